@@ -1,5 +1,6 @@
 """Stored words that a query's word may have meant: a typo of it, a part of it, or one it is part of."""
 
+import re
 from collections.abc import Iterator
 
 from wellkept.search.terms import stem as stem_of
@@ -10,16 +11,13 @@ MAX_GUESSES = 12
 
 def guesses(stem: str, typed: str, vocabulary: str) -> list[str]:
     """The likeliest terms in a vocabulary, which has a line break before and after each."""
-    candidates = set()
+    pieces = {stem} if len(stem) >= MIN_LETTERS else set()
     for word in {stem, typed}:
-        # One slip leaves one end of a word whole.
-        half = len(word) // 2
-        candidates |= {
-            *_holding("\n" + word[:half], vocabulary),
-            *_holding(word[half + 1 :] + "\n", vocabulary),
-        }
-    if len(stem) >= 4:
-        candidates.update(_holding(stem, vocabulary))
+        if len(word) > 2:  # a shorter stem, such as `go` for `went`, has no two ends
+            # One slip leaves one end of a word whole.
+            half = len(word) // 2
+            pieces |= {"\n" + word[:half], word[half + 1 :] + "\n"}
+    candidates = {term for piece in pieces for term in _holding(piece, vocabulary)}
     likely = [term for term in candidates if may_mean(stem, typed, term)]
     return sorted(likely, key=lambda term: (abs(len(term) - len(stem)), term))[:MAX_GUESSES]
 
@@ -65,8 +63,6 @@ def _one_slip(word: str, term: str, typed_length: int) -> bool:
 
 
 def _holding(piece: str, vocabulary: str) -> Iterator[str]:
-    at = vocabulary.find(piece)
-    while at >= 0:
-        end = vocabulary.find("\n", at + 1)
-        yield vocabulary[vocabulary.rfind("\n", 0, at + 1) + 1 : end]
-        at = vocabulary.find(piece, end)
+    for found in re.finditer(re.escape(piece), vocabulary):
+        inside = found.start() + 1
+        yield vocabulary[vocabulary.rfind("\n", 0, inside) + 1 : vocabulary.find("\n", inside)]

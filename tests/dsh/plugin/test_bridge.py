@@ -5,6 +5,7 @@ import random
 import subprocess
 import sys
 from itertools import count
+from pathlib import Path
 
 import pytest
 
@@ -92,6 +93,34 @@ def test_a_question_that_dsh_leaves_open_as_it_exits_waits_in_the_inbox(plugin, 
     plugin.process.wait()
     with owner(home, workspace) as memory:
         assert memory.waiting() == 1
+
+
+def hinting(workspace, text):
+    message = {"role": "user", "source": {"kind": "user"}, "content": [{"type": "text", "text": text}]}
+    return {"session": {"id": "s1", "cwd": str(workspace)}, "messages": [message]}
+
+
+@pytest.fixture
+def sticking():
+    with subprocess.Popen([sys.executable, Path(__file__).with_name("sticking.py")], **PIPES) as process:
+        try:
+            plugin = Plugin(process)
+            plugin.call("hello", {})
+            yield plugin
+        finally:
+            process.kill()
+
+
+@pytest.mark.parametrize("stuck_in", ["loop", "regex", "deadlock"])
+def test_a_stuck_bridge_does_not_outlive_its_host(sticking, workspace, stuck_in):
+    sticking.write(json.dumps({"id": 2, "method": "hints", "params": hinting(workspace, stuck_in)}).encode())
+    for pipe in (sticking.process.stdin, sticking.process.stdout, sticking.process.stderr):
+        pipe.close()
+    assert sticking.process.wait(60) == 1
+
+
+def test_long_work_that_makes_progress_is_not_taken_for_stuck(sticking, workspace):
+    assert sticking.call("hints", hinting(workspace, "progress"))["result"] == ""
 
 
 def test_every_unreadable_line_gets_one_error(plugin):

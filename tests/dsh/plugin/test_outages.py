@@ -69,6 +69,22 @@ def test_a_session_that_starts_on_a_hung_bridge_still_gets_its_snapshot(host, wo
     assert "Worth the wait" in host.prompt(workspace)
 
 
+STICKING = [sys.executable, str(Path(__file__).with_name("sticking.py")), "bridge"]
+
+
+@pytest.mark.parametrize("stuck_in", ["loop", "regex", "deadlock"])
+def test_a_stuck_bridge_is_replaced_though_nobody_waits_for_it(harness, workspace, stuck_in):
+    start_bridge_with(harness, *STICKING)
+    with owner(harness.home, workspace) as memory:
+        memory.add("Survives a hang")
+    with sdk(harness, workspace) as host:
+        [bridge] = until(host.bridges)
+        assert host.dsh.run(stuck_in).finish_reason == "completed"
+        until(lambda: not bridge.is_running() and "Memory stopped answering" in host.told())
+        host.dsh.run('CALL memory {"action": "query"}')
+        assert "Survives a hang" in host.model.turns[-1].tool_results[0][0]
+
+
 def test_a_card_is_withdrawn_when_its_bridge_dies(host, workspace):
     [bridge] = until(host.bridges)
     host.person.answer = lambda _approval: bridge.kill()

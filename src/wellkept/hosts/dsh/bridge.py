@@ -21,7 +21,7 @@ from wellkept.hosts.dsh.bridge_news import News
 from wellkept.hosts.dsh.bridge_rpc import Call, HostError, Peer
 from wellkept.hosts.dsh.bridge_sessions import Session, approver, past_sessions
 from wellkept.locales import _, speaking
-from wellkept.model import Approver, Caller
+from wellkept.model import Approver, Caller, Progress
 from wellkept.rules.snapshot import OPENING
 
 if TYPE_CHECKING:
@@ -56,13 +56,14 @@ class _Params(Struct, frozen=True, rename="camel"):
 def serve() -> None:
     """Answer the plugin until it closes our input."""
     peer = Peer.on_stdio()
-    bridge = Bridge(lambda text: peer.notify("tell", {"text": text}))
+    bridge = Bridge(lambda text: peer.notify("tell", {"text": text}), peer.watchdog.progress)
     peer.serve(bridge.handle)
     bridge.close()
 
 
 class Bridge:
-    def __init__(self, tell: Callable[[str], None]) -> None:
+    def __init__(self, tell: Callable[[str], None], progress: Progress) -> None:
+        self._progress = progress
         self._news = News(tell)
         self._opening = threading.Lock()
         self._greeted = False
@@ -104,7 +105,13 @@ class Bridge:
             if self._store is None:
                 from wellkept.service.memory import Memory
 
-                self._store = Memory(self._home, config=self._overrides, config_origin=_row(), caller=_OWNER)
+                self._store = Memory(
+                    self._home,
+                    config=self._overrides,
+                    config_origin=_row(),
+                    caller=_OWNER,
+                    progress=self._progress,
+                )
         return self._store.acting_as(caller, approver)
 
     def _hello(self, hello: _Hello) -> dict[str, object]:

@@ -14,10 +14,11 @@ import msgspec
 from msgspec import Raw, Struct
 
 from wellkept.errors import WellkeptError
+from wellkept.hosts.dsh.bridge_watchdog import Watchdog
 from wellkept.locales import _
 
 MAX_LINE = 2**25
-_EXIT_GRACE_SECONDS = 4  # the plugin kills us after five
+_EXIT_GRACE_SECONDS = 4  # for calls in progress; a second later the process ends, whatever it is doing
 _PARSE_ERROR, _INTERNAL_ERROR, _REFUSED = -32700, -32603, -32000
 
 
@@ -59,6 +60,7 @@ class Peer:
         self._ids = count(1)
         self._asked: dict[object, SimpleQueue[_Message]] = {}
         self._ended = False
+        self.watchdog = Watchdog()
 
     @classmethod
     def on_stdio(cls) -> "Peer":
@@ -78,6 +80,7 @@ class Peer:
                 running.append(threading.Thread(target=self._answer, args=(handle, call), daemon=True))
                 running[-1].start()
         self._ended = True
+        self.watchdog.exit_within(_EXIT_GRACE_SECONDS + 1)
         for waiting in list(self._asked.values()):
             waiting.put(_Message(error=_Fault("EOF")))
         deadline = time.monotonic() + _EXIT_GRACE_SECONDS
@@ -95,7 +98,8 @@ class Peer:
             if self._ended:
                 raise HostError("EOF")
             self._send({"id": number, "method": method, "params": params})
-            reply = waiting.get()
+            with self.watchdog.watching(None):
+                reply = waiting.get()
         finally:
             del self._asked[number]
         if reply.error:
@@ -131,7 +135,8 @@ class Peer:
     def _answer(self, handle: Callable[[Call], object], call: Call) -> None:
         reply: dict[str, object]
         try:
-            reply = {"result": Raw(msgspec.json.encode(handle(call)))}
+            with self.watchdog.watching(call.method):
+                reply = {"result": Raw(msgspec.json.encode(handle(call)))}
         except WellkeptError as error:
             reply = {"error": _fault(_REFUSED, error)}
         except Exception as error:  # a bug of ours costs one call, not the bridge

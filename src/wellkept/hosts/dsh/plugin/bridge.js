@@ -21,7 +21,6 @@ const NEVER_STARTED = 'Memory is off: the Python bridge did not start ({cause}).
  * @property {Record<string, (params: any, signal: AbortSignal) => unknown>} [callbacks] what Python may ask meanwhile
  *
  * @typedef {object} Waiting
- * @property {number} limit
  * @property {(error: Error | undefined, result?: unknown) => void} settle
  * @property {(method: string, params: unknown) => Promise<unknown>} callBack
  */
@@ -112,11 +111,6 @@ export class Bridge {
     if (greeted) this.#events.onFailure?.(error)
   }
 
-  /** Python may answer pings while its store is stuck. Long work that is under way explains a wait. */
-  #replaceIfStuck() {
-    if (![...this.#waiting.values()].some(({ limit }) => limit > DEFAULT_LIMIT_MS)) this.#lose(this.outage('ETIMEDOUT'))
-  }
-
   /** @param {Error} error @param {number} pause */
   #stop(error, pause) {
     if (this.#paused?.until !== Infinity) this.#paused = { error, until: performance.now() + pause }
@@ -139,12 +133,7 @@ export class Bridge {
       /** @param {number} ms */
       const allow = (ms) => {
         clearTimeout(timer)
-        if (!over.signal.aborted) timer = setTimeout(expire, ms, ms)
-      }
-      /** @param {number} waited */
-      const expire = (waited) => {
-        settle(this.outage('ETIMEDOUT'))
-        if (waited >= DEFAULT_LIMIT_MS) this.#replaceIfStuck()
+        if (!over.signal.aborted) timer = setTimeout(() => settle(this.outage('ETIMEDOUT')), ms)
       }
       const hurry = () => allow(LIMIT_AFTER_CANCEL_MS)
       const resume = () => allow(signal?.aborted ? LIMIT_AFTER_CANCEL_MS : limit)
@@ -172,7 +161,7 @@ export class Bridge {
         this.#child?.send({ id, method, params })
         this.#child?.watch(true)
       }
-      this.#waiting.set(id, { limit, settle, callBack })
+      this.#waiting.set(id, { settle, callBack })
       signal?.addEventListener('abort', hurry)
       resume()
       if (first) send()
