@@ -10,7 +10,7 @@ import pytest
 from wellkept import Memory
 from wellkept.config import Config, config_path, load_config
 from wellkept.errors import Code
-from wellkept.rules import documents
+from wellkept.rules.markdown import documents
 
 ROOT = Path(__file__).parents[1]
 PAGES = {

@@ -7,8 +7,9 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from wellkept import Entry
-from wellkept.rules import documents, front_matter, names
-from wellkept.rules.front_matter import Unreadable
+from wellkept.rules import names
+from wellkept.rules.markdown import documents, front_matter
+from wellkept.rules.markdown.front_matter import Unreadable
 from wellkept.rules.text import tidy
 from wellkept.rules.times import parse_time
 

@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from wellkept.search.ranking import rank_texts
-from wellkept.search.snippets import snippet, spans
+from wellkept.search.lexical.ranking import rank_texts
+from wellkept.search.text.snippets import snippet, spans
 
 BYSTANDERS = [
     "Indent with tabs",

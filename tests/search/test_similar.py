@@ -1,7 +1,7 @@
 import pytest
 
-from wellkept.search.citations import cited_paths
-from wellkept.search.similar import near_repeat, relation
+from wellkept.search.text.citations import cited_paths
+from wellkept.search.text.similarity import near_repeat, relation
 
 REPEATS = [
     ("User prefers pnpm over npm.", "the user prefers pnpm over npm"),

@@ -9,10 +9,10 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from wellkept.rules.secrets import find_secret
-from wellkept.search.citations import cited_paths
-from wellkept.search.ranking import rank_texts
-from wellkept.search.similar import relation
-from wellkept.search.snippets import snippet, spans
+from wellkept.search.lexical.ranking import rank_texts
+from wellkept.search.text.citations import cited_paths
+from wellkept.search.text.similarity import relation
+from wellkept.search.text.snippets import snippet, spans
 
 NOTE = "Tag the release from main once the pipeline has gone green. 发布前先跑测试。" * 3
 # Words whose stems are very short, irregular or empty, and the signs that the readers treat specially.

@@ -10,7 +10,7 @@ from wellkept import Draft
 from wellkept.display.changes import in_full
 from wellkept.display.lines import plain_text
 from wellkept.rules import names, operations
-from wellkept.store.lookout import WATCH_ABOVE
+from wellkept.store.vault.watcher import WATCH_ABOVE
 
 LITE_NOTE = """---
 # Kept by hand

@@ -8,8 +8,8 @@ from msgspec.structs import replace
 
 from wellkept.model import Entry
 from wellkept.rules.visibility import EVERYTHING, View
-from wellkept.store import blocks
-from wellkept.store.index import Index
+from wellkept.store.index import blocks
+from wellkept.store.index.index import Index
 
 SHOP = View(frozenset({"", "shop"}), frozenset({""}))
 

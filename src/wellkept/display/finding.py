@@ -14,7 +14,7 @@ from wellkept.display.lines import Line, Span
 from wellkept.model import Entry, Hit, Scope, Track
 from wellkept.rules.text import visible
 from wellkept.rules.validation import MAX_RESULTS
-from wellkept.search.snippets import snippet, spans
+from wellkept.search.text.snippets import snippet, spans
 from wellkept.service.memory import Memory
 
 

@@ -15,7 +15,7 @@ import apsw
 
 from wellkept.formats.source import open_regular
 from wellkept.locales import _
-from wellkept.rules.front_matter import Unreadable
+from wellkept.rules.markdown.front_matter import Unreadable
 
 MAX_DATABASE_BYTES = 2**30
 _NAME = "copy"

@@ -10,7 +10,7 @@ from wellkept.formats.reading import Reading
 from wellkept.formats.source import MAX_MARKDOWN_BYTES, check_size
 from wellkept.locales import _
 from wellkept.model import Draft
-from wellkept.rules.front_matter import Unreadable
+from wellkept.rules.markdown.front_matter import Unreadable
 
 FILES = ("memory.md", "user.md")
 _DELIMITER = r"(?m)^[ \t]{0,8}§[ \t]{0,8}$"

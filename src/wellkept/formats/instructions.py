@@ -23,7 +23,7 @@ from wellkept.formats.reading import Reading, as_tag
 from wellkept.formats.source import MAX_RECORDS
 from wellkept.locales import _
 from wellkept.model import SCOPES, TRACKS, Draft, Entry
-from wellkept.rules.front_matter import Unreadable
+from wellkept.rules.markdown.front_matter import Unreadable
 
 _MAX_INCLUDE_DEPTH = 4
 _MAX_LABEL = 15  # bytes; an empty section's heading that is longer says something itself

@@ -9,8 +9,9 @@ from wellkept.formats.links import check_links
 from wellkept.formats.reading import Place, Reading
 from wellkept.locales import _
 from wellkept.model import GLOBAL, Draft, Entry
-from wellkept.rules import documents, names
-from wellkept.rules.front_matter import Unreadable
+from wellkept.rules import names
+from wellkept.rules.markdown import documents
+from wellkept.rules.markdown.front_matter import Unreadable
 
 _FOLDERS = ("global", "projects", names.ARCHIVE)
 

@@ -10,8 +10,8 @@ from wellkept.formats.reading import Place, Reading
 from wellkept.formats.source import is_markdown, spelt
 from wellkept.locales import _
 from wellkept.model import Draft
-from wellkept.rules import front_matter
-from wellkept.rules.front_matter import Document, Field, Unreadable
+from wellkept.rules.markdown import front_matter
+from wellkept.rules.markdown.front_matter import Document, Field, Unreadable
 
 _CREATED = ("createdat", "created", "created_at", "date created", "date")
 _UPDATED = ("updatedat", "updated", "updated_at", "modified", "date modified", "lastmod")

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from wellkept.locales import _
-from wellkept.rules.front_matter import Unreadable
+from wellkept.rules.markdown.front_matter import Unreadable
 
 MAX_DATA_BYTES = 128 * 2**20  # a JSON file, or all the text of one import
 MAX_MARKDOWN_BYTES = 4 * 2**20

@@ -12,9 +12,9 @@ from wellkept.rules import names
 from wellkept.rules.text import one_line
 from wellkept.rules.validation import invalid
 from wellkept.rules.visibility import View, view_of
-from wellkept.store.ledger import Ledger
+from wellkept.store.ledger.ledger import Ledger
 from wellkept.store.store import Store
-from wellkept.store.workspaces import Workspace, joined
+from wellkept.store.vault.workspaces import Workspace, joined
 
 
 class Access(Struct, frozen=True):

@@ -10,11 +10,11 @@ from wellkept.rules import budgets
 from wellkept.rules.commands import shell_line
 from wellkept.rules.text import one_line, units
 from wellkept.rules.visibility import View
-from wellkept.search.similar import duplicates
+from wellkept.search.text.similarity import duplicates
 from wellkept.service import cited
 from wellkept.service.access import Access
 from wellkept.service.memory import Memory
-from wellkept.store.entries import Filter
+from wellkept.store.ledger.entries import Filter
 
 MAX_OF_A_KIND = 10
 

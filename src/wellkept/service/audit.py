@@ -6,7 +6,7 @@ from typing import Any
 from wellkept.model import Caller, Change, Entry, Event, Plan
 from wellkept.rules.times import now
 from wellkept.service.access import Access
-from wellkept.store.ledger import Ledger
+from wellkept.store.ledger.ledger import Ledger
 
 
 def event(caller: Caller, action: str, outcome: str, **fields: Any) -> Event:

@@ -9,11 +9,11 @@ from pathlib import Path
 from wellkept.model import Entry
 from wellkept.rules import names
 from wellkept.service.access import Access
-from wellkept.store.ledger import Ledger
+from wellkept.store.ledger.ledger import Ledger
 
 
 def paths_in(entry: Entry) -> list[str]:
-    from wellkept.search.citations import cited_paths
+    from wellkept.search.text.citations import cited_paths
 
     return cited_paths(entry.text) if entry.scope == "workspace" else []
 

@@ -7,13 +7,14 @@ from msgspec.structs import replace
 from wellkept.errors import WellkeptError
 from wellkept.locales import _
 from wellkept.model import GLOBAL, Change, Entry, Plan, Written
-from wellkept.rules import budgets, documents
+from wellkept.rules import budgets
+from wellkept.rules.markdown import documents
 from wellkept.rules.text import one_line
 from wellkept.service import audit, cited, waiting
 from wellkept.service.access import shown_together
 from wellkept.service.planning import stored_twin
-from wellkept.store.chain import APPLIED
 from wellkept.store.journal import steps_of
+from wellkept.store.ledger.chain import APPLIED
 from wellkept.store.store import Store
 
 _CREATING = ("add", "save", "seed", "import", "summary")

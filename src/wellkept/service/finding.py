@@ -12,7 +12,7 @@ _FUSED = 50  # matches by words that search by meaning gets to reorder
 
 
 def search(access: Access, query: str, view: View, limit: int) -> list[Hit]:
-    from wellkept.search.snippets import snippet
+    from wellkept.search.text.snippets import snippet
 
     by_meaning = semantic.is_on(access.store)
     ranked = access.store.index().search(query, view, max(limit, _FUSED) if by_meaning else limit)
@@ -26,8 +26,8 @@ def related(access: Access, changes: Sequence[Change], *, thorough: bool = False
 
     It goes by the text's opening, unless it is `thorough`, which is for a person who is about to be asked.
     """
-    from wellkept.search.query import gist
-    from wellkept.search.similar import closest
+    from wellkept.search.text.query import gist
+    from wellkept.search.text.similarity import closest
 
     written = [change.after for change in changes if change.after and not change.after.archived]
     if len(written) != 1:
@@ -45,23 +45,23 @@ def related(access: Access, changes: Sequence[Change], *, thorough: bool = False
 
 def hints(access: Access, message: str) -> list[Entry]:
     """Notes that match a message strongly and that the session has not seen. Offering one is logged."""
-    from wellkept.search import hinting
-    from wellkept.search.query import parse
+    from wellkept.search.lexical import hints
+    from wellkept.search.text.query import parse
 
     semantic.wake(access.store, access.view)
     if not access.config.hints:
         return []
     index, ledger, session = access.store.index(), access.ledger, access.caller.session
     scores: dict[str, float] = {}
-    for question in hinting.questions(message):
-        matches = index.matches(parse(question, finished=True), access.view, hinting.MAX_HINTS)
-        for key, match in hinting.worth_offering(question, matches):
+    for question in hints.questions(message):
+        matches = index.matches(parse(question, finished=True), access.view, hints.MAX_HINTS)
+        for key, match in hints.worth_offering(question, matches):
             scores[key] = max(match.score, scores.get(key, 0))
     offered = [
         entry
         for entry in ledger.entries.live(sorted(scores, key=lambda key: -scores[key]), access.view)
         if not entry.pinned and not (session and ledger.sessions.was_shown(entry.id, session))
-    ][: hinting.MAX_HINTS]
+    ][: hints.MAX_HINTS]
     if offered:
         ids = tuple(entry.id for entry in offered)
         with ledger.transaction():

@@ -23,7 +23,7 @@ from wellkept.service.findings import Finding, action, fine, note
 from wellkept.service.linking import link_command, relatives
 from wellkept.service.memory import Memory
 from wellkept.store import database
-from wellkept.store.entries import Filter
+from wellkept.store.ledger.entries import Filter
 from wellkept.store.store import Store
 
 NEARLY_FULL = 0.9

@@ -5,15 +5,16 @@ from msgspec.structs import replace
 from wellkept.errors import WellkeptError
 from wellkept.locales import _
 from wellkept.model import Caller, Change, Entry, LogRow
-from wellkept.rules import documents, names
+from wellkept.rules import names
+from wellkept.rules.markdown import documents
 from wellkept.rules.times import DAY, now
 from wellkept.rules.validation import invalid
 from wellkept.rules.visibility import EVERYTHING
 from wellkept.service import audit
 from wellkept.service.access import Access, only
 from wellkept.service.planning import Planned
-from wellkept.store.chain import APPLIED
-from wellkept.store.ledger import Ledger
+from wellkept.store.ledger.chain import APPLIED
+from wellkept.store.ledger.ledger import Ledger
 from wellkept.store.store import Store
 
 PRUNED_THROUGH = "pruned-through"

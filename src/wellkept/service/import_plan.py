@@ -6,7 +6,8 @@ from wellkept.errors import WellkeptError
 from wellkept.formats.reading import Found, Place
 from wellkept.locales import _
 from wellkept.model import SHARED, Change, Draft, Entry, Problem, Track
-from wellkept.rules import budgets, documents, names, validation
+from wellkept.rules import budgets, names, validation
+from wellkept.rules.markdown import documents
 from wellkept.rules.visibility import View
 from wellkept.service.access import Access, shown_together
 from wellkept.service.planning import Planner

@@ -5,7 +5,8 @@ from msgspec.structs import replace
 from wellkept.errors import WellkeptError
 from wellkept.locales import _
 from wellkept.model import Change, Draft, Plan, Proposal, Written
-from wellkept.rules import documents, names, validation
+from wellkept.rules import names, validation
+from wellkept.rules.markdown import documents
 from wellkept.rules.text import tidy, units
 from wellkept.rules.times import day, now
 from wellkept.rules.visibility import View
@@ -13,7 +14,7 @@ from wellkept.service import audit, commit, gate, notices, waiting
 from wellkept.service.access import Access, only
 from wellkept.service.planning import Planner, read_back
 from wellkept.store.journal import Step
-from wellkept.store.proposals import SEVERAL_WORKSPACES
+from wellkept.store.ledger.proposals import SEVERAL_WORKSPACES
 
 
 def items(access: Access, *, dismissed: bool = False) -> list[Proposal]:

@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 from wellkept.locales import N_
-from wellkept.store.workspaces import Label, checkout_of, identity_of, label_of
+from wellkept.store.vault.workspaces import Label, checkout_of, identity_of, label_of
 
 # The surest first.
 KINSHIPS = {

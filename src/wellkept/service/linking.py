@@ -15,8 +15,16 @@ from wellkept.service import audit
 from wellkept.service.access import Access
 from wellkept.service.kinship import KINSHIPS, kinship_with_absent, kinship_with_present
 from wellkept.service.memory import Memory
-from wellkept.store.entries import Filter
-from wellkept.store.workspaces import Label, Workspace, identity_of, is_folder, joined, label_of, read_label
+from wellkept.store.ledger.entries import Filter
+from wellkept.store.vault.workspaces import (
+    Label,
+    Workspace,
+    identity_of,
+    is_folder,
+    joined,
+    label_of,
+    read_label,
+)
 
 MAX_SUGGESTIONS = 3
 ARRIVED_LABEL = "label:{key}"  # the ledger's setting for what a remote says of a workspace

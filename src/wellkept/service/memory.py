@@ -38,7 +38,7 @@ from wellkept.rules.times import iso
 from wellkept.service import audit, cited, finding, gate, history, inbox, notices, outside, prompt
 from wellkept.service.access import Access, grant
 from wellkept.service.planning import Planner, action_of
-from wellkept.store.entries import Filter
+from wellkept.store.ledger.entries import Filter
 from wellkept.store.store import Store
 
 T = TypeVar("T")

@@ -16,8 +16,8 @@ from wellkept.model import Progress
 from wellkept.service import semantic
 from wellkept.service.memory import Memory
 from wellkept.store import files
-from wellkept.store.entries import Filter
-from wellkept.store.following import UNREADABLE
+from wellkept.store.index.cache import UNREADABLE
+from wellkept.store.ledger.entries import Filter
 from wellkept.store.store import Store
 
 _EXTRA = ("huggingface_hub", "numpy", "onnx", "onnxruntime", "safetensors", "tokenizers", "tqdm")
@@ -111,7 +111,7 @@ def _fetch(model: str, folder: Path, progress: Progress) -> None:
     import huggingface_hub
     from tqdm import tqdm
 
-    from wellkept.search.encoder import TOKENIZER_FILE
+    from wellkept.search.semantic.encoder import TOKENIZER_FILE
 
     label = _("Downloading the model (MB)")
 
@@ -139,8 +139,8 @@ def _fetch(model: str, folder: Path, progress: Progress) -> None:
 
 
 def _prepare(source: Path, target: Path) -> None:
-    from wellkept.search import bert
-    from wellkept.search.encoder import MODEL_FILE, TOKENIZER_FILE, Encoder
+    from wellkept.search.semantic import bert
+    from wellkept.search.semantic.encoder import MODEL_FILE, TOKENIZER_FILE, Encoder
 
     pooling = source / _POOLING
     if (

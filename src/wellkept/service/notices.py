@@ -1,7 +1,7 @@
 """Things that the person must be told once, kept until somebody is there to be told."""
 
 from wellkept.locales import N_, _
-from wellkept.store.ledger import Ledger
+from wellkept.store.ledger.ledger import Ledger
 
 _SENTENCES = {
     "adopted": N_("A new ledger took in the files that it found in the vault, as they are. Files: {count}."),

@@ -9,17 +9,18 @@ from msgspec.structs import replace
 from wellkept.errors import WellkeptError
 from wellkept.locales import _
 from wellkept.model import Caller, Change, Entry, Plan, Problem
-from wellkept.rules import documents, names, validation
-from wellkept.rules.front_matter import Unreadable
+from wellkept.rules import names, validation
+from wellkept.rules.markdown import documents
+from wellkept.rules.markdown.front_matter import Unreadable
 from wellkept.rules.policy import policy_for
 from wellkept.rules.times import now
 from wellkept.rules.visibility import View
 from wellkept.service import audit, commit, notices, waiting
 from wellkept.store import database
 from wellkept.store.files import CLOCK_TICK_MS
-from wellkept.store.sightings import UNSURE
+from wellkept.store.ledger.file_states import UNSURE
 from wellkept.store.store import Store
-from wellkept.store.vault import Found
+from wellkept.store.vault.vault import Found
 
 EDITOR = Caller(source="editor")  # who held the editor is unknown, so it is no consent
 SETTLE_SECONDS = 0.05

@@ -9,15 +9,16 @@ from msgspec.structs import replace
 from wellkept.errors import WellkeptError
 from wellkept.locales import _
 from wellkept.model import GLOBAL, SHARED, Change, Draft, Entry
-from wellkept.rules import documents, names, operations, validation
-from wellkept.rules.front_matter import Unreadable, Value
+from wellkept.rules import names, operations, validation
+from wellkept.rules.markdown import documents
+from wellkept.rules.markdown.front_matter import Unreadable, Value
 from wellkept.rules.text import folded, one_line
 from wellkept.rules.times import iso, now
 from wellkept.rules.validation import invalid
 from wellkept.rules.visibility import View
 from wellkept.service.access import Access
-from wellkept.store.entries import Filter
-from wellkept.store.ledger import Ledger
+from wellkept.store.ledger.entries import Filter
+from wellkept.store.ledger.ledger import Ledger
 
 SAMPLE_ENTRIES = 10
 SAMPLE_CHARS = 200

@@ -7,7 +7,7 @@ from wellkept.rules import snapshot
 from wellkept.rules.visibility import View, view_of
 from wellkept.service import audit
 from wellkept.service.access import Access
-from wellkept.store.entries import Filter
+from wellkept.store.ledger.entries import Filter
 
 
 def give(access: Access, inherit: str | None, max_bytes: int | None) -> str:

@@ -15,8 +15,8 @@ from wellkept.rules.visibility import EVERYTHING
 from wellkept.service import audit, cited, gate, history
 from wellkept.service.access import Access
 from wellkept.service.exporting import exports_folder
-from wellkept.store.chain import APPLIED
 from wellkept.store.journal import Step
+from wellkept.store.ledger.chain import APPLIED
 from wellkept.store.store import SCRUB_DUE
 
 SCRUB_SECONDS = 10

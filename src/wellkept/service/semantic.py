@@ -11,13 +11,13 @@ from wellkept.errors import WellkeptError
 from wellkept.rules import names
 from wellkept.rules.visibility import View
 from wellkept.service.access import Access
-from wellkept.store import vectors as stored
-from wellkept.store.following import DAMAGE, discard
+from wellkept.store.index import vectors as stored
+from wellkept.store.index.cache import DAMAGE, discard
 from wellkept.store.store import Store
 
 if TYPE_CHECKING:
-    from wellkept.search.encoder import Encoder
-    from wellkept.search.fusion import Meanings
+    from wellkept.search.semantic.encoder import Encoder
+    from wellkept.search.semantic.fusion import Meanings
 
 AT_ONCE = 8  # waiting entries that a search embeds itself, so that a note just saved is found
 
@@ -71,8 +71,8 @@ def _work(store: Store, view: View) -> None:
 def embed(store: Store, vectors: stored.Vectors, view: View) -> Iterator[None]:
     """Make the vectors that are waited for, one at each step. The store is free while the model runs."""
     while entry_id := vectors.next_waiting(view):
-        from wellkept.search.fusion import packed
-        from wellkept.search.postings import has_own_title
+        from wellkept.search.lexical.postings import has_own_title
+        from wellkept.search.semantic.fusion import packed
 
         if vectors.model() != (version := _version(store)):
             return  # a process with another model has taken over
@@ -107,13 +107,13 @@ def encoder(store: Store) -> "Encoder":
 
 @lru_cache(maxsize=1)
 def _loaded(folder: Path, _version: str) -> "Encoder":
-    from wellkept.search.encoder import Encoder
+    from wellkept.search.semantic.encoder import Encoder
 
     return Encoder(folder)
 
 
 def _meanings_in(store: Store, vectors: stored.Vectors, view: View, width: int) -> "Meanings":
-    from wellkept.search.fusion import Meanings
+    from wellkept.search.semantic.fusion import Meanings
 
     key = (store.index_path, view, _version(store), store.ledger.entries.head(), vectors.count_waiting(view))
     if (meanings := _meanings.get(key)) is None:

@@ -30,7 +30,7 @@ from wellkept.service.sync_merge import Comparison, Push, compare, version_here
 from wellkept.service.sync_remote import MARKER_NAME, Reader, Remote
 from wellkept.store import database, files
 from wellkept.store.git import Repository, clean_remote, failed, without_credentials
-from wellkept.store.synced import ACTION, Synced
+from wellkept.store.ledger.sync_state import ACTION, Synced
 
 MAX_PUSHES = 8
 

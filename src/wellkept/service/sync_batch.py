@@ -7,7 +7,8 @@ from msgspec.structs import replace
 from wellkept.errors import WellkeptError
 from wellkept.locales import _
 from wellkept.model import Caller, Change, Entry, Plan, Problem
-from wellkept.rules import budgets, documents, front_matter, names, validation
+from wellkept.rules import budgets, names, validation
+from wellkept.rules.markdown import documents, front_matter
 from wellkept.rules.policy import policy_for
 from wellkept.rules.text import units
 from wellkept.rules.visibility import EVERYTHING
@@ -16,7 +17,7 @@ from wellkept.service.access import Access, shown_together
 from wellkept.service.planning import stored_twin
 from wellkept.service.sync_merge import Comparison, Difference, Names, version_here
 from wellkept.service.sync_remote import Remote
-from wellkept.store.synced import ACTION, Pair
+from wellkept.store.ledger.sync_state import ACTION, Pair
 
 SYNC = Caller(source="sync")  # whoever pushed it, it is not the person here
 

@@ -7,7 +7,8 @@ from msgspec.structs import replace
 
 from wellkept.locales import _
 from wellkept.model import GLOBAL, Entry, Problem
-from wellkept.rules import documents, names
+from wellkept.rules import names
+from wellkept.rules.markdown import documents
 from wellkept.rules.text import first_line
 from wellkept.rules.visibility import EVERYTHING
 from wellkept.service.access import Access
@@ -21,9 +22,9 @@ from wellkept.service.sync_remote import (
     is_portable,
     version_of,
 )
-from wellkept.store.entries import Filter
-from wellkept.store.synced import Pair, Synced
-from wellkept.store.workspaces import LABEL_NAME, label_of
+from wellkept.store.ledger.entries import Filter
+from wellkept.store.ledger.sync_state import Pair, Synced
+from wellkept.store.vault.workspaces import LABEL_NAME, label_of
 
 CONFLICT_TAG = "conflict"
 

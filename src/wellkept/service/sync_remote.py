@@ -10,13 +10,14 @@ from wellkept.config import Config
 from wellkept.errors import WellkeptError
 from wellkept.locales import _
 from wellkept.model import Change, Entry, Problem
-from wellkept.rules import documents, front_matter, names, validation
-from wellkept.rules.front_matter import Unreadable
+from wellkept.rules import names, validation
+from wellkept.rules.markdown import documents, front_matter
+from wellkept.rules.markdown.front_matter import Unreadable
 from wellkept.rules.times import now
 from wellkept.store.git import Blob, Repository
-from wellkept.store.synced import Pair
-from wellkept.store.vault import is_entry_name
-from wellkept.store.workspaces import LABEL_NAME, Label, read_label
+from wellkept.store.ledger.sync_state import Pair
+from wellkept.store.vault.vault import is_entry_name
+from wellkept.store.vault.workspaces import LABEL_NAME, Label, read_label
 
 CONFLICT_KEY = "conflictOf"  # in the front matter of a conflict's second side: the id of the first
 MARKER_NAME = ".wellkept"  # says that a repository holds memory

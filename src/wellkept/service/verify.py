@@ -7,9 +7,9 @@ from wellkept.model import Event
 from wellkept.rules.visibility import EVERYTHING
 from wellkept.service import outside
 from wellkept.service.access import Access
-from wellkept.store import chain
-from wellkept.store.chain import APPLIED, Link
-from wellkept.store.entries import row_of
+from wellkept.store.ledger import chain
+from wellkept.store.ledger.chain import APPLIED, Link
+from wellkept.store.ledger.entries import row_of
 
 
 def verify(access: Access) -> list[str]:

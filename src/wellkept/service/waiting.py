@@ -8,8 +8,8 @@ from wellkept.rules.text import first_line, folded
 from wellkept.rules.times import now
 from wellkept.rules.visibility import View
 from wellkept.service import audit
-from wellkept.store.ledger import Ledger
-from wellkept.store.proposals import SEVERAL_WORKSPACES
+from wellkept.store.ledger.ledger import Ledger
+from wellkept.store.ledger.proposals import SEVERAL_WORKSPACES
 
 CAPACITY = 500  # a workspace
 
@@ -91,8 +91,8 @@ def _particulars(plan: Plan) -> list[tuple[object, ...]]:
 
 def _item_for(ledger: Ledger, plan: Plan, place: View) -> str:
     """Near repeats of one plain write share an item."""
-    from wellkept.search.query import gist
-    from wellkept.search.similar import closest, near_repeat
+    from wellkept.search.text.query import gist
+    from wellkept.search.text.similarity import closest, near_repeat
 
     def kind(other: Plan) -> object:
         first = other.changes[0]

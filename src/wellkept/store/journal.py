@@ -14,9 +14,9 @@ from wellkept.locales import _
 from wellkept.model import Change, Progress
 from wellkept.rules import names
 from wellkept.store import files
-from wellkept.store.ledger import Ledger
-from wellkept.store.sightings import UNSURE
-from wellkept.store.vault import Vault
+from wellkept.store.ledger.file_states import UNSURE
+from wellkept.store.ledger.ledger import Ledger
+from wellkept.store.vault.vault import Vault
 
 
 class Step(Struct, frozen=True):

@@ -16,15 +16,16 @@ from wellkept.errors import WellkeptError
 from wellkept.locales import _
 from wellkept.model import Progress
 from wellkept.rules import names
-from wellkept.store import database, files, ledger
+from wellkept.store import database, files
 from wellkept.store.journal import Journal
-from wellkept.store.ledger import Ledger
-from wellkept.store.lookout import Lookout
-from wellkept.store.vault import Vault, name_of
-from wellkept.store.workspaces import Workspaces
+from wellkept.store.ledger import ledger
+from wellkept.store.ledger.ledger import Ledger
+from wellkept.store.vault.vault import Vault, name_of
+from wellkept.store.vault.watcher import Lookout
+from wellkept.store.vault.workspaces import Workspaces
 
 if TYPE_CHECKING:
-    from wellkept.store.index import Index
+    from wellkept.store.index.index import Index
 
 SCRUB_DUE = "scrub-due"  # set with a purge, and cleared once its bytes are gone
 
@@ -103,7 +104,7 @@ class Store:
     def index(self) -> "Index":
         """The search index, brought up to date."""
         if self._index is None:
-            from wellkept.store.index import Index
+            from wellkept.store.index.index import Index
 
             self._index = self._opened.enter_context(
                 closing(Index(self.index_path, read_only=self.read_only))

@@ -9,7 +9,7 @@ from wellkept.locales import _
 from wellkept.model import Draft, Entry
 from wellkept.rules.operations import Add, Consolidate, Operation, Remove, Replace
 from wellkept.rules.text import one_line
-from wellkept.search.snippets import snippet
+from wellkept.search.text.snippets import snippet
 from wellkept.tools.history import History, recall_history
 from wellkept.tools.records import Facts, Recall
 from wellkept.tools.results import (

@@ -12,8 +12,8 @@ from wellkept.model import SHARED, Caller
 from wellkept.rules.secrets import find_secret
 from wellkept.rules.text import folded, one_line
 from wellkept.rules.times import DAY, now
-from wellkept.search.ranking import rank_texts
-from wellkept.search.snippets import snippet
+from wellkept.search.lexical.ranking import rank_texts
+from wellkept.search.text.snippets import snippet
 from wellkept.tools.results import PAGE_BYTES, literal_first
 
 # Given a time and a count, the host returns that many of this workspace's sessions begun since then,

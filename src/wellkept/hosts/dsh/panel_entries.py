@@ -9,7 +9,7 @@ from wellkept.hosts.dsh.panel_parts import Answer, Asked, card, log_cards, pagin
 from wellkept.locales import N_, _
 from wellkept.model import Change, Entry, Usage
 from wellkept.rules.text import first_line, one_line
-from wellkept.search.snippets import snippet
+from wellkept.search.text.snippets import snippet
 from wellkept.service.memory import Memory
 
 MAX_ROW_TAGS = 3

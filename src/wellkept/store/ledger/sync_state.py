@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from wellkept.store.chain import APPLIED
+from wellkept.store.ledger.chain import APPLIED
 from wellkept.store.table import Table
 
 ACTION = "sync"

@@ -5,10 +5,10 @@ from functools import lru_cache
 from math import log
 from typing import NamedTuple
 
-from wellkept.search.clues import Clue, Clues
-from wellkept.search.corpus import Corpus, Texts
-from wellkept.search.postings import LENGTHS
-from wellkept.search.query import Query, parse
+from wellkept.search.lexical.corpus import Corpus, Texts
+from wellkept.search.lexical.postings import LENGTHS
+from wellkept.search.lexical.query_terms import Clue, Clues
+from wellkept.search.text.query import Query, parse
 
 SATURATION = 1.5  # BM25's k1
 LENGTH_BIAS = 0.75  # BM25's b

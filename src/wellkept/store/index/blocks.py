@@ -14,8 +14,8 @@ import msgspec
 
 from wellkept.model import Entry
 from wellkept.rules.visibility import View
-from wellkept.search.corpus import Corpus, Found
-from wellkept.search.postings import (
+from wellkept.search.lexical.corpus import Corpus, Found
+from wellkept.search.lexical.postings import (
     SLOT_BYTES,
     Document,
     Postings,

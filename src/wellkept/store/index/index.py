@@ -11,10 +11,11 @@ import apsw
 from wellkept.locales import _
 from wellkept.model import Entry, Progress
 from wellkept.rules.visibility import View
-from wellkept.search.query import Query, parse
-from wellkept.search.ranking import Match, rank
-from wellkept.store import blocks, database, vectors
-from wellkept.store.following import DAMAGE, UNREADABLE, Head, Source, discard, resume_at
+from wellkept.search.lexical.ranking import Match, rank
+from wellkept.search.text.query import Query, parse
+from wellkept.store import database
+from wellkept.store.index import blocks, vectors
+from wellkept.store.index.cache import DAMAGE, UNREADABLE, Head, Source, discard, resume_at
 
 FORMAT = 2  # raise it whenever the tables or the making of terms change
 LAG = 24  # changes that may wait: indexing them together costs little more than indexing one

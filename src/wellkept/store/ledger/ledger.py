@@ -10,11 +10,11 @@ import apsw
 from wellkept.errors import WellkeptError
 from wellkept.locales import _
 from wellkept.store import database, files
-from wellkept.store.chain import Chain
-from wellkept.store.entries import Entries
-from wellkept.store.proposals import Proposals
-from wellkept.store.sessions import Sessions
-from wellkept.store.sightings import Sightings
+from wellkept.store.ledger.chain import Chain
+from wellkept.store.ledger.entries import Entries
+from wellkept.store.ledger.file_states import Sightings
+from wellkept.store.ledger.proposals import Proposals
+from wellkept.store.ledger.sessions import Sessions
 from wellkept.store.table import Table
 
 APPLICATION_ID = 0x574B5054  # "WKPT"

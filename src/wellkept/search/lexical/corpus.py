@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
-from wellkept.search.postings import LENGTHS, Postings, count_into, count_pairs_into, document, invert
+from wellkept.search.lexical.postings import LENGTHS, Postings, count_into, count_pairs_into, document, invert
 
 Found = dict[str, list[tuple[int, Postings]]]  # by term: each block's first slot, and its postings there
 

@@ -2,7 +2,7 @@
 
 import re
 
-from wellkept.search.terms import UNSPACED, pattern
+from wellkept.search.text.terms import UNSPACED, pattern
 
 MAX_CITED = 40
 _QUOTED = re.compile(r"`([^`\n]{1,260})`")

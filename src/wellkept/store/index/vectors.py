@@ -7,7 +7,7 @@ import apsw
 
 from wellkept.rules.visibility import View
 from wellkept.store import database
-from wellkept.store.following import DAMAGE, Source, discard, resume_at
+from wellkept.store.index.cache import DAMAGE, Source, discard, resume_at
 from wellkept.store.table import Table, visible_in
 
 _SCHEMA = """

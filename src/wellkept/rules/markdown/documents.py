@@ -7,8 +7,9 @@ from msgspec.structs import replace
 
 from wellkept.locales import _
 from wellkept.model import CONFIDENCES, GLOBAL, TRACKS, Entry, Track
-from wellkept.rules import front_matter, names
-from wellkept.rules.front_matter import Document, Unreadable, Value
+from wellkept.rules import names
+from wellkept.rules.markdown import front_matter
+from wellkept.rules.markdown.front_matter import Document, Unreadable, Value
 from wellkept.rules.text import first_line, tidy
 from wellkept.rules.times import iso, parse_time
 

@@ -3,7 +3,7 @@
 import re
 import time
 
-from wellkept.search.terms import pattern
+from wellkept.search.text.terms import pattern
 
 MARK = "@"  # no word has it, so date terms meet only each other
 _DAY_SECONDS = 86_400

@@ -2,9 +2,9 @@
 
 from functools import lru_cache
 
-from wellkept.search.query import Query, parse
-from wellkept.search.spelling import may_mean
-from wellkept.search.terms import stems_of_word, word_pattern
+from wellkept.search.text.query import Query, parse
+from wellkept.search.text.spelling import may_mean
+from wellkept.search.text.terms import stems_of_word, word_pattern
 
 SNIPPET_CHARS = 160
 _MAX_PLACES = 50  # for each term

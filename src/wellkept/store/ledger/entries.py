@@ -12,8 +12,8 @@ from msgspec import Struct
 from wellkept.model import Change, Entry, Page, Track
 from wellkept.rules.text import folded
 from wellkept.rules.visibility import View
-from wellkept.store.chain import read_body
-from wellkept.store.substrings import Substrings
+from wellkept.store.ledger.chain import read_body
+from wellkept.store.ledger.substrings import Substrings
 from wellkept.store.table import Clause, Table, marks, starts_with, visible_in
 
 _AMONG = "seq IN (SELECT value FROM json_each(?))"

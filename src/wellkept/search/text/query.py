@@ -4,9 +4,9 @@ from itertools import pairwise
 
 from msgspec import Struct
 
-from wellkept.search import dates
-from wellkept.search.stopwords import UNSPACED_STOP_WORDS, WEAK_CHARACTERS, WEAK_WORDS
-from wellkept.search.terms import forms, normal, pattern, runs, stem, word_pattern
+from wellkept.search.text import dates
+from wellkept.search.text.stopwords import UNSPACED_STOP_WORDS, WEAK_CHARACTERS, WEAK_WORDS
+from wellkept.search.text.terms import forms, normal, pattern, runs, stem, word_pattern
 
 MAX_QUERY = 2000  # characters that are read
 MAX_TERMS = 60  # of each kind

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from wellkept.search.terms import stem as stem_of
+from wellkept.search.text.terms import stem as stem_of
 
 MIN_LETTERS = 4  # shorter words are not guessed at
 MAX_GUESSES = 12

@@ -10,8 +10,8 @@ from msgspec import Struct
 
 from wellkept.rules import names
 from wellkept.store import files
-from wellkept.store.checkouts import Checkout, find_checkout, fingerprints
-from wellkept.store.vault import Vault, name_of
+from wellkept.store.vault.checkouts import Checkout, find_checkout, fingerprints
+from wellkept.store.vault.vault import Vault, name_of
 
 LABEL_NAME = "project.json"
 

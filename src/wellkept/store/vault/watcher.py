@@ -6,8 +6,8 @@ from collections import deque
 from collections.abc import Iterable
 from pathlib import Path
 
-from wellkept.store.sightings import UNSURE, Sightings, checksum_of
-from wellkept.store.vault import Vault, is_entry_name, name_of
+from wellkept.store.ledger.file_states import UNSURE, Sightings, checksum_of
+from wellkept.store.vault.vault import Vault, is_entry_name, name_of
 
 WATCH_ABOVE = 200  # files; below this, a scan at every call is cheaper than a watcher
 

@@ -8,9 +8,9 @@ from functools import lru_cache
 from itertools import chain
 from typing import Literal, NamedTuple
 
-from wellkept.search.query import Query
-from wellkept.search.stopwords import set_of
-from wellkept.search.terms import normal, pattern, runs, stem, stems_of_word, word_pattern
+from wellkept.search.text.query import Query
+from wellkept.search.text.stopwords import set_of
+from wellkept.search.text.terms import normal, pattern, runs, stem, stems_of_word, word_pattern
 
 Relation = Literal["repeats", "contradicts"]
 

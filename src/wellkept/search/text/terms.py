@@ -8,7 +8,7 @@ from itertools import chain
 
 import Stemmer
 
-from wellkept.search.stopwords import STOP_WORDS
+from wellkept.search.text.stopwords import STOP_WORDS
 
 MAX_WORD = 64
 # Thai, Lao, kana, Han and Hangul. Korean has spaces, but glues its particles to its words.

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from wellkept.search.ranking import Match
-from wellkept.search.terms import pattern, runs
+from wellkept.search.lexical.ranking import Match
+from wellkept.search.text.terms import pattern, runs
 
 MAX_HINTS = 3
 MIN_WORDS = 1.5

@@ -4,11 +4,11 @@ from collections.abc import Iterable
 from math import log
 from typing import Literal, NamedTuple
 
-from wellkept.search import spelling
-from wellkept.search.corpus import Corpus, Tally, tally
-from wellkept.search.postings import add_into, count_into
-from wellkept.search.query import Query
-from wellkept.search.stopwords import WEAK_CHARACTERS, WEAK_WORDS
+from wellkept.search.lexical.corpus import Corpus, Tally, tally
+from wellkept.search.lexical.postings import add_into, count_into
+from wellkept.search.text import spelling
+from wellkept.search.text.query import Query
+from wellkept.search.text.stopwords import WEAK_CHARACTERS, WEAK_WORDS
 
 Kind = Literal["word", "kin", "longer", "guess", "character", "pair", "date"]
 

@@ -15,8 +15,8 @@ from math import log2
 from typing import NamedTuple
 
 from wellkept.model import Entry
-from wellkept.search import dates
-from wellkept.search.terms import FIRST_UNSPACED, normal, runs, stems
+from wellkept.search.text import dates
+from wellkept.search.text.terms import FIRST_UNSPACED, normal, runs, stems
 
 TITLE_WEIGHT = 3
 TAG_WEIGHT = 2

@@ -1,0 +1,1 @@
+"""An entry as a Markdown file."""

@@ -1,0 +1,1 @@
+"""The caches for search, which anyone may delete."""

@@ -1,0 +1,1 @@
+"""The SQLite database of approved text, history and inbox."""

@@ -1,0 +1,1 @@
+"""The folder of Markdown files, and the workspaces that it holds."""
