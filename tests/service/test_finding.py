@@ -8,7 +8,7 @@ from wellkept import Memory
 from wellkept.model import Caller, Draft
 from wellkept.rules.operations import Add
 from wellkept.rules.times import parse_time
-from wellkept.service.advice import advice
+from wellkept.service.doctor.advice import advice
 
 TOPICS = {
     "Staging deploys": "Deploy to staging with the blue pipeline, then warm the cache.",

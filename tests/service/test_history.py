@@ -152,7 +152,7 @@ def test_a_change_that_was_redone_can_be_undone_again(owner):
 
 
 def test_a_purge_that_a_reader_holds_up_says_so_and_is_finished_later(owner, open_memory, home, monkeypatch):
-    monkeypatch.setattr("wellkept.service.purge.SCRUB_SECONDS", 0.1)
+    monkeypatch.setattr("wellkept.service.history.purge.SCRUB_SECONDS", 0.1)
     fact = owner.add(MARK)
     with closing(apsw.Connection(str(ledger_path(home)))) as reader:
         reader.execute("BEGIN; SELECT count(*) FROM events").fetchall()

@@ -2,7 +2,7 @@ import pytest
 
 from tests.checks import files_holding, refused, texts
 from tests.rules.credentials import made_up_key
-from wellkept.service import waiting
+from wellkept.service.writes import waiting
 
 VARIANTS = [
     "Always run the tests before deploying",

@@ -116,7 +116,7 @@ def test_status_says_what_is_missing(home):
 
 
 def test_a_model_that_does_not_load_leaves_search_by_words(home, workspace):
-    from wellkept.service.semantic import model_folder
+    from wellkept.service.recall.embeddings import model_folder
 
     with Memory(home, caller=Caller(kind="person", workspace=str(workspace))) as memory:
         model_folder(home, memory.config.semantic.model).mkdir(parents=True)

@@ -11,9 +11,9 @@ from tests.rules.credentials import made_up_key
 from wellkept.display.transfer import import_text
 from wellkept.errors import WellkeptError
 from wellkept.model import Caller, Draft
-from wellkept.service.exporting import export_memory, export_to_file
-from wellkept.service.importing import import_memory, importable
 from wellkept.service.memory import Memory
+from wellkept.service.transfer.exporting import export_memory, export_to_file
+from wellkept.service.transfer.importing import import_memory, importable
 
 
 @pytest.fixture

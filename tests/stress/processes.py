@@ -11,7 +11,9 @@ from wellkept import Caller, Memory
 from wellkept.store import database
 
 context = multiprocessing.get_context("forkserver")
-context.set_forkserver_preload(["pytest", "wellkept.service.purge", "wellkept.store.index.index", "yaml"])
+context.set_forkserver_preload(
+    ["pytest", "wellkept.service.history.purge", "wellkept.store.index.index", "yaml"]
+)
 
 
 def as_owner(home, workspace, **config):

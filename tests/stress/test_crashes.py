@@ -11,7 +11,7 @@ import pytest
 from tests.checks import files_holding, texts, vault_files
 from tests.stress.processes import as_owner, context, exit_code_of, fail_at
 from wellkept import Draft, Memory, WellkeptError
-from wellkept.service.importing import import_memory
+from wellkept.service.transfer.importing import import_memory
 
 NO_FAULT_LEFT, ACKNOWLEDGED, REFUSED = 10, 11, 12
 BEFORE = ["fact one", "fact two", "quokka note"]

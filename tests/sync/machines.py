@@ -6,7 +6,7 @@ from pathlib import Path
 
 from wellkept import Memory
 from wellkept.model import Caller
-from wellkept.service.sync import sync
+from wellkept.service.sync.exchange import sync
 
 _PLAIN_GIT = {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
 

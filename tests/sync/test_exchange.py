@@ -9,8 +9,8 @@ from tests.sync.machines import Machine, Remote
 from wellkept import Memory
 from wellkept.errors import WellkeptError
 from wellkept.hosts.dsh.bridge_guard import refusal
-from wellkept.service import linking
-from wellkept.service.sync import sync
+from wellkept.service.sync.exchange import sync
+from wellkept.service.workspaces import links
 
 
 def test_what_arrives_waits_as_one_batch_and_the_push_does_not(laptop, desktop, remote):
@@ -261,7 +261,7 @@ def test_a_hand_written_file_keeps_its_identity(laptop, desktop):
 
 def test_an_agent_cannot_sync_or_link(laptop, remote):
     with Memory(laptop.home, workspace=laptop.project) as agent:
-        for act in (sync, linking.link, linking.unlink):
+        for act in (sync, links.link, links.unlink):
             with pytest.raises(WellkeptError) as refused:
                 act(agent, str(remote.path))
             assert refused.value.code == "OWNER_ONLY"
@@ -302,7 +302,7 @@ def test_another_machines_project_can_be_linked_before_its_memory_is_approved(la
     report = desktop.sync()
     assert report.elsewhere == [laptop.project.as_posix()]
     laptop.project.rmdir()
-    linking.link(desktop.memory, report.elsewhere[0])
+    links.link(desktop.memory, report.elsewhere[0])
     assert desktop.memory.list().total == 0
     desktop.memory.approve(report.change)
     assert "Releases" in desktop.memory.snapshot()

@@ -9,7 +9,7 @@ import pytest
 
 from tests.sync.machines import git, repository
 from wellkept.errors import WellkeptError
-from wellkept.service.sync import sync
+from wellkept.service.sync.exchange import sync
 from wellkept.store.git import Repository
 
 

@@ -11,7 +11,7 @@ from tests.sync.machines import git, owner, repository
 from wellkept import Memory
 from wellkept.errors import WellkeptError
 from wellkept.model import Draft
-from wellkept.service import linking
+from wellkept.service.workspaces import links
 
 
 @pytest.fixture
@@ -27,7 +27,7 @@ def remember(home):
 def told(home):
     def suggestions(folder, **config):
         with owner(home, folder, **config) as memory:
-            return "\n".join(linking.suggestions(memory))
+            return "\n".join(links.suggestions(memory))
 
     return suggestions
 
@@ -55,9 +55,9 @@ def test_a_renamed_folder_is_told_of_linked_and_parted(home, workspace, remember
     assert workspace.as_posix() in told(renamed) and "workspace link" in told(renamed)
     assert seen(renamed) == ["Uses ruff"]
     with owner(home, renamed) as memory:
-        linking.link(memory, str(workspace))
+        links.link(memory, str(workspace))
         assert (seen(renamed), told(renamed)) == (["Uses pnpm", "Uses ruff"], "")
-        assert linking.unlink(memory) == [workspace.as_posix()]
+        assert links.unlink(memory) == [workspace.as_posix()]
         assert (seen(renamed), seen(workspace), told(renamed)) == (["Uses ruff"], ["Uses pnpm"], "")
         assert [row.event.action for row in memory.log(limit=2)] == ["unlink", "link"]
         assert memory.verify() == []
@@ -72,7 +72,7 @@ def test_a_renamed_folder_of_a_vault_that_kept_only_its_path(home, workspace, re
 def test_the_model_is_not_told(home, workspace, remember):
     remember(workspace)
     with Memory(home, workspace=folder(workspace / "api")) as agent:
-        assert linking.suggestions(agent) == []
+        assert links.suggestions(agent) == []
         assert "link" not in agent.snapshot()
 
 
@@ -111,7 +111,7 @@ def test_unrelated_folders_hear_nothing(workspace, other_workspace, remember, to
 
 
 def test_suggestions_can_start_no_process():
-    code = "import sys, wellkept.service.linking; sys.exit('subprocess' in sys.modules)"
+    code = "import sys, wellkept.service.workspaces.links; sys.exit('subprocess' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
 
 
@@ -150,36 +150,36 @@ def test_links_chain_and_only_a_direct_one_can_be_parted(home, tmp_path, remembe
     remember(a)
     for new, old in ((b, a), (c, b)):
         with owner(home, new) as memory:
-            linking.link(memory, str(old))
+            links.link(memory, str(old))
     assert seen(c) == ["Uses pnpm"]
     with owner(home, c) as memory:
         for act, path in (
-            (linking.unlink, a),
-            (linking.link, c),
-            (linking.link, tmp_path / "typo"),
-            (linking.link, ""),
+            (links.unlink, a),
+            (links.link, c),
+            (links.link, tmp_path / "typo"),
+            (links.link, ""),
         ):
             with pytest.raises(WellkeptError) as refused:
                 act(memory, str(path))
             assert refused.value.code == "INVALID_INPUT"
-        linking.unlink(memory, str(b))
+        links.unlink(memory, str(b))
     assert (seen(c), seen(b)) == ([], ["Uses pnpm"])
 
 
 def test_a_link_to_a_folder_without_memory_is_listed_and_outlives_it(home, workspace, tmp_path):
     empty = folder(tmp_path / "empty")
     with owner(home, workspace) as memory:
-        linking.link(memory, str(empty))
+        links.link(memory, str(empty))
         empty.rmdir()
-        assert [each.path for each in linking.workspaces(memory) if each.linked] == [empty.as_posix()]
-        assert linking.unlink(memory, str(empty)) == [empty.as_posix()]
-        assert not any(each.linked for each in linking.workspaces(memory))
+        assert [each.path for each in links.workspaces(memory) if each.linked] == [empty.as_posix()]
+        assert links.unlink(memory, str(empty)) == [empty.as_posix()]
+        assert not any(each.linked for each in links.workspaces(memory))
 
 
 def test_a_file_cannot_be_linked(home, workspace, tmp_path):
     (tmp_path / "notes.txt").touch()
     with owner(home, workspace) as memory, pytest.raises(WellkeptError, match="no folder"):
-        linking.link(memory, str(tmp_path / "notes.txt"))
+        links.link(memory, str(tmp_path / "notes.txt"))
 
 
 def test_an_inode_alone_is_only_a_hint(workspace, tmp_path, remember, told):

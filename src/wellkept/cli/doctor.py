@@ -9,8 +9,8 @@ from wellkept.display.lines import Line, Span
 from wellkept.errors import WellkeptError
 from wellkept.hosts.dsh.checkup import check_dsh
 from wellkept.locales import N_, _
-from wellkept.service.findings import Finding, action, fine
-from wellkept.service.health import check_store
+from wellkept.service.doctor.checks import check_store
+from wellkept.service.doctor.findings import Finding, action, fine
 
 _MARKS: dict[str, Span] = {"ok": Span("✓", "added"), "note": Span("·", "id"), "action": Span("✗", "removed")}
 

@@ -8,7 +8,7 @@ from wellkept.cli.terminal import Terminal
 from wellkept.hosts.dsh import install as dsh
 from wellkept.locales import N_, _
 from wellkept.rules.commands import shell_line
-from wellkept.service.importing import importable
+from wellkept.service.transfer.importing import importable
 
 _HOST = argument(
     "host", metavar="HOST", choices=["dsh", "claude-code", "codex"], help=N_("dsh, claude-code or codex")

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from wellkept.display.problems import unusable
 from wellkept.errors import WellkeptError
 from wellkept.locales import _
-from wellkept.service.linking import suggestions
 from wellkept.service.memory import Memory
+from wellkept.service.workspaces.links import suggestions
 
 
 def reminders(memory: Memory, *, waiting: bool) -> Iterator[str]:

@@ -11,7 +11,7 @@ from wellkept.locales import N_, _
 from wellkept.rules.text import one_line
 
 if TYPE_CHECKING:
-    from wellkept.service.sync import Report
+    from wellkept.service.sync.exchange import Report
 
 MAX_LISTED = 20
 
@@ -30,7 +30,7 @@ MAX_LISTED = 20
     examples=["wellkept sync git@example.com:me/memory.git", "wellkept sync"],
 )
 def sync_command(terminal: Terminal, args: Args) -> int:
-    from wellkept.service.sync import sync
+    from wellkept.service.sync.exchange import sync
 
     terminal.require_person()
     report = sync(terminal.memory, args.remote, interactive=terminal.interactive)
@@ -60,7 +60,7 @@ def _record(terminal: Terminal, report: "Report") -> dict[str, Any]:
 
 
 def _sentences(report: "Report") -> Iterator[str]:
-    from wellkept.service.linking import link_command
+    from wellkept.service.workspaces.links import link_command
 
     yield _("Changes sent to {remote}: {count}.").format(remote=one_line(report.remote), count=report.sent)
     arrived = {

@@ -14,8 +14,8 @@ from wellkept.display.lines import Span
 from wellkept.errors import WellkeptError
 from wellkept.locales import N_, _
 from wellkept.rules.text import visible
-from wellkept.service.exporting import export_memory, export_to_file
-from wellkept.service.importing import ImportReport, import_memory
+from wellkept.service.transfer.exporting import export_memory, export_to_file
+from wellkept.service.transfer.importing import ImportReport, import_memory
 
 
 @command(

@@ -31,7 +31,7 @@ def _actions(parser: ArgumentParser) -> None:
     ],
 )
 def workspace_command(terminal: Terminal, args: Args) -> None:
-    from wellkept.service import linking
+    from wellkept.service.workspaces import links
 
     terminal.require_person()
     if args.action in (None, "list"):
@@ -39,7 +39,7 @@ def workspace_command(terminal: Terminal, args: Args) -> None:
     elif args.action == "link":
         _link(terminal, args.path)
     else:
-        parted = linking.unlink(terminal.memory, args.path)
+        parted = links.unlink(terminal.memory, args.path)
         lines = [
             _("This folder and {path} now keep their memory apart.").format(path=one_line(path))
             for path in parted
@@ -48,9 +48,9 @@ def workspace_command(terminal: Terminal, args: Args) -> None:
 
 
 def _list(terminal: Terminal) -> None:
-    from wellkept.service import linking
+    from wellkept.service.workspaces import links
 
-    listed, lines = linking.workspaces(terminal.memory), []
+    listed, lines = links.workspaces(terminal.memory), []
     for each in listed:
         traits = [_("entries: {count}").format(count=each.entries)]
         traits += [_("this folder")] * each.current + [_("linked")] * each.linked
@@ -60,9 +60,9 @@ def _list(terminal: Terminal) -> None:
 
 
 def _link(terminal: Terminal, path: str) -> None:
-    from wellkept.service import linking
+    from wellkept.service.workspaces import links
 
-    linked = linking.link(terminal.memory, path)
+    linked = links.link(terminal.memory, path)
     sentence = _(
         "This folder now shares its memory with {path}. `wellkept workspace unlink` takes that back."
     )

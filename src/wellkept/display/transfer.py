@@ -8,8 +8,8 @@ from wellkept.formats.catalogue import FORMATS
 from wellkept.locales import _
 from wellkept.model import GLOBAL, Entry
 from wellkept.rules.text import one_line
-from wellkept.service.exporting import EXPORT_FORMATS, Export
-from wellkept.service.importing import ImportReport
+from wellkept.service.transfer.exporting import EXPORT_FORMATS, Export
+from wellkept.service.transfer.importing import ImportReport
 
 LISTED = 20
 

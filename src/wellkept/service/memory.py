@@ -35,9 +35,12 @@ from wellkept.model import (
 )
 from wellkept.rules import budgets, operations, validation
 from wellkept.rules.times import iso
-from wellkept.service import audit, cited, finding, gate, history, inbox, notices, outside, prompt
+from wellkept.service import audit, notices
 from wellkept.service.access import Access, grant
-from wellkept.service.planning import Planner, action_of
+from wellkept.service.history import log
+from wellkept.service.recall import search, snapshot, stale_paths
+from wellkept.service.writes import gate, inbox, outside_edits
+from wellkept.service.writes.planning import Planner, action_of
 from wellkept.store.ledger.entries import Filter
 from wellkept.store.store import Store
 
@@ -76,8 +79,8 @@ class Memory:
             try:
                 with self.access(look=False):
                     self._store.require_vault()
-                    outside.reconsider_problems(self._store)
-                    history.prune(self._store)
+                    outside_edits.reconsider_problems(self._store)
+                    log.prune(self._store)
             except BaseException:
                 self.close()
                 raise
@@ -110,10 +113,10 @@ class Memory:
     def access(self, *, look: bool = True, thorough: bool = False) -> Iterator[Access]:
         """For the service's own modules: the store, in step with the files unless `look` is off."""
         with speaking(self.config.language), self._store.use():
-            outside.adopt(self._store)
+            outside_edits.adopt(self._store)
             access = grant(self._store, self.caller, self._approver, everywhere=self._everywhere)
             if look:
-                outside.notice(self._store, access.view, thorough=thorough)
+                outside_edits.notice(self._store, access.view, thorough=thorough)
             yield access
 
     # Writing
@@ -252,7 +255,7 @@ class Memory:
 
         def fetch(access: Access) -> list[Hit]:
             validation.check_query(query, limit)
-            return finding.search(access, query, access.within(scope), min(limit, validation.MAX_RESULTS))
+            return search.search(access, query, access.within(scope), min(limit, validation.MAX_RESULTS))
 
         return self._read(fetch, lambda hits: [hit.entry for hit in hits], recall)
 
@@ -261,7 +264,7 @@ class Memory:
     ) -> T:
         with self.access() as access:
             result = fetch(access)
-            if outside.recheck(self._store, entries_of(result)):
+            if outside_edits.recheck(self._store, entries_of(result)):
                 result = fetch(access)
             if recall:
                 audit.record_recall(access, entries_of(result))
@@ -275,14 +278,14 @@ class Memory:
     def hints(self, message: str) -> builtins.list[Entry]:
         """Notes that match a person's message strongly, and that this session has not seen."""
         with self.access() as access:
-            return finding.hints(access, message)
+            return search.hints(access, message)
 
     def vanished(self, entry: Entry) -> builtins.list[str]:
         """The files of its workspace that an entry cites and that are gone."""
-        if not cited.paths_in(entry):
+        if not stale_paths.paths_in(entry):
             return []
         with self.access(look=False) as access:
-            return cited.vanished(access, entry)
+            return stale_paths.vanished(access, entry)
 
     def tags(self) -> dict[str, int]:
         with self.access() as access:
@@ -323,15 +326,15 @@ class Memory:
     def snapshot(self, *, inherit: str | None = None, max_bytes: int | None = None) -> str:
         """The text for the prompt, frozen for the caller's session. A fork inherits its parent's."""
         with self.access() as access:
-            return prompt.give(access, inherit, max_bytes)
+            return snapshot.give(access, inherit, max_bytes)
 
     def snapshot_given(self, session: str) -> str | None:
         with self.access(look=False) as access:
-            return prompt.given(access, session)
+            return snapshot.given(access, session)
 
     def session_caller(self, session: str) -> Caller | None:
         with self.access(look=False) as access:
-            return prompt.session_caller(access, session)
+            return snapshot.session_caller(access, session)
 
     # The inbox
 
@@ -382,12 +385,12 @@ class Memory:
         """An entry's file as it is now, approved or not."""
         with self.access() as access:
             access.require_person()
-            return outside.file_text(self._store, access.entry(id))
+            return outside_edits.file_text(self._store, access.entry(id))
 
     def problems(self, *, look: bool = True) -> builtins.list[Problem]:
         """Files that cannot be used."""
         with self.access(look=look) as access:
-            return outside.problems(self._store, access.view)
+            return outside_edits.problems(self._store, access.view)
 
     def notices(self) -> builtins.list[str]:
         """What the person has not been told yet."""
@@ -401,11 +404,11 @@ class Memory:
     ) -> builtins.list[LogRow]:
         """Newest first."""
         with self.access() as access:
-            return history.log(access, id, limit, offset)
+            return log.log(access, id, limit, offset)
 
     def shown_to(self, id: str) -> builtins.list[str]:
         with self.access(look=False) as access:
-            return access.ledger.sessions.shown_to(history.known_id(access, id))
+            return access.ledger.sessions.shown_to(log.known_id(access, id))
 
     def revision(self) -> int:
         """A number that changes whenever anything is logged."""
@@ -413,14 +416,14 @@ class Memory:
             return access.ledger.chain.head()[0]
 
     def purge(self, id: str) -> Purged:
-        from wellkept.service.purge import purge
+        from wellkept.service.history.purge import purge
 
         with self.access(thorough=True) as access:
             return purge(access, id)
 
     def verify(self) -> builtins.list[str]:
         """The faults in the ledger and between it and the vault."""
-        from wellkept.service.verify import verify
+        from wellkept.service.history.verify import verify
 
         with self.access(look=False) as access:
             return verify(access)

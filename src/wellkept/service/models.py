@@ -13,8 +13,8 @@ import msgspec
 from wellkept.errors import WellkeptError
 from wellkept.locales import _
 from wellkept.model import Progress
-from wellkept.service import semantic
 from wellkept.service.memory import Memory
+from wellkept.service.recall import embeddings
 from wellkept.store import files
 from wellkept.store.index.cache import UNREADABLE
 from wellkept.store.ledger.entries import Filter
@@ -48,7 +48,7 @@ def status(memory: Memory) -> Status:
         return Status(model, False, entries, reason=error.message)
     if not memory.config.semantic.enabled:
         return Status(model, False, entries, reason=_("The setting `semantic.enabled` is false."))
-    with suppress(*UNREADABLE), semantic.opened(access.store) as vectors:
+    with suppress(*UNREADABLE), embeddings.opened(access.store) as vectors:
         return Status(model, True, entries, max(0, entries - vectors.count_waiting(access.view)))
     return Status(model, True, entries)
 
@@ -59,9 +59,9 @@ def embed_all(memory: Memory, progress: Progress) -> None:
         store = access.store
         store.require_writable()
         _require_model(store)
-        with semantic.opened(store) as vectors:
+        with embeddings.opened(store) as vectors:
             total = vectors.count_waiting(access.view)
-            for done, _step in enumerate(semantic.embed(store, vectors, access.view), 1):
+            for done, _step in enumerate(embeddings.embed(store, vectors, access.view), 1):
                 progress(_("Embedding"), min(done, total), total)
 
 
@@ -73,12 +73,12 @@ def _require_extra() -> None:
 
 def _require_model(store: Store) -> None:
     _require_extra()
-    if not semantic.model_folder(store.home, store.config.semantic.model).is_dir():
+    if not embeddings.model_folder(store.home, store.config.semantic.model).is_dir():
         raise WellkeptError(
             "MISSING_EXTRA", _("The model is not here yet. Run `wellkept semantic download`.")
         )
     try:
-        semantic.encoder(store)
+        embeddings.encoder(store)
     except Exception as error:  # the runtime's errors share no narrower class
         message = _("The model does not load ({cause}). Run `wellkept semantic download` again.")
         raise WellkeptError("MISSING_EXTRA", message.format(cause=error)) from None
@@ -87,7 +87,7 @@ def _require_model(store: Store) -> None:
 def download(home: Path, model: str, progress: Progress) -> None:
     """Fetch a model by its hub name, or read it from a folder, and prepare it. A failure leaves nothing."""
     _require_extra()
-    target = semantic.model_folder(home, model)
+    target = embeddings.model_folder(home, model)
     files.make_folder(target.parent)
     with tempfile.TemporaryDirectory(prefix=files.TEMP_PREFIX, dir=target.parent) as scratch:
         source = home / Path(model).expanduser()

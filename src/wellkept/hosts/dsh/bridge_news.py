@@ -35,7 +35,7 @@ class News:
 
     def workspace(self, person: "Memory") -> None:
         """What the panel would show, for a profile that has none."""
-        from wellkept.service.linking import suggestions
+        from wellkept.service.workspaces.links import suggestions
 
         self._say(person.notices())
         self._say(unusable(person.problems()))

@@ -19,7 +19,7 @@ from wellkept.hosts.dsh.profiles import DESKTOP, Profile, existing_profiles
 from wellkept.hosts.dsh.rivals import active_rivals
 from wellkept.locales import _
 from wellkept.rules.commands import shell_line
-from wellkept.service.findings import Finding, action, fine, note
+from wellkept.service.doctor.findings import Finding, action, fine, note
 
 
 class _Runtime(Struct, frozen=True):

@@ -150,7 +150,7 @@ def _audit(memory: Memory, _rest: str) -> str:
 
 def _export(memory: Memory, rest: str) -> str:
     from wellkept.display.transfer import export_text
-    from wellkept.service.exporting import export_to_file
+    from wellkept.service.transfer.exporting import export_to_file
 
     flags, extra = _flags(rest, ADAPTER)
     if extra:
@@ -160,7 +160,7 @@ def _export(memory: Memory, rest: str) -> str:
 
 def _import(memory: Memory, rest: str) -> str:
     from wellkept.display.transfer import import_text
-    from wellkept.service.importing import import_memory
+    from wellkept.service.transfer.importing import import_memory
 
     head, brace, tail = rest.partition("{")  # inline JSON holds no flags
     flags, source = _flags(head, ADAPTER)

@@ -18,8 +18,8 @@ from wellkept.hosts.dsh.panel_parts import Answer, Asked, card, log_cards, pagin
 from wellkept.locales import _, speaking
 from wellkept.model import Proposal
 from wellkept.rules.text import visible
-from wellkept.service.linking import suggestions
 from wellkept.service.memory import Memory
+from wellkept.service.workspaces.links import suggestions
 
 MAX_PROBLEMS = 3  # named above the composer
 

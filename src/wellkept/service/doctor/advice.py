@@ -11,9 +11,9 @@ from wellkept.rules.commands import shell_line
 from wellkept.rules.text import one_line, units
 from wellkept.rules.visibility import View
 from wellkept.search.text.similarity import duplicates
-from wellkept.service import cited
 from wellkept.service.access import Access
 from wellkept.service.memory import Memory
+from wellkept.service.recall import stale_paths
 from wellkept.store.ledger.entries import Filter
 
 MAX_OF_A_KIND = 10
@@ -77,7 +77,7 @@ def _tight_budgets(access: Access, entries: Sequence[Entry]) -> Iterator[str]:
 
 def _vanished_files(access: Access, entries: Sequence[Entry]) -> Iterator[str]:
     for entry in entries:
-        if gone := cited.vanished(access, entry):
+        if gone := stale_paths.vanished(access, entry):
             sentence = _("{entry} cites what is no longer in its workspace: {paths}")
             yield sentence.format(entry=_named(entry), paths=", ".join(gone))
 

@@ -12,7 +12,7 @@ from wellkept.rules.validation import invalid
 from wellkept.rules.visibility import EVERYTHING
 from wellkept.service import audit
 from wellkept.service.access import Access, only
-from wellkept.service.planning import Planned
+from wellkept.service.writes.planning import Planned
 from wellkept.store.ledger.chain import APPLIED
 from wellkept.store.ledger.ledger import Ledger
 from wellkept.store.store import Store

@@ -5,8 +5,8 @@ import msgspec
 from wellkept.locales import _
 from wellkept.model import Event
 from wellkept.rules.visibility import EVERYTHING
-from wellkept.service import outside
 from wellkept.service.access import Access
+from wellkept.service.writes import outside_edits
 from wellkept.store.ledger import chain
 from wellkept.store.ledger.chain import APPLIED, Link
 from wellkept.store.ledger.entries import row_of
@@ -16,7 +16,7 @@ def verify(access: Access) -> list[str]:
     """The faults found. An outside edit that waits in the inbox is none."""
     access.require_person()
     ledger = access.ledger
-    outside.notice(access.store, EVERYTHING, thorough=True)
+    outside_edits.notice(access.store, EVERYTHING, thorough=True)
     with access.store.locked(), ledger.db:  # one read transaction, so that every table is of one moment
         faults = [str(line) for line in ledger.column("PRAGMA integrity_check") if line != "ok"]
         replay = _Replay()

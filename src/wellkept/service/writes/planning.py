@@ -72,7 +72,7 @@ class Planner:
             case operations.Consolidate():
                 return self._consolidate(operation)
             case operations.Undo(change_id):
-                from wellkept.service.history import plan_undo
+                from wellkept.service.history.log import plan_undo
 
                 return plan_undo(self._access, change_id)
             case operations.Replace():

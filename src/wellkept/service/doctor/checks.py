@@ -18,10 +18,10 @@ from wellkept.rules import budgets
 from wellkept.rules.commands import shell_line
 from wellkept.rules.visibility import View
 from wellkept.service.access import shown_together
-from wellkept.service.advice import advice
-from wellkept.service.findings import Finding, action, fine, note
-from wellkept.service.linking import link_command, relatives
+from wellkept.service.doctor.advice import advice
+from wellkept.service.doctor.findings import Finding, action, fine, note
 from wellkept.service.memory import Memory
+from wellkept.service.workspaces.links import link_command, relatives
 from wellkept.store import database
 from wellkept.store.ledger.entries import Filter
 from wellkept.store.store import Store

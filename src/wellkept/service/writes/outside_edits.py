@@ -15,7 +15,8 @@ from wellkept.rules.markdown.front_matter import Unreadable
 from wellkept.rules.policy import policy_for
 from wellkept.rules.times import now
 from wellkept.rules.visibility import View
-from wellkept.service import audit, commit, notices, waiting
+from wellkept.service import audit, notices
+from wellkept.service.writes import commit, waiting
 from wellkept.store import database
 from wellkept.store.files import CLOCK_TICK_MS
 from wellkept.store.ledger.file_states import UNSURE

@@ -18,10 +18,10 @@ from wellkept.locales import _, speaking
 from wellkept.model import Entry, Plan, Problem, Scope
 from wellkept.rules.policy import policy_for
 from wellkept.rules.validation import invalid
-from wellkept.service import gate
-from wellkept.service.import_plan import ImportPlan
 from wellkept.service.memory import Memory
-from wellkept.service.planning import Planned
+from wellkept.service.transfer.import_plan import ImportPlan
+from wellkept.service.writes import gate
+from wellkept.service.writes.planning import Planned
 
 SOURCE = "import"  # as `writePolicies` and the ledger name it
 

@@ -10,7 +10,7 @@ from wellkept.rules import budgets, names, validation
 from wellkept.rules.markdown import documents
 from wellkept.rules.visibility import View
 from wellkept.service.access import Access, shown_together
-from wellkept.service.planning import Planner
+from wellkept.service.writes.planning import Planner
 
 
 class ImportPlan:

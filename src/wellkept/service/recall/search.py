@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 from wellkept.model import Change, Entry, Hit, Related
 from wellkept.rules.visibility import View
-from wellkept.service import audit, semantic
+from wellkept.service import audit
 from wellkept.service.access import Access
+from wellkept.service.recall import embeddings
 
 MAX_RELATED = 3
 _FUSED = 50  # matches by words that search by meaning gets to reorder
@@ -14,9 +15,9 @@ _FUSED = 50  # matches by words that search by meaning gets to reorder
 def search(access: Access, query: str, view: View, limit: int) -> list[Hit]:
     from wellkept.search.text.snippets import snippet
 
-    by_meaning = semantic.is_on(access.store)
+    by_meaning = embeddings.is_on(access.store)
     ranked = access.store.index().search(query, view, max(limit, _FUSED) if by_meaning else limit)
-    scores = dict(semantic.fused(access, query, view, ranked, limit) if by_meaning else ranked)
+    scores = dict(embeddings.fused(access, query, view, ranked, limit) if by_meaning else ranked)
     entries = access.ledger.entries.live(list(scores), view)
     return [Hit(entry, snippet(entry.text, query), scores[entry.id]) for entry in entries]
 
@@ -48,7 +49,7 @@ def hints(access: Access, message: str) -> list[Entry]:
     from wellkept.search.lexical import hints
     from wellkept.search.text.query import parse
 
-    semantic.wake(access.store, access.view)
+    embeddings.wake(access.store, access.view)
     if not access.config.hints:
         return []
     index, ledger, session = access.store.index(), access.ledger, access.caller.session

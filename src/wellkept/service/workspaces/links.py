@@ -13,8 +13,8 @@ from wellkept.rules.validation import invalid
 from wellkept.rules.visibility import View
 from wellkept.service import audit
 from wellkept.service.access import Access
-from wellkept.service.kinship import KINSHIPS, kinship_with_absent, kinship_with_present
 from wellkept.service.memory import Memory
+from wellkept.service.workspaces.same_project import KINSHIPS, kinship_with_absent, kinship_with_present
 from wellkept.store.ledger.entries import Filter
 from wellkept.store.vault.workspaces import (
     Label,

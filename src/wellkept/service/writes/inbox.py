@@ -10,9 +10,10 @@ from wellkept.rules.markdown import documents
 from wellkept.rules.text import tidy, units
 from wellkept.rules.times import day, now
 from wellkept.rules.visibility import View
-from wellkept.service import audit, commit, gate, notices, waiting
+from wellkept.service import audit, notices
 from wellkept.service.access import Access, only
-from wellkept.service.planning import Planner, read_back
+from wellkept.service.writes import commit, gate, waiting
+from wellkept.service.writes.planning import Planner, read_back
 from wellkept.store.journal import Step
 from wellkept.store.ledger.proposals import SEVERAL_WORKSPACES
 

@@ -12,11 +12,11 @@ from wellkept.rules.markdown import documents, front_matter
 from wellkept.rules.policy import policy_for
 from wellkept.rules.text import units
 from wellkept.rules.visibility import EVERYTHING
-from wellkept.service import commit
 from wellkept.service.access import Access, shown_together
-from wellkept.service.planning import stored_twin
-from wellkept.service.sync_merge import Comparison, Difference, Names, version_here
-from wellkept.service.sync_remote import Remote
+from wellkept.service.sync.merge import Comparison, Difference, Names, version_here
+from wellkept.service.sync.remote import Remote
+from wellkept.service.writes import commit
+from wellkept.service.writes.planning import stored_twin
 from wellkept.store.ledger.sync_state import ACTION, Pair
 
 SYNC = Caller(source="sync")  # whoever pushed it, it is not the person here

@@ -12,9 +12,11 @@ from wellkept.locales import _, speaking
 from wellkept.model import Answer, Approver, Plan, Related, Request, Written
 from wellkept.rules import approval, names, validation
 from wellkept.rules.policy import policy_for
-from wellkept.service import audit, commit, finding, notices, waiting
+from wellkept.service import audit, notices
 from wellkept.service.access import Access
-from wellkept.service.planning import Planned
+from wellkept.service.recall import search
+from wellkept.service.writes import commit, waiting
+from wellkept.service.writes.planning import Planned
 
 Opener = Callable[[], AbstractContextManager[Access]]
 
@@ -40,7 +42,7 @@ def submit(
             )
             check(access, plan)
             if decided_by := _decided_unasked(access, plan):
-                related = finding.related(access, plan.changes) if relate else ()
+                related = search.related(access, plan.changes) if relate else ()
                 return _result(planned, commit.commit(access.store, plan, decided_by), related)
             with access.store.locked():
                 commit.check(access.store, plan.changes)  # nobody is asked about a write that cannot succeed
@@ -89,7 +91,7 @@ def request_for(open_access: Opener, plan: Plan, language: str) -> Request:
     def describe() -> tuple[str, tuple[Related, ...]]:
         related: tuple[Related, ...] = ()
         with suppress(WellkeptError), open_access() as access:  # advice, which the question can do without
-            related = finding.related(access, plan.changes, thorough=True)
+            related = search.related(access, plan.changes, thorough=True)
         with speaking(language):
             return approval.describe(plan, related), related
 

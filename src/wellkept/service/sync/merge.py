@@ -12,7 +12,7 @@ from wellkept.rules.markdown import documents
 from wellkept.rules.text import first_line
 from wellkept.rules.visibility import EVERYTHING
 from wellkept.service.access import Access
-from wellkept.service.sync_remote import (
+from wellkept.service.sync.remote import (
     CONFLICT_KEY,
     MARKER_NAME,
     MARKER_TEXT,

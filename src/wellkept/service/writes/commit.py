@@ -10,9 +10,11 @@ from wellkept.model import GLOBAL, Change, Entry, Plan, Written
 from wellkept.rules import budgets
 from wellkept.rules.markdown import documents
 from wellkept.rules.text import one_line
-from wellkept.service import audit, cited, waiting
+from wellkept.service import audit
 from wellkept.service.access import shown_together
-from wellkept.service.planning import stored_twin
+from wellkept.service.recall import stale_paths
+from wellkept.service.writes import waiting
+from wellkept.service.writes.planning import stored_twin
 from wellkept.store.journal import steps_of
 from wellkept.store.ledger.chain import APPLIED
 from wellkept.store.store import Store
@@ -60,7 +62,7 @@ def record(store: Store, plan: Plan, decided_by: str) -> None:
     for change in plan.changes:
         ledger.entries.put(audit.record_change(ledger, plan, change, APPLIED, decided_by), change)
         if change.after:
-            cited.note(ledger, change.after)
+            stale_paths.note(ledger, change.after)
         if change.after and not change.before:
             ledger.sessions.carry_recalls(change.after)
         if change.found and change.before and change.before.path != change.entry.path:

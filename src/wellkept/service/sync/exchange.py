@@ -20,14 +20,15 @@ from wellkept.locales import _
 from wellkept.model import GLOBAL, Change, Entry, Problem
 from wellkept.rules.policy import policy_for
 from wellkept.rules.validation import invalid
-from wellkept.service import audit, gate
+from wellkept.service import audit
 from wellkept.service.access import Access
-from wellkept.service.linking import ARRIVED_LABEL
 from wellkept.service.memory import Memory
-from wellkept.service.planning import Planned
-from wellkept.service.sync_batch import SYNC, Batch, batches, key_of
-from wellkept.service.sync_merge import Comparison, Push, compare, version_here
-from wellkept.service.sync_remote import MARKER_NAME, Reader, Remote
+from wellkept.service.sync.batch import SYNC, Batch, batches, key_of
+from wellkept.service.sync.merge import Comparison, Push, compare, version_here
+from wellkept.service.sync.remote import MARKER_NAME, Reader, Remote
+from wellkept.service.workspaces.links import ARRIVED_LABEL
+from wellkept.service.writes import gate
+from wellkept.service.writes.planning import Planned
 from wellkept.store import database, files
 from wellkept.store.git import Repository, clean_remote, failed, without_credentials
 from wellkept.store.ledger.sync_state import ACTION, Synced

@@ -12,9 +12,12 @@ from wellkept.locales import _
 from wellkept.model import Change, Entry, Plan, Proposal, Purged
 from wellkept.rules import names
 from wellkept.rules.visibility import EVERYTHING
-from wellkept.service import audit, cited, gate, history
+from wellkept.service import audit
 from wellkept.service.access import Access
-from wellkept.service.exporting import exports_folder
+from wellkept.service.history import log
+from wellkept.service.recall import stale_paths
+from wellkept.service.transfer.exporting import exports_folder
+from wellkept.service.writes import gate
 from wellkept.store.journal import Step
 from wellkept.store.ledger.chain import APPLIED
 from wellkept.store.store import SCRUB_DUE
@@ -28,7 +31,7 @@ def purge(access: Access, prefix: str) -> Purged:
     store = access.store
     store.require_writable()
     with store.locked():
-        traces = _Traces(access, history.known_id(access, prefix))
+        traces = _Traces(access, log.known_id(access, prefix))
         plan = Plan(id=names.new_change_id(), action="purge", changes=(), caller=access.caller)
         gate.check(access, replace(plan, changes=(Change(traces.latest, None),)))
         sessions = tuple(sorted({each for key in traces.ids for each in store.ledger.sessions.shown_to(key)}))
@@ -93,7 +96,7 @@ class _Traces:
         detail = {"erased": " ".join(map(str, sorted(erased)))}
         for key in self.ids:
             ledger.sessions.forget_entry(key)
-            cited.forget(ledger, key)
+            stale_paths.forget(ledger, key)
             seq = audit.record(
                 self._access, "purge", "done", decided_by="person", detail=detail, entry_id=key, **place
             )

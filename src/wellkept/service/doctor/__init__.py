@@ -1,0 +1,1 @@
+"""Questions about the store's health. None changes anything."""

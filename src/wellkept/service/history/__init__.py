@@ -1,0 +1,1 @@
+"""The past: reading, reverting, erasing and checking it."""

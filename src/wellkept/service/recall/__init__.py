@@ -1,0 +1,1 @@
+"""Bringing memory to a session."""

@@ -1,0 +1,1 @@
+"""Changing memory: plan, gate, commit."""
