@@ -21,7 +21,7 @@ from benchmarks.corpus import Corpus
 from benchmarks.subjects import Place
 from benchmarks.timing import interleaved, summary, timed
 from wellkept import Caller
-from wellkept.hosts.dsh.install import install
+from wellkept.hosts.dsh.setup.install import install
 
 PARTS = ("interfaces", "bulk", "dsh", "panel", "scaling", "fsyncs")
 FEATURES = (

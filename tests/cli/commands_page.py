@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from wellkept.cli import COMMANDS
+from wellkept.cli.app import COMMANDS
 from wellkept.cli.parsing import build_parser
 from wellkept.hosts.dsh.command import GRAMMAR, LAYER_FLAGS
 

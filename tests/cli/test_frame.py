@@ -109,8 +109,8 @@ def test_search_imports_nothing_heavy(wellkept, wellkept_process):
     wellkept("search", "pnpm")
     ran = wellkept_process("search", "pnpm", env={"PYTHONPROFILEIMPORTTIME": "1"})
     imported = {line.rpartition("|")[2].strip() for line in ran.err.splitlines()}
-    assert "Prefers pnpm" in ran.out and "wellkept.display.entries" in imported
-    assert not imported & {"rich", "yaml", "asyncio", "numpy", "mcp", "shtab", "wellkept.display.diffs"}
+    assert "Prefers pnpm" in ran.out and "wellkept.views.entries" in imported
+    assert not imported & {"rich", "yaml", "asyncio", "numpy", "mcp", "shtab", "wellkept.views.diffs"}
 
 
 def test_a_reader_that_stops_early_causes_no_traceback(wellkept, workspace):

@@ -8,7 +8,7 @@ import subprocess
 import pytest
 
 from tests.cli.commands_page import PAGE, page
-from wellkept.cli import COMMANDS
+from wellkept.cli.app import COMMANDS
 from wellkept.cli.parsing import build_parser
 
 # These need only a store. The rest install, download or serve, and their own tests run them.

@@ -3,7 +3,7 @@
 import pytest
 
 from wellkept.hosts.dsh.demo.harness import Harness
-from wellkept.hosts.dsh.install import install
+from wellkept.hosts.dsh.setup.install import install
 
 
 @pytest.fixture(scope="session")

@@ -7,7 +7,7 @@ import sys
 
 from deepseek_harness_runtime import resolve_bundled_launch_args
 
-from wellkept.hosts.dsh.profiles import TEMPLATES, Profile
+from wellkept.hosts.dsh.setup.profiles import TEMPLATES, Profile
 
 BROKEN_WEB = """
 if "--dump-config-schema" in sys.argv:

@@ -12,9 +12,9 @@ import pytest
 from tests.dsh.homes import BROKEN_WEB, add_rival, fake_dsh, make_profile, wellkept
 from wellkept.config import Config, config_path
 from wellkept.errors import WellkeptError
-from wellkept.hosts.dsh.checkup import check_dsh
-from wellkept.hosts.dsh.install import WEB_FIX, install
-from wellkept.hosts.dsh.profiles import Profile, shared_packages
+from wellkept.hosts.dsh.setup.doctor import check_dsh
+from wellkept.hosts.dsh.setup.install import WEB_FIX, install
+from wellkept.hosts.dsh.setup.profiles import Profile, shared_packages
 from wellkept.model import Caller
 from wellkept.service.memory import Memory
 

@@ -12,12 +12,12 @@ import pytest
 from tests.dsh.homes import BROKEN_WEB, add_rival, fake_dsh, files_in, make_profile, real_dsh, wellkept
 from tests.dsh.web import serving
 from wellkept.errors import WellkeptError
-from wellkept.hosts.dsh import install as installer
 from wellkept.hosts.dsh.demo.harness import Harness, stderr_of
 from wellkept.hosts.dsh.demo.scripted import call
-from wellkept.hosts.dsh.install import WEB_FIX, install, uninstall
-from wellkept.hosts.dsh.profiles import TEMPLATES, Profile, existing_profiles, shared_packages
-from wellkept.hosts.dsh.rivals import active_rivals
+from wellkept.hosts.dsh.setup import install as installer
+from wellkept.hosts.dsh.setup.conflicts import active_rivals
+from wellkept.hosts.dsh.setup.install import WEB_FIX, install, uninstall
+from wellkept.hosts.dsh.setup.profiles import TEMPLATES, Profile, existing_profiles, shared_packages
 
 USERS_PATCH = b"# mine\r\n- id: tool-todo  # noisy\r\n  disabled: !!js 1 < 2\r\n"
 NODE_TOOLS = Path(__file__).parents[2] / "node_modules" / ".bin"

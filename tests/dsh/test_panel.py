@@ -6,13 +6,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from wellkept.display.finding import highlighted
 from wellkept.errors import WellkeptError
-from wellkept.hosts.dsh.panel import respond
 from wellkept.model import Caller, Draft
 from wellkept.rules.text import visible
 from wellkept.rules.times import DAY, now
 from wellkept.service.memory import Memory
+from wellkept.views.page.sections import respond
+from wellkept.views.search import highlighted
 
 PERSON = Caller(kind="person", source="panel", session="one")
 VIEWS = ("status", "overview", "entries", "snapshot", "inbox", "audit")

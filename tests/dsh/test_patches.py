@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from wellkept.errors import WellkeptError
-from wellkept.hosts.dsh.patches import Script, compose, read_patch, with_row_disabled, without_our_rows
+from wellkept.hosts.dsh.setup.patches import Script, compose, read_patch, with_row_disabled, without_our_rows
 
 OURS = {"id": "memento", "disabled": True, "disabledBy": "wellkept"}
 ROWS = [

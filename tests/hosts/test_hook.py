@@ -8,7 +8,7 @@ import pytest
 from tests.dsh.conftest import dsh, harness, native_cache  # noqa: F401
 from tests.hosts.mcp_client import add, chose, connect
 from wellkept.hosts.dsh.demo.scripted import call
-from wellkept.hosts.hook import MAX_CONTEXT_BYTES
+from wellkept.hosts.hooks import MAX_CONTEXT_BYTES
 from wellkept.model import Draft
 
 

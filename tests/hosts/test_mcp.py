@@ -14,7 +14,7 @@ from mcp import MCPError
 from tests.hosts.mcp_client import COMMAND, MODES, add, chose, connect
 from wellkept import tools
 from wellkept.config import Config
-from wellkept.hosts.mcp_consent import MAX_OPEN
+from wellkept.hosts.mcp.consent import MAX_OPEN
 
 both_revisions = pytest.mark.parametrize("revision", MODES)
 
@@ -173,7 +173,7 @@ def test_too_many_open_questions_overflow_into_the_inbox(workspace, owner):
 @both_revisions
 def test_an_answer_that_comes_too_late_does_not_count(workspace, owner, revision):
     impatient = (
-        "import wellkept.hosts.mcp_consent as c, wellkept.cli; c.PATIENCE = 0; wellkept.cli.main(['mcp'])"
+        "import wellkept.hosts.mcp.consent as c, wellkept.cli; c.PATIENCE = 0; wellkept.cli.main(['mcp'])"
     )
 
     def slow_person(_form):

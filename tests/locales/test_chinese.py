@@ -7,10 +7,11 @@ import pytest
 from rich.cells import cell_len
 
 from wellkept import tools
-from wellkept.cli import COMMANDS, main
+from wellkept.cli.app import COMMANDS, main
 from wellkept.config import config_path, load_config
 from wellkept.errors import WellkeptError
-from wellkept.hosts.dsh import command, panel
+from wellkept.hosts.dsh import command
+from wellkept.views.page import sections
 
 HAN = re.compile("[\u4e00-\u9fff]")
 
@@ -101,7 +102,7 @@ def test_a_waiting_change_is_shown_in_the_panel_and_reviewed_in_chinese(open_mem
     with pytest.raises(WellkeptError, match="已放入所有者的收件箱"):
         unattended.add("提交前先运行测试")
     person = open_memory(kind="person", source="command", session="first")
-    assert panel.respond(person, {"view": "status"})["waiting"].startswith("有 1 项记忆变更等待你批准")
+    assert sections.respond(person, {"view": "status"})["waiting"].startswith("有 1 项记忆变更等待你批准")
 
     def approve(questions):
         (question,) = questions

@@ -7,10 +7,10 @@ import pytest
 from tests.checks import files_holding, refused, texts, vault_files
 from tests.rules.credentials import made_up_key
 from wellkept import Draft
-from wellkept.display.changes import in_full
-from wellkept.display.lines import plain_text
 from wellkept.rules import names, operations
 from wellkept.store.vault.watcher import WATCH_ABOVE
+from wellkept.views.changes import in_full
+from wellkept.views.lines import plain_text
 
 LITE_NOTE = """---
 # Kept by hand

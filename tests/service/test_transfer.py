@@ -8,12 +8,12 @@ from msgspec.structs import replace
 from tests.formats import sources
 from tests.formats.sources import MARCH, memento_entry, write
 from tests.rules.credentials import made_up_key
-from wellkept.display.transfer import import_text
 from wellkept.errors import WellkeptError
 from wellkept.model import Caller, Draft
 from wellkept.service.memory import Memory
 from wellkept.service.transfer.exporting import export_memory, export_to_file
 from wellkept.service.transfer.importing import import_memory, importable
+from wellkept.views.transfer import import_text
 
 
 @pytest.fixture

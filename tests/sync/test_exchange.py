@@ -8,7 +8,7 @@ import pytest
 from tests.sync.machines import Machine, Remote
 from wellkept import Memory
 from wellkept.errors import WellkeptError
-from wellkept.hosts.dsh.bridge_guard import refusal
+from wellkept.hosts.guard import refusal
 from wellkept.service.sync.exchange import sync
 from wellkept.service.workspaces import links
 

@@ -140,7 +140,7 @@ def build_parser(table: Table, names: Collection[str]) -> Parser:
         module, summary = table[name]
         own = commands.add_parser(name, help=_(summary), description=_(summary))
         if names:
-            _declare(own, getattr(import_module(f"wellkept.cli.{module}"), f"{name}_command"))
+            _declare(own, getattr(import_module(f"wellkept.cli.commands.{module}"), f"{name}_command"))
     return parser
 
 

@@ -12,11 +12,11 @@ import msgspec
 
 from wellkept.cli.progress import ProgressBar
 from wellkept.config import Config, find_home, load_config
-from wellkept.display.lines import Line, Span, plain
 from wellkept.errors import WellkeptError
 from wellkept.locales import _
 from wellkept.model import Caller
 from wellkept.rules.text import visible
+from wellkept.views.lines import Line, Span, plain
 
 if TYPE_CHECKING:
     from wellkept.service.memory import Memory
@@ -73,7 +73,7 @@ class Terminal:
     @cached_property
     def agent_session(self) -> str | None:
         """The host's session, if this is an agent's shell."""
-        from wellkept.hosts.shell import agent_session
+        from wellkept.hosts.caller import agent_session
 
         return agent_session(os.environ, self.home)
 
@@ -160,7 +160,7 @@ class Terminal:
     def remind(self, *, waiting: bool) -> None:
         """Tell the person what needs them, if the command opened the store."""
         if self._opened and self._opened.caller.kind == "person" and not self.read_only:
-            from wellkept.cli.reminders import reminders
+            from wellkept.views.reminders import reminders
 
             self.note([Span(sentence, "warning")] for sentence in reminders(self._opened, waiting=waiting))
 

@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from wellkept.formats import folders
-from wellkept.hosts import wiring
-from wellkept.hosts.settings_file import SettingsFile
+from wellkept.hosts.settings import install as settings
+from wellkept.hosts.settings.files import SettingsFile
 from wellkept.locales import _
 from wellkept.rules.commands import shell_line
 
@@ -14,13 +14,13 @@ from wellkept.rules.commands import shell_line
 def install(home: Path) -> list[str]:
     """Add the MCP server and the hook. Returns lines for the person."""
     return [
-        *wiring.install(home, _wiring(home)),
+        *settings.install(home, _wiring(home)),
         _("Restart Claude Code. It sends the memory that it is shown to its model provider."),
     ]
 
 
 def uninstall(home: Path) -> list[str]:
-    return wiring.uninstall(home, _wiring(home))
+    return settings.uninstall(home, _wiring(home))
 
 
 def _handler(words: list[str]) -> dict[str, Any]:
@@ -32,12 +32,12 @@ def _handler(words: list[str]) -> dict[str, Any]:
     )
 
 
-def _wiring(home: Path) -> wiring.Wiring:
-    return wiring.Wiring(
+def _wiring(home: Path) -> settings.Wiring:
+    return settings.Wiring(
         host="claude-code",
         servers=SettingsFile(folders.claude_code_state()),
         servers_key="mcpServers",
         server={"type": "stdio"},
         hooks=SettingsFile(folders.claude_code() / "settings.json"),
-        handler=_handler(wiring.command_line(home, "hook", "session-start")),
+        handler=_handler(settings.command_line(home, "hook", "session-start")),
     )

@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from wellkept.formats import folders
-from wellkept.hosts import wiring
-from wellkept.hosts.settings_file import SettingsFile, TomlFile
+from wellkept.hosts.settings import install as settings
+from wellkept.hosts.settings.files import SettingsFile, TomlFile
 from wellkept.locales import _
 from wellkept.rules.commands import shell_line
 
@@ -15,23 +15,23 @@ _TIMEOUTS = {"startup_timeout_sec": 30, "tool_timeout_sec": 660}
 def install(home: Path) -> list[str]:
     """Add the MCP server and the hook. Returns lines for the person."""
     return [
-        *wiring.install(home, _wiring(home)),
+        *settings.install(home, _wiring(home)),
         _("Restart Codex and trust the hook in /hooks: until then, sessions start without memory."),
         _("Codex sends the memory that it is shown to its model provider."),
     ]
 
 
 def uninstall(home: Path) -> list[str]:
-    return wiring.uninstall(home, _wiring(home))
+    return settings.uninstall(home, _wiring(home))
 
 
-def _wiring(home: Path) -> wiring.Wiring:
+def _wiring(home: Path) -> settings.Wiring:
     folder = folders.codex()
-    return wiring.Wiring(
+    return settings.Wiring(
         host="codex",
         servers=TomlFile(folder / "config.toml"),
         servers_key="mcp_servers",
         server=_TIMEOUTS,
         hooks=SettingsFile(folder / "hooks.json"),
-        handler={"command": shell_line(*wiring.command_line(home, "hook", "session-start"))},
+        handler={"command": shell_line(*settings.command_line(home, "hook", "session-start"))},
     )

@@ -13,7 +13,7 @@ from wellkept.tools.schema import declaration, parse
 
 if TYPE_CHECKING:
     from wellkept.service.memory import Memory
-    from wellkept.tools.history import History
+    from wellkept.tools.past_sessions import History
 
 __all__ = ["Result", "call", "declarations", "failed"]
 

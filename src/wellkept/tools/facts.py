@@ -10,7 +10,7 @@ from wellkept.model import Draft, Entry
 from wellkept.rules.operations import Add, Consolidate, Operation, Remove, Replace
 from wellkept.rules.text import one_line
 from wellkept.search.text.snippets import snippet
-from wellkept.tools.history import History, recall_history
+from wellkept.tools.past_sessions import History, recall_history
 from wellkept.tools.records import Facts, Recall
 from wellkept.tools.results import (
     PAGE_BYTES,

@@ -4,7 +4,7 @@ import pytest
 
 from tests.dsh.plugin.driving import web
 from wellkept.hosts.dsh.demo.harness import Harness
-from wellkept.hosts.dsh.install import install
+from wellkept.hosts.dsh.setup.install import install
 
 
 @pytest.fixture(scope="module")

@@ -6,7 +6,7 @@ import time
 
 from wellkept import Memory
 from wellkept.cli import main
-from wellkept.hosts.dsh import bridge_watchdog as watchdog
+from wellkept.hosts.dsh.bridge import watchdog
 
 watchdog.SPIN_SECONDS, watchdog.STALL_SECONDS = 3, 6
 real_hints = Memory.hints

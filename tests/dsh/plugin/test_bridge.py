@@ -11,8 +11,8 @@ import pytest
 
 from tests.dsh.plugin.driving import owner
 from wellkept.config import Config
-from wellkept.hosts.dsh.bridge_guard import encloses, ours_among, refusal
-from wellkept.hosts.dsh.bridge_rpc import MAX_LINE
+from wellkept.hosts.dsh.bridge.rpc import MAX_LINE
+from wellkept.hosts.guard import encloses, ours_among, refusal
 
 COMMAND = [sys.executable, "-m", "wellkept", "bridge"]
 PIPES = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}

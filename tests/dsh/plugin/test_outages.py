@@ -11,7 +11,7 @@ from deepseek_harness_runtime import resolve_bundled_launch_args
 
 from tests.dsh.plugin.driving import owner, sdk, until, web
 from wellkept.hosts.dsh.demo.scripted import call
-from wellkept.hosts.dsh.install import install
+from wellkept.hosts.dsh.setup.install import install
 
 
 def runtime_file(harness):

@@ -9,7 +9,7 @@ import pytest
 
 from tests.dsh.plugin.driving import owner, sdk, web
 from wellkept import Memory, WellkeptError
-from wellkept.hosts.dsh.install import install
+from wellkept.hosts.dsh.setup.install import install
 
 FACT = {"track": "user", "scope": "workspace", "text": "From a plugin"}
 

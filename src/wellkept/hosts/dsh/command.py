@@ -9,16 +9,16 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from difflib import get_close_matches
 from typing import Any
 
-from wellkept.display import changes, entries, history
-from wellkept.display.lines import Line, plain
 from wellkept.errors import WellkeptError
-from wellkept.hosts.dsh.command_review import Ask, review
+from wellkept.hosts.dsh.review_cards import Ask, review
 from wellkept.locales import N_, _, speaking
 from wellkept.model import SCOPES, TRACKS, Draft, Page, Written
 from wellkept.rules.operations import Add, Consolidate, Remove, Undo
 from wellkept.rules.text import one_line, visible
 from wellkept.rules.validation import invalid
 from wellkept.service.memory import Memory
+from wellkept.views import changes, entries, log
+from wellkept.views.lines import Line, plain
 
 Flags = Mapping[str, Sequence[str] | None]  # each flag's values; None takes any
 
@@ -145,12 +145,12 @@ def _budgets(memory: Memory, _rest: str) -> str:
 
 def _audit(memory: Memory, _rest: str) -> str:
     rows = memory.log(limit=memory.config.command_audit_limit)
-    return _lines(_("Latest first:"), map(history.summary, rows)) if rows else _("Nothing has happened yet.")
+    return _lines(_("Latest first:"), map(log.summary, rows)) if rows else _("Nothing has happened yet.")
 
 
 def _export(memory: Memory, rest: str) -> str:
-    from wellkept.display.transfer import export_text
     from wellkept.service.transfer.exporting import export_to_file
+    from wellkept.views.transfer import export_text
 
     flags, extra = _flags(rest, ADAPTER)
     if extra:
@@ -159,8 +159,8 @@ def _export(memory: Memory, rest: str) -> str:
 
 
 def _import(memory: Memory, rest: str) -> str:
-    from wellkept.display.transfer import import_text
     from wellkept.service.transfer.importing import import_memory
+    from wellkept.views.transfer import import_text
 
     head, brace, tail = rest.partition("{")  # inline JSON holds no flags
     flags, source = _flags(head, ADAPTER)
@@ -171,7 +171,7 @@ def _import(memory: Memory, rest: str) -> str:
 
 
 def _adapters(_memory: Memory, _rest: str) -> str:
-    from wellkept.display.transfer import formats_text
+    from wellkept.views.transfer import formats_text
 
     return formats_text()
 

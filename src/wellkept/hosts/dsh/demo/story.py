@@ -11,10 +11,10 @@ from deepseek_harness.errors import HarnessError
 from msgspec import Struct
 
 from wellkept.errors import WellkeptError
-from wellkept.hosts.dsh.builds import scratch_in
 from wellkept.hosts.dsh.demo.harness import Approval, Harness, Outcome, stderr_of
 from wellkept.hosts.dsh.demo.scripted import call
-from wellkept.hosts.dsh.install import PLUGIN, install
+from wellkept.hosts.dsh.setup.executables import scratch_in
+from wellkept.hosts.dsh.setup.install import PLUGIN, install
 from wellkept.locales import _
 from wellkept.service.memory import Memory
 

@@ -1,0 +1,53 @@
+"""`wellkept doctor`."""
+
+from collections.abc import Iterator
+
+from wellkept.cli.parsing import Args, command
+from wellkept.cli.terminal import Terminal
+from wellkept.config import Config, config_path
+from wellkept.errors import WellkeptError
+from wellkept.hosts.dsh.setup.doctor import check_dsh
+from wellkept.locales import N_, _
+from wellkept.service.doctor.checks import check_store
+from wellkept.service.doctor.findings import Finding, action, fine
+from wellkept.views.lines import Line, Span
+
+_MARKS: dict[str, Span] = {"ok": Span("✓", "added"), "note": Span("·", "id"), "action": Span("✗", "removed")}
+
+
+@command(
+    examples=["wellkept doctor", "wellkept doctor --json"],
+    details=N_(
+        "Says what is wrong and what mends it, and changes nothing.\nExits 1 if something needs action."
+    ),
+)
+def doctor_command(terminal: Terminal, args: Args) -> int:
+    terminal.require_person()  # it reads every workspace
+    # What needs doing comes last, where the eye ends.
+    findings = sorted(_examine(terminal), key=lambda finding: list(_MARKS).index(finding.level))
+    actions = sum(finding.level == "action" for finding in findings)
+    verdict = _("Needs action: {count}.").format(count=actions) if actions else _("Nothing needs action.")
+    lines = [line for finding in findings for line in _lines(finding)]
+    terminal.result({"ok": not actions, "findings": findings}, [*lines, [], [Span(verdict, "heading")]])
+    return 1 if actions else 0
+
+
+def _examine(terminal: Terminal) -> Iterator[Finding]:
+    config: Config | None = None
+    try:
+        config = terminal.config
+    except WellkeptError as error:
+        mend = _("Correct {path} and run `wellkept doctor` again. The store cannot be checked until then.")
+        yield action("settings", error.message, mend.format(path=config_path(terminal.home)))
+    yield from check_dsh(terminal.home, config)
+    if config:
+        yield fine("settings", _("The settings are valid."))
+        yield from check_store(terminal.home, config, terminal.workspace, terminal.progress)
+
+
+def _lines(finding: Finding) -> Iterator[Line]:
+    first, *rest = finding.message.split("\n")
+    yield [_MARKS[finding.level], Span(f" {first}")]
+    yield from ([Span(f"  {line}")] for line in rest)
+    if finding.mend:
+        yield [Span(f"  → {finding.mend}", "heading")]

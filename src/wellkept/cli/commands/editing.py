@@ -1,0 +1,94 @@
+"""`edit`, and the person's editor."""
+
+import os
+import shlex
+import shutil
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+from typing import TypeVar
+
+from wellkept.cli.commands.writing import print_written
+from wellkept.cli.options import ENTRY, decoded
+from wellkept.cli.parsing import Args, command
+from wellkept.cli.terminal import Terminal
+from wellkept.errors import WellkeptError
+from wellkept.locales import N_, _
+from wellkept.rules.operations import Rewrite
+from wellkept.views.changes import mendable
+
+T = TypeVar("T")
+
+
+@command(
+    ENTRY,
+    details=N_(
+        "Opens a copy of the entry's file in $VISUAL or $EDITOR and applies it when the\n"
+        "editor closes. If the change is refused, your text is kept and its path is shown."
+    ),
+    examples=["wellkept edit 3f2a9c1e"],
+)
+def edit_command(terminal: Terminal, args: Args) -> None:
+    terminal.require_person()
+    memory = terminal.memory
+    opened = memory.file_text(args.id)
+    written = edit_text(terminal, opened, lambda content: memory.write(Rewrite(args.id, content, opened)))
+    if written:
+        print_written(terminal, written)
+    else:
+        terminal.result(memory.record(memory.get(args.id)), _("You changed nothing."))
+
+
+def edit_text(terminal: Terminal, text: str, use: Callable[[str], T]) -> T | None:
+    """Let the person change a text, then `use` it. Whatever goes wrong, what they typed stays on disk.
+
+    Leaving the editor with no change is no consent to the text, and gives None.
+    """
+    folder = Path(tempfile.mkdtemp(prefix="wellkept-"))
+    draft, original = folder / "entry.md", text.encode("utf-8")
+    draft.write_bytes(original)
+    try:
+        result = _edit_until_taken(terminal, draft, original, use)
+    except BaseException as error:
+        if draft.is_file() and draft.read_bytes() != original:
+            kept = _("Your text is kept in {path}").format(path=draft)
+            if isinstance(error, WellkeptError):
+                details = {**error.details, "draft": str(draft)}
+                raise WellkeptError(error.code, f"{error.message}\n{kept}", **details) from None
+            terminal.note(kept)
+        else:
+            shutil.rmtree(folder, ignore_errors=True)
+        raise
+    shutil.rmtree(folder, ignore_errors=True)
+    return result
+
+
+def _edit_until_taken(terminal: Terminal, draft: Path, original: bytes, use: Callable[[str], T]) -> T | None:
+    while True:
+        _run_editor(terminal, draft)
+        if (edited := draft.read_bytes()) == original:
+            return None
+        try:
+            return use(decoded(edited))
+        except WellkeptError as error:
+            if not (mendable(error) and terminal.confirm(f"{error.message}\n{_('Edit it again?')}")):
+                raise
+
+
+def _run_editor(terminal: Terminal, path: Path) -> None:
+    editor = os.environ.get("VISUAL") or os.environ.get("EDITOR") or _default_editor(terminal)
+    # By convention the setting is a shell command, such as `code --wait`.
+    quoted = f'"{path}"' if sys.platform == "win32" else shlex.quote(str(path))
+    sys.stdout.flush()
+    screen = sys.__stderr__ if terminal.json else None
+    if status := subprocess.run(f"{editor} {quoted}", shell=True, stdout=screen, check=False).returncode:
+        message = _("The editor `{editor}` ended with status {status}, so nothing was changed.")
+        raise WellkeptError("INVALID_INPUT", message.format(editor=editor, status=status))
+
+
+def _default_editor(terminal: Terminal) -> str:
+    if not terminal.interactive:
+        raise WellkeptError("INVALID_INPUT", _("There is no terminal to edit in. Set $EDITOR to a command."))
+    return "notepad" if sys.platform == "win32" else "nano" if shutil.which("nano") else "vi"

@@ -1,0 +1,107 @@
+"""Commands about the past: see it, revert it, erase it, check it."""
+
+from collections.abc import Sequence
+
+from wellkept.cli.options import ALL_WORKSPACES, ENTRY, reach
+from wellkept.cli.parsing import Args, argument, command, count
+from wellkept.cli.terminal import Terminal
+from wellkept.errors import WellkeptError
+from wellkept.locales import N_, _
+from wellkept.rules.operations import Undo
+from wellkept.service.memory import Memory
+from wellkept.views import log
+from wellkept.views.changes import change_record, outcome
+from wellkept.views.entries import label
+
+LOG_ROWS = 30
+
+
+@command(
+    argument("id", nargs="?", metavar="ID", help=N_("show every version of this entry, as diffs")),
+    argument(
+        "--limit", type=count, metavar="N", help=N_("at most this many rows (30, unless with ID or --json)")
+    ),
+    argument("--diff", action="store_true", help=N_("show diffs even with no ID")),
+    ALL_WORKSPACES,
+    details=N_("Newest first. The id after the time names the change, for `wellkept undo`."),
+    examples=["wellkept log", "wellkept log 3f2a9c1e"],
+)
+def log_command(terminal: Terminal, args: Args) -> None:
+    terminal.require_person()  # the log holds texts that were refused
+    memory = reach(terminal, args)
+    rows = memory.log(args.id, limit=args.limit or (None if args.id or terminal.json else LOG_ROWS))
+    if terminal.json:
+        shown = {"shownTo": memory.shown_to(args.id)} if args.id else {}
+        return terminal.print_json([log.record(memory, row) | shown for row in rows])
+    for row in rows:
+        terminal.say(log.in_full(row) if args.id or args.diff else [log.summary(row)])
+    if args.id:
+        terminal.say(_sessions_shown(memory.shown_to(args.id)))
+    elif not rows:
+        terminal.say(_("Nothing has happened yet."))
+    elif len(rows) == LOG_ROWS and not args.limit:
+        terminal.note(_("These are the latest rows. `--limit N` shows more."))
+    return None
+
+
+@command(
+    argument(
+        "change", nargs="?", metavar="CHANGE", help=N_("an id from `wellkept log`; by default the latest")
+    ),
+    ALL_WORKSPACES,
+    details=N_("A whole import or merge is one change. An undo can be undone by its own id."),
+    examples=["wellkept undo"],
+)
+def undo_command(terminal: Terminal, args: Args) -> None:
+    memory = reach(terminal, args)
+    written = memory.write(Undo(args.change))
+    changes = [change_record(memory, change) for change in written.changes]
+    terminal.result({"change": written.change_id, "changes": changes}, outcome(written, diffs=True))
+
+
+@command(
+    ENTRY,
+    argument("--yes", action="store_true", help=N_("do not ask first")),
+    ALL_WORKSPACES,
+    details=N_("This cannot be undone. To put an entry away and keep it, use `wellkept forget`."),
+    examples=["wellkept purge 3f2a9c1e --yes"],
+)
+def purge_command(terminal: Terminal, args: Args) -> None:
+    terminal.require_person()
+    memory = reach(terminal, args)
+    if not (args.yes or terminal.confirm(_purge_question(memory, args.id))):
+        raise WellkeptError("WRITE_DENIED", _("Nothing was erased. To purge without being asked, add --yes."))
+    purged = memory.purge(args.id)
+    done = _("Erased {id}. Records erased with it: {count}.").format(id=purged.id, count=purged.rows)
+    shown = [_sessions_shown(purged.sessions)] if purged.sessions else []
+    record = {
+        "id": purged.id,
+        "rows": purged.rows,
+        "sessions": purged.sessions,
+        "beyondReach": purged.beyond_reach,
+    }
+    terminal.result(record, "\n".join([done, *shown, *purged.beyond_reach]))
+
+
+def _purge_question(memory: Memory, id: str) -> str:
+    latest = next((row.change.entry for row in memory.log(id) if row.change), None)
+    question = _("Erase this entry and every version of it? This cannot be undone.")
+    return f"{latest.short_id}  {label(latest)}\n{question}" if latest else question
+
+
+def _sessions_shown(sessions: Sequence[str]) -> str:
+    if not sessions:
+        return _("No session has been shown it.")
+    return _("Shown to these sessions: {sessions}").format(sessions=", ".join(sessions))
+
+
+@command(
+    details=N_("Checks the ledger's hash chain, and that replaying the ledger gives the vault."),
+    examples=["wellkept verify"],
+)
+def verify_command(terminal: Terminal, args: Args) -> int:
+    terminal.require_person()  # faults name files of every workspace
+    faults = terminal.memory.verify()
+    text = "\n".join(faults) or _("The history is intact and matches the files.")
+    terminal.result({"ok": not faults, "faults": faults}, text)
+    return 1 if faults else 0

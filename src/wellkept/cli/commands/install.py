@@ -1,0 +1,69 @@
+"""`wellkept install` and `wellkept uninstall`."""
+
+from importlib import import_module
+from types import ModuleType
+
+from wellkept.cli.parsing import Args, UsageError, argument, command
+from wellkept.cli.terminal import Terminal
+from wellkept.hosts.dsh.setup import install as dsh
+from wellkept.locales import N_, _
+from wellkept.rules.commands import shell_line
+from wellkept.service.transfer.importing import importable
+
+_HOST = argument(
+    "host", metavar="HOST", choices=["dsh", "claude-code", "codex"], help=N_("dsh, claude-code or codex")
+)
+_PROFILE = argument(
+    "--profile",
+    metavar="NAME",
+    action="append",
+    default=[],
+    help=N_("only this DSH profile; may be repeated"),
+)
+
+
+@command(
+    _HOST,
+    _PROFILE,
+    argument("--yes", action="store_true", help=N_("disable colliding DSH memory plugins without asking")),
+    examples=[
+        "wellkept install dsh",
+        "wellkept install dsh --profile desktop",
+        "wellkept install claude-code",
+    ],
+    details=N_("For DSH it covers every existing profile and `web`.\nRun it again after an upgrade."),
+)
+def install_command(terminal: Terminal, args: Args) -> None:
+    terminal.require_person()
+
+    def may_disable(plugin: str, profiles: list[str]) -> bool:
+        question = _(
+            "{plugin} collides with wellkept in: {profiles}. Disable it until wellkept is uninstalled?"
+        )
+        return args.yes or terminal.confirm(question.format(plugin=plugin, profiles=", ".join(profiles)))
+
+    found = importable(terminal.home, terminal.workspace)
+    if args.host == "dsh":
+        lines = dsh.install(terminal.home, args.profile, may_disable)
+    else:
+        lines = _other_host(args).install(terminal.home)
+    if found:
+        lines.append(_("Found memory that you could bring in. Each import shows a preview first:"))
+        lines += ["  " + shell_line("wellkept", "import", path) for path in found]
+    terminal.result({"host": args.host, "messages": lines, "importable": found}, "\n".join(lines))
+
+
+@command(_HOST, _PROFILE, examples=["wellkept uninstall dsh", "wellkept uninstall dsh --profile web"])
+def uninstall_command(terminal: Terminal, args: Args) -> None:
+    terminal.require_person()
+    if args.host == "dsh":
+        lines = dsh.uninstall(terminal.home, args.profile)
+    else:
+        lines = _other_host(args).uninstall(terminal.home)
+    terminal.result({"host": args.host, "messages": lines}, "\n".join(lines))
+
+
+def _other_host(args: Args) -> ModuleType:
+    if args.profile:
+        raise UsageError(_("Only dsh has profiles."))
+    return import_module("wellkept.hosts." + args.host.replace("-", "_"))

@@ -1,0 +1,63 @@
+"""`config` and `completion`."""
+
+import json
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any
+
+import msgspec
+
+from wellkept.cli.app import COMMANDS
+from wellkept.cli.parsing import Args, argument, build_parser, command
+from wellkept.cli.terminal import Terminal
+from wellkept.config import Config, config_path, vault_path
+from wellkept.errors import WellkeptError
+from wellkept.locales import N_, _
+from wellkept.views.lines import Line, Span
+
+SHELLS = ("bash", "zsh", "fish", "tcsh", "powershell")
+
+
+@command(
+    details=N_("To change a setting, edit the file that is named first. A DSH profile may override it."),
+    examples=["wellkept config", "wellkept config --json"],
+)
+def config_command(terminal: Terminal, args: Args) -> None:
+    settings = msgspec.to_builtins(terminal.config)
+    if terminal.agent_session is not None:
+        settings = {key: value for key, value in settings.items() if key not in _UNKNOWN_TO_MODELS}
+    file, vault = config_path(terminal.home), vault_path(terminal.home, terminal.config)
+    places = [_("# Settings file: {path}").format(path=file), _("# Vault: {path}").format(path=vault)]
+    lines = [*([Span(place, "quiet")] for place in places), *_yaml(settings, msgspec.to_builtins(Config()))]
+    terminal.result({**settings, "paths": {"home": terminal.home, "config": file, "vault": vault}}, lines)
+    if vault.is_dir() or any(path.is_dir() for path in file.parent.glob("*")):  # an unused home stays empty
+        with suppress(WellkeptError):  # the settings must stay readable when the store is not
+            terminal.memory.waiting()  # once it is open, the usual reminders follow
+
+
+_UNKNOWN_TO_MODELS = ("writePolicy", "writePolicies", "honorNever")
+
+
+def _yaml(settings: dict[str, Any], defaults: dict[str, Any], indent: str = "") -> Iterator[Line]:
+    """The settings in a form that can be pasted into their file, with those that were changed marked."""
+    for key, value in settings.items():
+        if isinstance(value, dict) and defaults[key]:
+            yield [Span(f"{indent}{key}:")]
+            yield from _yaml(value, defaults[key], indent + "  ")
+        else:
+            usual = "  " + _("# default: {value}").format(value=json.dumps(defaults[key]))
+            mark = [Span(usual, "warning")] if value != defaults[key] else []
+            yield [Span(f"{indent}{key}: {json.dumps(value, ensure_ascii=False)}"), *mark]
+
+
+@command(
+    argument("shell", choices=SHELLS, help=N_("the shell that will load the script")),
+    details=N_("Save the script, and load that file from your shell's start-up file."),
+    examples=["wellkept completion bash", "wellkept completion powershell"],
+)
+def completion_command(terminal: Terminal, args: Args) -> None:
+    import shtab
+
+    parser = build_parser(COMMANDS, COMMANDS)
+    script = shtab.complete(parser, args.shell)
+    terminal.result({"shell": args.shell, "script": script}, script)

@@ -1,0 +1,88 @@
+"""`sync`: one memory on several machines."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+from wellkept.cli.parsing import Args, argument, command
+from wellkept.cli.terminal import Terminal
+from wellkept.errors import WellkeptError
+from wellkept.locales import N_, _
+from wellkept.rules.text import one_line
+from wellkept.views.entries import label
+
+if TYPE_CHECKING:
+    from wellkept.service.sync.exchange import Report
+
+MAX_LISTED = 20
+
+
+@command(
+    argument(
+        "remote",
+        nargs="?",
+        metavar="REMOTE",
+        help=N_("a git repository of your own; by default the last one"),
+    ),
+    details=N_(
+        "Sends what you have approved. What arrives waits in the inbox as one batch:\n"
+        "running this command does not approve it."
+    ),
+    examples=["wellkept sync git@example.com:me/memory.git", "wellkept sync"],
+)
+def sync_command(terminal: Terminal, args: Args) -> int:
+    from wellkept.service.sync.exchange import sync
+
+    terminal.require_person()
+    report = sync(terminal.memory, args.remote, interactive=terminal.interactive)
+    record, error = _record(terminal, report), _failure(report)
+    terminal.result(record | ({"error": error.as_json()} if error else {}), "\n".join(_sentences(report)))
+    if error:
+        terminal.note(f"wellkept: {error.message}")
+    return 1 if error else 0
+
+
+def _failure(report: "Report") -> WellkeptError | None:
+    if report.push_error:
+        return WellkeptError("SYNC_FAILED", report.push_error)
+    if report.outcome == "off":
+        message = _("Nothing was changed: {setting} is `off`.").format(setting=report.refused_by)
+        return WellkeptError("WRITE_DENIED", message, outcome="off")
+    return None
+
+
+def _record(terminal: Terminal, report: "Report") -> dict[str, Any]:
+    plain = ("remote", "sent", "incoming", "outcome", "change", "dismissed", "problems", "elsewhere")
+    return {name: getattr(report, name) for name in plain} | {
+        "refusedBy": report.refused_by,
+        "conflicts": [terminal.memory.record(entry) for entry in report.conflicts],
+        "unpinned": [terminal.memory.record(entry) for entry in report.unpinned],
+    }
+
+
+def _sentences(report: "Report") -> Iterator[str]:
+    from wellkept.service.workspaces.links import link_command
+
+    yield _("Changes sent to {remote}: {count}.").format(remote=one_line(report.remote), count=report.sent)
+    arrived = {
+        "waiting": _("Changes that arrived and wait for you as batch {id}: {count}. Run `wellkept review`."),
+        "applied": _("Changes that arrived and were applied as {id}, under your `auto` policy: {count}."),
+        "nothing": _("Nothing new has arrived."),
+        "off": _("Nothing was taken in."),
+    }
+    yield arrived[report.outcome].format(id=(report.change or "")[:8], count=report.incoming)
+    if report.dismissed:
+        yield _("Left out, because you dismissed them before: {count}.").format(count=report.dismissed)
+    if report.refused_by and report.outcome != "off":
+        yield _("Some changes were left out, because {setting} is `off`.").format(setting=report.refused_by)
+    conflict = _("Changed both here and on the remote, and both sides are kept for review: {entry}")
+    unpinned = _("Arrives as a note, because its budget has no room: {entry}")
+    foreign = _("Memory arrived for {path}. If that project has another folder here, run `{link}` in it.")
+    for sentences in (
+        [conflict.format(entry=label(entry)) for entry in report.conflicts],
+        [unpinned.format(entry=label(entry)) for entry in report.unpinned],
+        [_("Left on the remote: {problem}").format(problem=one_line(str(each))) for each in report.problems],
+        [foreign.format(path=one_line(path), link=link_command(path)) for path in report.elsewhere],
+    ):
+        yield from sentences[:MAX_LISTED]
+        if more := len(sentences[MAX_LISTED:]):
+            yield _("More of these: {count}. `--json` lists them all.").format(count=more)

@@ -1,0 +1,95 @@
+"""`import` and `export`."""
+
+import sys
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from wellkept.cli import options
+from wellkept.cli.parsing import Args, argument, command
+from wellkept.cli.terminal import Terminal
+from wellkept.errors import WellkeptError
+from wellkept.locales import N_, _
+from wellkept.rules.text import visible
+from wellkept.service.transfer.exporting import export_memory, export_to_file
+from wellkept.service.transfer.importing import ImportReport, import_memory
+from wellkept.views import transfer
+from wellkept.views.lines import Span
+
+
+@command(
+    argument("path", metavar="PATH", complete="file", help=N_("a file or folder")),
+    argument("--format", metavar="F", help=N_("its format, if it is not recognised")),
+    options.scope(N_("global or project, for memory that does not say")),
+    argument("--dry-run", action="store_true", help=N_("only report: secrets, duplicates, dead links")),
+    argument("-y", "--yes", action="store_true", help=N_("do not ask after the preview")),
+    details=N_(
+        "Formats: wellkept, dsh-memento, dsh-memory-lite, claude-md (AGENTS.md too),\n"
+        "claude-memory, hermes, mem0, mcp-memory, markdown."
+    ),
+    examples=["wellkept import ~/.dsh/dsh-memento/memory.db", "wellkept import CLAUDE.md --dry-run"],
+)
+def import_command(terminal: Terminal, args: Args) -> int:
+    previewed = False
+
+    def confirm(preview: ImportReport) -> bool:
+        nonlocal previewed
+        previewed = True
+        terminal.say(transfer.preview_lines(preview))
+        if args.yes or terminal.memory.caller.kind == "agent":  # the owner decides an agent's, in the inbox
+            return True
+        if not terminal.interactive:
+            message = _("Nothing was imported: there is no terminal to ask on. Add --yes to import this.")
+            raise WellkeptError("WRITE_DENIED", message, outcome="unavailable")
+        return terminal.confirm(_("Import these?"))
+
+    terminal.read_only = args.dry_run
+    source = Path(args.path)
+    source = source.expanduser() if source.parts[:1] == ("~",) else source  # Windows' shells leave it to us
+    report = import_memory(
+        terminal.memory, source, format=args.format, scope=args.scope, dry_run=args.dry_run, confirm=confirm
+    )
+    limit = None if args.dry_run else transfer.LISTED
+    preview = () if previewed else transfer.preview_lines(report, limit)
+    if terminal.json:
+        terminal.print_json(_as_json(terminal, report))
+    else:
+        terminal.say([*preview, [Span(transfer.outcome(report, "wellkept undo"))]])
+    nothing_usable = not (report.new or report.duplicates)
+    return int(nothing_usable and bool(report.problems or (report.secrets and not args.dry_run)))
+
+
+def _as_json(terminal: Terminal, report: ImportReport) -> dict[str, Any]:
+    fields = msgspec.to_builtins(msgspec.structs.replace(report, entries=()))
+    return {**fields, "entries": [terminal.memory.record(entry) for entry in report.entries]}
+
+
+@command(
+    argument(
+        "--format", metavar="F", help=N_("wellkept (the default), dsh-memento, mem0, claude-md or hermes")
+    ),
+    argument(
+        "-o", "--output", metavar="FILE", complete="file", help=N_("write this file, for your eyes only")
+    ),
+    details=N_("The default format holds every workspace and the archive, and loses nothing."),
+    examples=["wellkept export > memory.json", "wellkept export --format memory-export-v1 -o memento.json"],
+)
+def export_command(terminal: Terminal, args: Args) -> None:
+    if args.output:
+        export = export_to_file(terminal.memory, args.format, Path(args.output).absolute())
+        summary = {
+            "path": export.path,
+            "format": export.format,
+            "count": export.count,
+            "remarks": export.remarks,
+        }
+        terminal.result(summary, transfer.export_text(export))
+        return
+    export = export_memory(terminal.memory, args.format)
+    terminal.progress.stop()
+    if terminal.json and not export.text.startswith("{"):
+        terminal.print_json({"text": export.text})
+    else:
+        sys.stdout.write(visible(export.text) if sys.stdout.isatty() else export.text)
+    terminal.note([Span(remark, "warning")] for remark in export.remarks)

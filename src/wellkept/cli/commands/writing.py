@@ -1,0 +1,101 @@
+"""Commands that change entries. A person's command is its own consent."""
+
+from wellkept.cli.options import ENTRY, given_text, scope, track
+from wellkept.cli.parsing import Args, argument, command
+from wellkept.cli.terminal import Terminal
+from wellkept.locales import N_
+from wellkept.model import CONFIDENCES, Draft, Written
+from wellkept.rules.operations import Add, Consolidate, Forget, Operation, Restore, Update
+from wellkept.views.changes import outcome
+
+SCOPE = scope(N_("workspace (the default) or global; project and user-global mean the same"), "workspace")
+FACT_TRACK = track(N_("user (about you; the default) or agent (conventions, lessons)"), "user")
+TAGS = argument("--tag", action="append", default=[], help=N_("a tag; repeat it for more"))
+CONFIDENCE = argument(
+    "--confidence", choices=CONFIDENCES, default="medium", metavar="C", help=N_("low, medium or high")
+)
+
+
+def apply(terminal: Terminal, operation: Operation) -> None:
+    print_written(terminal, terminal.memory.write(operation))
+
+
+def print_written(terminal: Terminal, written: Written) -> None:
+    """The entry as it now stands, and the change that `undo` takes."""
+    record = terminal.memory.record(written.entries[0])
+    terminal.result({**record, "change": written.change_id}, outcome(written))
+
+
+@command(
+    argument("text", nargs="+", metavar="TEXT", help=N_("the fact, or - to read standard input")),
+    FACT_TRACK,
+    SCOPE,
+    TAGS,
+    CONFIDENCE,
+    examples=[
+        "wellkept add 'Answer in British English' --scope global",
+        "wellkept add 'Tests run with make test' --track agent --tag testing",
+    ],
+)
+def add_command(terminal: Terminal, args: Args) -> None:
+    apply(terminal, Add(_draft(terminal, args, pinned=True)))
+
+
+@command(
+    argument("--title", required=True, help=N_("what the note is about")),
+    argument("text", nargs="+", metavar="BODY", help=N_("the note, or - to read standard input")),
+    track(N_("agent (conventions, lessons; the default) or user (about you)"), "agent"),
+    SCOPE,
+    TAGS,
+    CONFIDENCE,
+    examples=[
+        "wellkept save --title Backups 'The database is copied every night.'",
+        "wellkept save --title 'Design notes' - < notes.md",
+    ],
+)
+def save_command(terminal: Terminal, args: Args) -> None:
+    apply(terminal, Add(_draft(terminal, args, pinned=False, title=args.title)))
+
+
+def _draft(terminal: Terminal, args: Args, *, pinned: bool, title: str = "") -> Draft:
+    return Draft(
+        text=given_text(terminal, args.text),
+        title=title,
+        pinned=pinned,
+        track=args.track,
+        scope=args.scope,
+        tags=tuple(args.tag),
+        confidence=args.confidence,
+    )
+
+
+@command(
+    argument("matches", nargs="+", metavar="MATCH", help=N_("a piece of text that only one fact holds")),
+    argument("--into", required=True, metavar="TEXT", help=N_("the fact that replaces them")),
+    FACT_TRACK,
+    SCOPE,
+    examples=["wellkept consolidate pnpm tabs --into 'Prefers pnpm and tabs'"],
+)
+def consolidate_command(terminal: Terminal, args: Args) -> None:
+    text = given_text(terminal, [args.into])
+    apply(terminal, Consolidate(tuple(args.matches), text, track=args.track, scope=args.scope))
+
+
+@command(ENTRY, examples=["wellkept pin 3f2a9c1e"])
+def pin_command(terminal: Terminal, args: Args) -> None:
+    apply(terminal, Update(args.id, pinned=True))
+
+
+@command(ENTRY, examples=["wellkept unpin 7be04d55"])
+def unpin_command(terminal: Terminal, args: Args) -> None:
+    apply(terminal, Update(args.id, pinned=False))
+
+
+@command(ENTRY, examples=["wellkept forget 3f2a9c1e"])
+def forget_command(terminal: Terminal, args: Args) -> None:
+    apply(terminal, Forget(args.id))
+
+
+@command(ENTRY, examples=["wellkept restore a1c07b92"])
+def restore_command(terminal: Terminal, args: Args) -> None:
+    apply(terminal, Restore(args.id))

@@ -1,0 +1,223 @@
+"""The Python half of the DSH plugin: what each of its calls does.
+
+DSH's start waits for `hello`, so the store and the modules that only later calls need are loaded later.
+"""
+
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import msgspec
+from msgspec import Struct
+
+from wellkept import tools
+from wellkept.config import Config, find_home, load_config
+from wellkept.errors import WellkeptError
+from wellkept.hosts.dsh.bridge.news import News
+from wellkept.hosts.dsh.bridge.rpc import Call, HostError, Peer
+from wellkept.hosts.dsh.bridge.sessions import Session, approver, past_sessions
+from wellkept.hosts.guard import FILE_TOOLS, SEARCH_TOOLS, encloses, ours_among, refusal
+from wellkept.locales import _, speaking
+from wellkept.model import Approver, Caller, Progress
+from wellkept.rules.snapshot import OPENING
+
+if TYPE_CHECKING:
+    from wellkept.service.memory import Memory
+
+_OWNER = Caller(kind="person", source="command", roams=True)
+_T = TypeVar("_T")
+
+
+class _Hello(Struct, frozen=True):
+    cwd: str = ""
+    home: str = ""
+    config: Any = None
+
+
+class _Params(Struct, frozen=True, rename="camel"):
+    """What the plugin sends. Each call fills the few fields that it needs."""
+
+    session: Session = Session()
+    name: str = ""
+    arguments: Any = None
+    path: Any = None
+    directory: str | None = None
+    found: tuple[str, ...] = ()
+    messages: tuple[Any, ...] = ()
+    summary: str = ""
+    input: str = ""
+    query: dict[str, str] = {}
+    has_panel: bool = False
+
+
+def serve() -> None:
+    """Answer the plugin until it closes our input."""
+    peer = Peer.on_stdio()
+    bridge = Bridge(lambda text: peer.notify("tell", {"text": text}), peer.watchdog.progress)
+    peer.serve(bridge.handle)
+    bridge.close()
+
+
+class Bridge:
+    def __init__(self, tell: Callable[[str], None], progress: Progress) -> None:
+        self._progress = progress
+        self._news = News(tell)
+        self._opening = threading.Lock()
+        self._greeted = False
+        self._home = find_home()
+        self._overrides: Any = None
+        self._config = Config()
+        self._store: Memory | None = None
+        self._methods: dict[str, Callable[[Call, _Params], object]] = {
+            "open": self._open,
+            "snapshot": self._snapshot,
+            "hints": self._hints,
+            "tool": self._tool,
+            "guard": self._guard,
+            "encloses": self._encloses,
+            "ours": self._ours,
+            "compacted": self._compacted,
+            "news": self._turn_started,
+            "command": self._command,
+            "panel": self._panel,
+        }
+
+    def handle(self, call: Call) -> object:
+        with speaking(self._config.language):
+            if call.method == "hello" and not self._greeted:
+                return self._hello(_decode(call, _Hello))
+            if self._greeted and call.method in self._methods:
+                return self._methods[call.method](call, _decode(call, _Params))
+            if self._greeted and call.method == "service":
+                return self._service(call)
+            raise WellkeptError("INVALID_INPUT", _("The bridge does not expect this call."))
+
+    def close(self) -> None:
+        if self._store:
+            self._store.close()
+
+    def _memory(self, caller: Caller, approver: Approver | None = None) -> "Memory":
+        """A store that fails to open is tried again by the next call, so a repair needs no restart."""
+        with self._opening:
+            if self._store is None:
+                from wellkept.service.memory import Memory
+
+                self._store = Memory(
+                    self._home,
+                    config=self._overrides,
+                    config_origin=_row(),
+                    caller=_OWNER,
+                    progress=self._progress,
+                )
+        return self._store.acting_as(caller, approver)
+
+    def _hello(self, hello: _Hello) -> dict[str, object]:
+        if hello.home.strip():  # it may be relative to DSH's folder, which is not ours
+            self._home = find_home(Path(hello.cwd) / Path(hello.home).expanduser())
+        self._overrides = hello.config
+        self._config = config = load_config(self._home, hello.config, _row())
+        self._greeted = True
+        with speaking(config.language):
+            return {
+                "enabled": config.enabled,
+                "language": config.language,
+                "tools": tools.declarations(config),
+                "fileTools": FILE_TOOLS,
+                "searchTools": SEARCH_TOOLS,
+                "snapshotMark": OPENING,
+                "snapshotOrder": config.snapshot_order,
+                "hints": config.hints,
+                "command": {
+                    "description": _("Look at long-term memory, change it, or review what waits for you"),
+                    "input": {"hint": "list | query | add | remove | review | undo | budgets | audit | help"},
+                },
+                "outage": _(
+                    "Memory stopped answering ({cause}). It starts again by itself; a change that was under"
+                    " way may or may not be stored. If this goes on, run `wellkept doctor`."
+                ),
+            }
+
+    def _open(self, call: Call, params: _Params) -> None:
+        """Runs once DSH has started, so that a damaged store is reported before any turn."""
+        self._tell_waiting()
+
+    def _tell_waiting(self) -> None:
+        self._news.waiting(self._memory(_OWNER).everywhere())
+
+    def _turn_started(self, call: Call, params: _Params) -> None:
+        self._tell_waiting()
+        if not params.has_panel:
+            self._news.workspace(self._memory(params.session.person()))
+
+    def _snapshot(self, call: Call, params: _Params) -> str:
+        return self._memory(params.session.agent()).snapshot(inherit=params.session.forked_from)
+
+    def _hints(self, call: Call, params: _Params) -> str:
+        from wellkept.tools.hints import hint
+
+        return hint(self._memory(params.session.agent()), params.messages)
+
+    def _tool(self, call: Call, params: _Params) -> tools.Result:
+        try:
+            memory = self._memory(params.session.agent(), approver(call))
+        except WellkeptError as error:
+            return tools.failed(params.name, params.arguments, error)
+        history = partial(past_sessions, call, params.session)
+        result = tools.call(memory, params.name, params.arguments, history=history)
+        if result.is_error:
+            with suppress(WellkeptError):  # the model must still get the call's own error
+                self._tell_waiting()
+        return result
+
+    def _guard(self, call: Call, params: _Params) -> str | None:
+        return refusal(params.path, params.directory, self._home, self._config)
+
+    def _encloses(self, call: Call, params: _Params) -> bool:
+        return encloses(params.path, params.directory, self._home, self._config)
+
+    def _ours(self, call: Call, params: _Params) -> list[str]:
+        return ours_among(params.found, params.directory, self._home, self._config)
+
+    def _compacted(self, call: Call, params: _Params) -> None:
+        self._memory(params.session.agent("compaction")).propose_summary(params.summary)
+        self._tell_waiting()
+
+    def _command(self, call: Call, params: _Params) -> object:
+        from wellkept.hosts.dsh import command
+
+        def ask(questions: Any) -> Any:
+            try:
+                return (call.ask("ask", questions) or {}).get("answers")
+            except HostError:  # nobody can be asked here, or the card was closed
+                return None
+
+        return command.run(self._memory(params.session.person()), params.input, ask)
+
+    def _panel(self, call: Call, params: _Params) -> object:
+        from wellkept.views.page import sections
+
+        return sections.respond(self._memory(params.session.person()), params.query)
+
+    def _service(self, call: Call) -> object:
+        from wellkept.hosts.dsh.bridge.service import ServiceCall, answer
+
+        try:
+            return answer(_decode(call, ServiceCall), partial(self._memory, approver=approver(call)))
+        except WellkeptError as error:
+            if "proposal" in error.details:
+                self._tell_waiting()
+            raise
+
+
+def _row() -> str:
+    return _("the `wellkept` row of this DSH profile's cordis.patch.yml")
+
+
+def _decode(call: Call, shape: type[_T]) -> _T:
+    try:
+        return msgspec.json.decode(call.params, type=shape)
+    except (ValueError, RecursionError, msgspec.DecodeError) as error:
+        raise WellkeptError("INVALID_INPUT", _("Invalid input: {cause}").format(cause=error)) from None

@@ -1,0 +1,164 @@
+"""`ctx.memory`: other plugins' calls, in dsh-memento's shapes. plugin/types.d.ts declares them."""
+
+import re
+from collections.abc import Callable
+from typing import Annotated, Any, Literal, TypeVar
+
+import msgspec
+from msgspec import Meta, Struct
+
+from wellkept.config import SOURCE_NAME
+from wellkept.errors import WellkeptError
+from wellkept.formats.memento import record
+from wellkept.hosts.dsh.bridge.sessions import Session, same_folder
+from wellkept.locales import _
+from wellkept.model import Caller, Draft, LogRow, Scope, Track, Written
+from wellkept.rules.operations import Add, Consolidate, Operation, Remove, Replace, Seed
+from wellkept.rules.validation import MAX_RESULTS, invalid
+from wellkept.service.memory import Memory
+
+_SOURCE = "plugin"
+# The gate treats these in ways of their own, and their policies were not set with plugins in mind.
+_RESERVED_SOURCES = ("editor", "import", "sync")
+_WRITES = ("add", "replace", "remove", "consolidate", "seed")
+_T = TypeVar("_T")
+_Limit = Annotated[int, Meta(ge=1)] | None
+Open = Callable[[Caller], Memory]
+
+
+class ServiceCall(Struct, frozen=True, rename="camel"):
+    action: Literal[
+        "add", "replace", "remove", "consolidate", "seed", "query", "budgets", "listEntries", "auditList"
+    ]
+    input: Any = None
+    session: Session | None = None
+    session_id: str | None = None
+    agent_key: str | None = None
+
+
+class _Input(Struct, frozen=True, rename="camel"):
+    track: Track
+    scope: Scope
+    text: str = ""
+    match: str = ""
+    matches: tuple[str, ...] = ()
+    tags: tuple[str, ...] | None = None
+    source: str = _SOURCE
+    workspace_key: str = ""
+    agent_key: str = ""
+
+    def __post_init__(self) -> None:
+        if not re.fullmatch(SOURCE_NAME, self.source):
+            raise ValueError(_("`source` takes lower-case letters, digits and hyphens"))
+        if self.source in _RESERVED_SOURCES:
+            raise ValueError(_("The source `{source}` is wellkept's own").format(source=self.source))
+
+    def check_place(self, session: Session) -> None:
+        """dsh-memento lets these keys aim a write anywhere. Here the session alone decides."""
+        aimed = self.scope == "workspace" and self.workspace_key
+        if (aimed and not same_folder(self.workspace_key, session.cwd)) or self.agent_key not in (
+            "",
+            session.preset,
+        ):
+            raise invalid(_("`workspaceKey` and `agentKey` must be the session's own. Nothing was changed."))
+
+    def draft(self) -> Draft:
+        return Draft(text=self.text, pinned=True, track=self.track, scope=self.scope, tags=self.tags or ())
+
+
+class _Filter(Struct, frozen=True):
+    text: str = ""
+    track: Track | None = None
+    scope: Scope | None = None
+    limit: _Limit = None
+
+
+def answer(call: ServiceCall, open_as: Open) -> object:
+    if call.action not in _WRITES:
+        return _read(call, _reader(call, open_as))
+    if call.session is None:
+        message = _("A write needs the agent on whose behalf it is made. Nothing was changed.")
+        raise WellkeptError("WRITE_REQUIRES_AGENT", message)
+    if call.action == "seed":
+        return _seed(_convert(call.input, list[_Input]), call.session, open_as)
+    given = _convert(call.input, _Input)
+    given.check_place(call.session)
+    memory = open_as(call.session.agent(given.source))
+    written = memory.write(_operation(call.action, given))
+    return {**_outcome(call.action, written), "usage": memory.usage(given.track, given.scope)}
+
+
+def _operation(action: str, given: _Input) -> Operation:
+    track, scope, text, tags = given.track, given.scope, given.text, given.tags
+    if action == "replace":
+        return Replace(given.match, text, tags, track=track, scope=scope)
+    if action == "remove":
+        return Remove(given.match, track=track, scope=scope)
+    if action == "consolidate":
+        return Consolidate(given.matches, text, tags, track=track, scope=scope)
+    return Add(given.draft())
+
+
+def _outcome(action: str, written: Written) -> dict[str, object]:
+    entry = written.entries[0]
+    before = [change.before for change in written.changes if change.before]
+    outcome: dict[str, object] = {"entry": record(entry)}
+    if action == "replace":
+        outcome["previous"] = record(before[0] if before else entry)
+    if action == "consolidate":
+        outcome["removed"] = [record(old) for old in before]
+    return outcome
+
+
+def _seed(inputs: list[_Input], session: Session, open_as: Open) -> dict[str, object]:
+    for given in inputs:
+        given.check_place(session)
+    sources = {given.source for given in inputs} or {_SOURCE}
+    if len(sources) > 1:  # policy is chosen by the source of a plan
+        raise invalid(_("The entries of one batch must have the same `source`."))
+    written = open_as(session.agent(sources.pop())).write(Seed(tuple(given.draft() for given in inputs)))
+    return {"added": len(written.changes), "entries": [record(entry) for entry in written.entries]}
+
+
+def _reader(call: ServiceCall, open_as: Open) -> Memory:
+    if call.session:
+        return open_as(call.session.agent(_SOURCE))
+    caller = Caller(session=call.session_id, source=_SOURCE, preset=call.agent_key or "", roams=True)
+    return open_as(caller).everywhere()
+
+
+def _read(call: ServiceCall, memory: Memory) -> object:
+    if call.action == "budgets":
+        return memory.budgets()
+    if call.action == "listEntries":
+        return [record(entry) for entry in reversed(memory.list().entries)]
+    if call.action == "auditList":
+        limit = _convert({"limit": call.input}, _Filter).limit or memory.config.command_audit_limit
+        return [_audit_row(row) for row in memory.log(limit=min(limit, MAX_RESULTS))]
+    wanted = _convert(call.input, _Filter)
+    page = memory.query(wanted.text, track=wanted.track, scope=wanted.scope, limit=wanted.limit)
+    entries = [record(entry) for entry in page.entries]
+    return {"entries": entries, "total": page.total, "truncated": page.total > len(entries)}
+
+
+def _audit_row(row: LogRow) -> dict[str, object]:
+    event, entry = row.event, row.change.entry if row.change else None
+    return {
+        "seq": row.seq,
+        "ts": event.at,
+        "action": event.action,
+        "outcome": event.outcome,
+        "source": event.source,
+        "track": event.track,
+        "scope": entry.scope if entry else None,
+        "entryId": event.entry_id,
+        "text": entry.text if entry else None,
+        "sessionId": event.session,
+    }
+
+
+def _convert(value: object, shape: type[_T]) -> _T:
+    try:
+        return msgspec.convert(value, shape)
+    except msgspec.ValidationError as error:
+        raise invalid(_("Invalid input: {cause}").format(cause=error)) from None

@@ -1,0 +1,98 @@
+"""DSH's sessions as the plugin describes them: who is calling, who approves, and what was said before."""
+
+import os
+from collections.abc import Iterator
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+
+from wellkept.hosts.dsh.bridge.rpc import Call, HostError
+from wellkept.locales import _
+from wellkept.model import SHARED, Answer, Approver, Caller, Request
+
+
+class Session(Struct, frozen=True, rename="camel"):
+    id: str | None = None
+    cwd: str | None = None
+    preset: str | None = None
+    # Profiles without presets can still meet a session that began in one with them.
+    default_preset: str = "standard"
+    stance: str = "ask"
+    created_at: int = 0
+    forked_from: str | None = None
+
+    @property
+    def private_preset(self) -> str:
+        """What DSH's default preset writes is shared."""
+        preset = (self.preset or "").strip()
+        return SHARED if preset in ("", self.default_preset) else preset
+
+    def agent(self, source: str = "memory-tool") -> Caller:
+        return Caller(
+            workspace=self.cwd,
+            preset=self.private_preset,
+            session=self.id,
+            source=source,
+            never=self.stance == "never",
+        )
+
+    def person(self) -> Caller:
+        """The person at this session. DSH logs what it shows them, so they do not roam."""
+        return Caller(kind="person", workspace=self.cwd, session=self.id, source="command")
+
+
+def approver(call: Call) -> Approver:
+    """Asks through DSH's approval service, in the session that made the call."""
+
+    def approve(request: Request) -> Answer:
+        try:
+            answer: Answer = call.ask("approve", _question(request))
+        except HostError:
+            return "unavailable"
+        return answer if answer in ("allowed-once", "rejected", "cancelled") else "unavailable"
+
+    return approve
+
+
+def _question(request: Request) -> dict[str, object]:
+    """In the shape that dsh-memento gives its gate."""
+    plan = request.plan
+    first, batch = plan.changes[0].entry, plan.action == "seed"
+    return {
+        "action": plan.action,
+        "track": "batch" if batch else first.track,
+        "scope": "batch" if batch else first.scope,
+        "text": request.text,
+        "source": plan.caller.source,
+        "count": len(plan.changes),
+    }
+
+
+def past_sessions(call: Call, current: Session, since: int, limit: int) -> list[dict[str, Any]]:
+    """The newest sessions of the same folder, however it was spelt, for `memory_recall`."""
+    headers = call.ask("sessions")
+    if headers is None:
+        raise HostError(_("This DSH profile has no session query service."))
+    recent = [past for past in msgspec.convert(headers, list[Session]) if past.created_at >= since]
+    folders = {folder for folder in {past.cwd for past in recent} if same_folder(folder, current.cwd)}
+    here = sorted((past for past in recent if past.cwd in folders), key=lambda past: -past.created_at)
+    return list(_transcripts(call, here[:limit]))
+
+
+def same_folder(one: str | None, other: str | None) -> bool:
+    return bool(one and other and _canonical(one) == _canonical(other))
+
+
+def _canonical(folder: str) -> str:
+    return os.path.normcase(os.path.realpath(folder))
+
+
+def _transcripts(call: Call, sessions: list[Session]) -> Iterator[dict[str, Any]]:
+    for session in sessions:
+        try:
+            read = call.ask("transcript", session.id)
+        except HostError:  # one damaged log, or one from an older DSH, must not hide the others
+            continue
+        preset = msgspec.convert(read["session"], Session).private_preset
+        yield {"id": session.id, "preset": preset, "messages": read["messages"]}

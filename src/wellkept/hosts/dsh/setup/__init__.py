@@ -1,0 +1,1 @@
+"""Installing the plugin in DSH's profiles, and checking it."""

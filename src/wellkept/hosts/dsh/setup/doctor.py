@@ -1,0 +1,217 @@
+"""The doctor's questions about DSH, which itself only warns on stderr when a plugin does not load."""
+
+import subprocess
+from collections.abc import Iterator
+from functools import cache
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Annotated, Any
+
+import msgspec
+from msgspec import Meta, Struct
+
+from wellkept.config import Config, config_path, load_config, vault_path
+from wellkept.errors import WellkeptError
+from wellkept.hosts.dsh.setup import executables
+from wellkept.hosts.dsh.setup.conflicts import active_rivals
+from wellkept.hosts.dsh.setup.install import PLUGIN, RUNTIME, WEB_FIX, package_files, read_package, serves_web
+from wellkept.hosts.dsh.setup.patches import Script, read_patch
+from wellkept.hosts.dsh.setup.profiles import DESKTOP, Profile, existing_profiles
+from wellkept.locales import _
+from wellkept.rules.commands import shell_line
+from wellkept.service.doctor.findings import Finding, action, fine, note
+
+
+class _Runtime(Struct, frozen=True):
+    command: Annotated[tuple[str, ...], Meta(min_length=1)]
+
+
+def check_dsh(home: Path, config: Config | None) -> Iterator[Finding]:
+    """Check every profile. `config` is the command line's, or None if its file is broken."""
+    try:
+        profiles = existing_profiles(home)
+    except WellkeptError as error:
+        yield action("plugin", error.message, _("Give yourself access to it."))
+        return
+    if not profiles:
+        yield note("plugin", _("DSH has no profiles in {home}.").format(home=home), "wellkept install dsh")
+        return
+    checkup = _Checkup(config)
+    yield from checkup.find_dsh()
+    for profile in profiles:
+        try:
+            yield from checkup.profile(profile)
+        except (WellkeptError, OSError) as error:
+            message = _("Profile {name}: {problem}").format(name=profile.name, problem=error)
+            yield action(
+                "plugin", message, _("Correct that, then run: {command}").format(command=_install(profile))
+            )
+
+
+class _Checkup:
+    """Remembers the slow answers that several profiles share."""
+
+    def __init__(self, config: Config | None) -> None:
+        self._config = config
+        self._dsh: str | None = None
+        self._version = ""
+        self._needs_web_fix = cache(executables.needs_web_fix)
+        self._bridge_fault = cache(_bridge_fault)
+
+    def find_dsh(self) -> Iterator[Finding]:
+        dsh = executables.find_dsh()
+        if dsh is None:
+            yield note("version", _("No `dsh` command was found, so its version was not checked."))
+            return
+        try:
+            self._dsh, self._version = dsh, executables.version_of(dsh)
+        except WellkeptError as error:
+            yield action("version", error.message, _("Install DSH again."))
+
+    def profile(self, profile: Profile) -> Iterator[Finding]:
+        row = next((row for row in profile.rows() if row.get("id") == PLUGIN), None)
+        package = profile.package(PLUGIN)
+        if row is None or package is None:
+            message = _("Profile {name} does not have the plugin.")
+            yield action("plugin", message.format(name=profile.name), _install(profile))
+            return
+        if row.get("disabled") is True:
+            message = _("The plugin is disabled in profile {name}.").format(name=profile.name)
+            yield action(
+                "plugin",
+                message,
+                _edit_row(profile, _("Remove `disabled` from the `wellkept` row in {path}.")),
+            )
+            return
+        findings = [
+            *_freshness(profile, package),
+            *self._acceptance(profile, package),
+            *self._bridge(profile, package),
+            *_collisions(profile),
+            *self._settings(profile, row.get("config")),
+            *self._web(profile),
+        ]
+        if not any(finding.level == "action" for finding in findings):
+            message = _("Profile {name} has the plugin, and its bridge starts.")
+            yield fine("plugin", message.format(name=profile.name))
+        yield from findings
+
+    def _acceptance(self, profile: Profile, package: Path) -> Iterator[Finding]:
+        if profile.name == DESKTOP:
+            yield note(
+                "version",
+                _("Only DSH Desktop knows its version. Its Plugins page shows whether wellkept loads."),
+            )
+        elif self._dsh and executables.accepts(self._dsh, package, profile):
+            message = _("DSH {version} accepts the plugin in profile {name}.")
+            yield fine("version", message.format(version=self._version, name=profile.name))
+        elif self._dsh:
+            message = _("DSH {version} does not accept the plugin in profile {name}, and starts without it.")
+            mend = _("Upgrade wellkept or DSH, whichever is older, then run: {command}")
+            yield action(
+                "version",
+                message.format(version=self._version, name=profile.name),
+                mend.format(command=_install(profile)),
+            )
+
+    def _bridge(self, profile: Profile, package: Path) -> Iterator[Finding]:
+        try:
+            fault = self._bridge_fault(_bridge_command(package))
+        except msgspec.DecodeError as error:
+            fault = f"{package / RUNTIME}: {error}"
+        if fault:
+            message = _("The bridge of profile {name} does not start: {cause}")
+            yield action("bridge", message.format(name=profile.name, cause=fault), _install(profile))
+
+    def _settings(self, profile: Profile, overrides: Any) -> Iterator[Finding]:
+        if self._config is None or not overrides:
+            return
+        if _is_computed(overrides):
+            message = _("Profile {name} computes wellkept's settings with `!!js`, so they were not checked.")
+            yield note("settings", message.format(name=profile.name))
+            return
+        try:
+            config = load_config(profile.home, overrides, _("profile {name}").format(name=profile.name))
+        except WellkeptError as error:
+            yield action(
+                "settings", error.message, _edit_row(profile, _("Correct the `wellkept` row in {path}."))
+            )
+            return
+        theirs, ours = (vault_path(profile.home, each).resolve() for each in (config, self._config))
+        ledgers = {
+            (profile.home / Path(each.db_path).expanduser()).resolve() for each in (config, self._config)
+        }
+        mend = _("Move `{key}` from the `wellkept` row in {path} to {file}.")
+        if theirs != ours:
+            message = _("Profile {name} uses the vault {theirs}, but the command line uses {ours}.")
+            yield action(
+                "vault",
+                message.format(name=profile.name, theirs=theirs, ours=ours),
+                _edit_row(profile, mend, key="vaultPath", file=config_path(profile.home)),
+            )
+        elif len(ledgers) > 1:
+            message = _("Profile {name} uses another ledger than the command line, so their inboxes differ.")
+            yield action(
+                "vault",
+                message.format(name=profile.name),
+                _edit_row(profile, mend, key="dbPath", file=config_path(profile.home)),
+            )
+        if not config.enabled:
+            yield note("settings", _("Profile {name} sets `enabled: false`.").format(name=profile.name))
+
+    def _web(self, profile: Profile) -> Iterator[Finding]:
+        mended = WEB_FIX in profile.bundles() and profile.package(WEB_FIX)
+        if self._dsh and serves_web(profile) and not mended and self._needs_web_fix(self._dsh):
+            message = _("This DSH build cannot open the web page of profile {name} without a repair.")
+            yield action("web", message.format(name=profile.name), _install(profile))
+
+
+def _freshness(profile: Profile, package: Path) -> Iterator[Finding]:
+    held = read_package(package)
+    if any(held.get(path) != data for path, data in package_files(PLUGIN).items() if path != Path(RUNTIME)):
+        message = _("The plugin in profile {name} is damaged, or from another version of wellkept.")
+        yield action("plugin", message.format(name=profile.name), _install(profile))
+
+
+def _collisions(profile: Profile) -> Iterator[Finding]:
+    for rival in active_rivals(profile):
+        message = _("{plugin} collides with wellkept in profile {name}.")
+        yield action(
+            "collision", message.format(plugin=rival.package, name=profile.name), _install(profile, "--yes")
+        )
+
+
+def _bridge_command(package: Path) -> tuple[str, ...]:
+    if not (package / RUNTIME).exists():
+        return ("wellkept", "bridge")
+    return msgspec.json.decode((package / RUNTIME).read_bytes(), type=_Runtime).command
+
+
+def _bridge_fault(command: tuple[str, ...]) -> str | None:
+    """A sound bridge loads, finds its input at an end, and leaves without opening the store."""
+    with TemporaryDirectory(prefix="wellkept-") as folder:
+        try:
+            ended = executables.run_unattended(command, folder)
+        except (OSError, subprocess.TimeoutExpired) as error:
+            return str(error)
+    if ended.returncode == 0:
+        return None
+    return ended.stderr.strip().rpartition("\n")[2] or _("exit status {status}").format(
+        status=ended.returncode
+    )
+
+
+def _is_computed(value: Any) -> bool:
+    if isinstance(value, dict):
+        value = list(value.values())
+    return any(map(_is_computed, value)) if isinstance(value, list) else isinstance(value, Script)
+
+
+def _install(profile: Profile, *flags: str) -> str:
+    return shell_line("wellkept", "install", "dsh", "--profile", profile.name, *flags)
+
+
+def _edit_row(profile: Profile, sentence: str, **names: object) -> str:
+    own, shared = profile.patch_paths
+    in_shared = any(row.get("id") == PLUGIN for row in read_patch(shared))
+    return sentence.format(path=shared if in_shared else own, **names)

@@ -1,0 +1,213 @@
+"""Putting the plugin into DSH's profiles and taking it out, with neither Node nor pnpm."""
+
+import json
+import shutil
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from wellkept.config import config_path
+from wellkept.errors import WellkeptError
+from wellkept.hosts.dsh.setup import conflicts, executables
+from wellkept.hosts.dsh.setup.profiles import (
+    DESKTOP,
+    PATCH,
+    TEMPLATES,
+    WEB_APP,
+    Profile,
+    existing_profiles,
+    named_profile,
+    shared_packages,
+)
+from wellkept.locales import _
+from wellkept.rules.commands import own_command
+from wellkept.service.host_files import rewrite
+
+PLUGIN = "wellkept"
+WEB_FIX = "wellkept-web-fix"
+RUNTIME = "runtime.json"
+_SOURCES = {PLUGIN: Path(__file__).parents[1] / "plugin", WEB_FIX: Path(__file__).parents[1] / "web-fix"}
+
+# Given a rival's package name and the profiles that run it, may we disable it?
+Consent = Callable[[str, list[str]], bool]
+
+
+def install(home: Path, names: Sequence[str] = (), may_disable: Consent | None = None) -> list[str]:
+    """Install into the named profiles, else every existing one and `web`. Returns lines for the person."""
+    names = names or sorted({"web", *(profile.name for profile in existing_profiles(home))})
+    profiles = [named_profile(home, name) for name in dict.fromkeys(names)]
+    with _clear_errors():
+        for profile in profiles:
+            if profile.exists():
+                profile.rows()  # a broken file stops us before anything has changed
+        first_time = not (shared_packages(home) / PLUGIN).exists()
+        refreshed = _copy_package(home, PLUGIN)
+        lines = []
+        for profile in profiles:
+            if not profile.exists():
+                profile.create(TEMPLATES[profile.name])
+            changed = _switch_on(profile, PLUGIN) or refreshed
+            line = _("Installed in profile {name}.") if changed else _("Already installed in profile {name}.")
+            lines.append(line.format(name=profile.name))
+        dsh = executables.find_dsh()
+        lines += _mend_web(profiles, dsh) if dsh else []
+        lines += _settle_rivals(profiles, may_disable)
+    if first_time:
+        lines.append(
+            _(
+                "Privacy: DSH sends the prompt, which holds your memory, and by default its session log"
+                " to your model provider."
+            )
+        )
+    lines.append(_("Restart DSH if it is running."))
+    if any(profile.name == "web" for profile in profiles):
+        lines.append(_how_to_start(home, dsh))
+    return lines
+
+
+def uninstall(home: Path, names: Sequence[str] = ()) -> list[str]:
+    """Undo `install`. Memory, settings and sessions stay."""
+    chosen = [named_profile(home, name) for name in dict.fromkeys(names)] or existing_profiles(home)
+    profiles = [profile for profile in chosen if profile.exists()]
+    lines = []
+    with _clear_errors():
+        for profile in profiles:
+            profile.bundles()  # a broken file stops us before anything has changed
+        patches = [profile.folder / PATCH for profile in profiles]
+        others = [profile for profile in existing_profiles(home) if profile not in profiles]
+        still_used = {bundle for profile in others for bundle in profile.bundles()}
+        for path in patches if PLUGIN in still_used else [*patches, home / PATCH]:
+            for row_id in conflicts.enable_again(path):
+                lines.append(_("Enabled {row} again in {path}.").format(row=row_id, path=path))
+        for profile in profiles:
+            if _switch_off(profile, PLUGIN):
+                lines.append(_("Removed from profile {name}.").format(name=profile.name))
+            if _switch_off(profile, WEB_FIX):
+                lines.append(_("Removed the web repair from profile {name}.").format(name=profile.name))
+        for package in _SOURCES.keys() - still_used:
+            _remove(shared_packages(home) / package)
+    if not lines:
+        return [_("wellkept was not installed there, so nothing changed.")]
+    return [*lines, _("Your memory, settings and sessions are kept. Restart DSH if it is running.")]
+
+
+def package_files(name: str) -> dict[Path, bytes]:
+    """What an up-to-date copy of one of our bundles holds."""
+    files = read_package(_SOURCES[name])
+    if name == PLUGIN:
+        files[Path(RUNTIME)] = json.dumps({"command": own_command("bridge")}).encode("utf-8")
+    return files
+
+
+def read_package(folder: Path) -> dict[Path, bytes]:
+    return {path.relative_to(folder): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+def serves_web(profile: Profile) -> bool:
+    """Whether the `dsh` command serves this profile in a browser. Desktop brings a build of its own."""
+    return profile.name != DESKTOP and WEB_APP in profile.bundles()
+
+
+def _copy_package(home: Path, name: str) -> bool:
+    target = shared_packages(home) / name
+    if _is_link(target):
+        _remove(target)
+    files = package_files(name)
+    stale = read_package(target).keys() - files.keys()
+    for path in stale:
+        (target / path).unlink()
+    written = [rewrite(target / path, data) for path, data in files.items()]
+    return any(written) or bool(stale)
+
+
+def _switch_on(profile: Profile, name: str) -> bool:
+    # A copy from `dsh plugin add` would hide ours, which knows where Python is.
+    own = profile.folder / "node_modules" / name
+    if own.resolve() != (shared_packages(profile.home) / name).resolve():
+        _remove(own)
+    return profile.add_bundle(name)
+
+
+def _switch_off(profile: Profile, name: str) -> bool:
+    removed = profile.remove_bundle(name)
+    _remove(profile.folder / "node_modules" / name)
+    return removed
+
+
+def _mend_web(profiles: list[Profile], dsh: str) -> Iterator[str]:
+    served = [profile for profile in profiles if serves_web(profile)]
+    try:
+        needed = bool(served) and executables.needs_web_fix(dsh)
+    except WellkeptError as error:
+        yield error.message
+        return
+    for profile in served:
+        if not needed:
+            _switch_off(profile, WEB_FIX)
+            continue
+        _copy_package(profile.home, WEB_FIX)
+        if _switch_on(profile, WEB_FIX):
+            line = _("This DSH build cannot open its web page as shipped. Repaired that in profile {name}.")
+            yield line.format(name=profile.name)
+
+
+def _settle_rivals(profiles: list[Profile], may_disable: Consent | None) -> Iterator[str]:
+    found = [(profile, rival) for profile in profiles for rival in conflicts.active_rivals(profile)]
+    for package in sorted({rival.package for _profile, rival in found}):
+        names = list(dict.fromkeys(profile.name for profile, rival in found if rival.package == package))
+        if not (may_disable and may_disable(package, names)):
+            yield _(
+                "{plugin} is still on in: {profiles}. Its names collide with wellkept's, so one of the two"
+                " will not load. To disable it, run this command again with --yes."
+            ).format(plugin=package, profiles=", ".join(names))
+            continue
+        for profile in profiles:
+            # Asked anew, because one row in the home's patch settles every profile.
+            for rival in conflicts.active_rivals(profile):
+                if rival.package == package:
+                    yield _disable(profile, rival)
+    for path in sorted({str(rival.vault_path) for _profile, rival in found if rival.vault_path}):
+        line = _("dsh-memory-lite keeps its vault at {path}. To go on using it, set `vaultPath` in {file}.")
+        yield line.format(path=path, file=config_path(profiles[0].home))
+
+
+def _disable(profile: Profile, rival: conflicts.Rival) -> str:
+    if rival.row_id is None:
+        line = _("The row for {plugin} in profile {name} has no id, so only you can remove it.")
+        return line.format(plugin=rival.package, name=profile.name)
+    path = conflicts.disable(profile, rival.row_id)
+    line = _(
+        "Disabled {plugin} in {path}. Its data is untouched, and uninstalling wellkept enables it again."
+    )
+    return line.format(plugin=rival.package, path=path)
+
+
+def _how_to_start(home: Path, dsh: str | None) -> str:
+    if dsh is None:
+        return _("No `dsh` command was found. DSH Desktop needs none; wellkept's [dsh] extra brings one.")
+    return _("Start it with: {command}").format(command=executables.command_line(dsh, home, "web"))
+
+
+def _is_link(path: Path) -> bool:
+    """True for Windows junctions too, which is how pnpm links there."""
+    try:
+        path.readlink()
+    except (OSError, ValueError):
+        return False
+    return True
+
+
+def _remove(path: Path) -> None:
+    if _is_link(path):
+        path.unlink()
+    elif path.exists():
+        shutil.rmtree(path)
+
+
+@contextmanager
+def _clear_errors() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        message = _("Cannot change DSH's files: {cause}. Mend that and run this command again.")
+        raise WellkeptError("INSTALL_FAILED", message.format(cause=error)) from None

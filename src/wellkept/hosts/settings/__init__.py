@@ -1,0 +1,1 @@
+"""Our entries in the settings of Claude Code and Codex."""

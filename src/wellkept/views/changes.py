@@ -1,0 +1,166 @@
+"""What a write did, and what a proposal would do."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from wellkept.errors import WellkeptError
+from wellkept.locales import N_, _
+from wellkept.model import GLOBAL, Change, Proposal, Related, Written
+from wellkept.rules.text import one_line
+from wellkept.rules.times import iso
+from wellkept.service.memory import Memory
+from wellkept.views.diffs import diff
+from wellkept.views.entries import age, label, place
+from wellkept.views.lines import Gist, Line, Span, indented, plain_text
+
+MAX_LISTED = 20  # changes of one write that are named one by one
+
+# What has been done, and what is asked for.
+_WORDS = {
+    "add": (N_("Saved"), N_("Add")),
+    "update": (N_("Updated"), N_("Update")),
+    "archive": (N_("Archived"), N_("Archive")),
+    "remove": (N_("Removed"), N_("Remove")),
+    "restore": (N_("Restored"), N_("Restore")),
+    "pin": (N_("Pinned"), N_("Pin")),
+    "unpin": (N_("Unpinned"), N_("Unpin")),
+}
+
+
+def _kind(change: Change) -> str:
+    before, after = change.before, change.after
+    if after is None or after.archived:
+        return "archive" if after else "remove"
+    if before is None:
+        return "add"
+    if before.archived:
+        return "restore"
+    return "update" if before.pinned == after.pinned else "pin" if after.pinned else "unpin"
+
+
+def _brings_text(change: Change) -> bool:
+    return _kind(change) not in ("archive", "remove")
+
+
+def outcome(written: Written, *, diffs: bool = False) -> list[Line]:
+    """A line for each entry that changed, and with `diffs` how an updated one did."""
+    if not written.changes:
+        return [
+            _done(_("Already stored, so nothing changed:"), Change(None, same))
+            for same in written.entries[:1]
+        ]
+    lines = []
+    for change in written.changes[:MAX_LISTED]:
+        lines.append(_done(_(_WORDS[_kind(change)][0]), change))
+        if diffs and _kind(change) == "update":
+            lines += indented(diff(change, context=1))
+    if more := len(written.changes[MAX_LISTED:]):
+        lines.append([Span(_("More entries changed: {count}").format(count=more))])
+    return lines
+
+
+def _done(verb: str, change: Change) -> Line:
+    entry = change.entry
+    about = Span(f"({place(entry)})", "quiet")
+    return [Span(f"{verb} "), Span(one_line(entry.short_id), "id"), Span(f"  {label(entry)}  "), about]
+
+
+def related(entries: Iterable[Related]) -> list[Line]:
+    sentences = {
+        "repeats": _("It nearly repeats {id}: {text}"),
+        "contradicts": _("It may contradict {id}: {text}"),
+    }
+    return [
+        [Span("! " + sentences[one.relation].format(id=one.entry.short_id, text=label(one.entry)), "warning")]
+        for one in entries
+    ]
+
+
+def summary(proposal: Proposal, *, folder: bool = False) -> Line:
+    """A proposal on one line."""
+    return gist(proposal, folder=folder).line()
+
+
+def gist(proposal: Proposal, *, folder: bool = False) -> Gist:
+    changes, main = proposal.plan.changes, _main(proposal)
+    about = [
+        place(main.entry, folder=folder),
+        one_line(proposal.plan.caller.source),
+        age(proposal.created_at),
+    ]
+    if len(changes) > 1:
+        about.append(_("entries: {count}").format(count=len(changes)))
+    if proposal.variants:
+        about.append(_("variants: {count}").format(count=len(proposal.variants)))
+    what = f"{_(_WORDS[_kind(main)][1])}: {label(main.entry)}"
+    return Gist(id=proposal.id[:8], text=what, about=" · ".join(about))
+
+
+def in_full(memory: Memory, proposal: Proposal, *, folder: bool = False) -> list[Line]:
+    """All that a person needs to decide: who asks, the whole old and new text, and what it resembles."""
+    caller = proposal.plan.caller
+    # A batch from sync or an import may reach beyond this workspace.
+    keys = {change.entry.workspace for change in proposal.plan.changes} - {GLOBAL}
+    folder = folder or len(keys) > 1 or caller.source in ("sync", "import")
+    asker = (
+        _("Proposed {age} by {source}, session {session}")
+        if caller.session
+        else _("Proposed {age} by {source}")
+    )
+    if caller.source == "editor":
+        asker = _("Changed outside wellkept, noticed {age}")
+    asker = asker.format(age=age(proposal.created_at), source=caller.source, session=caller.session)
+    lines: list[Line] = [[Span(one_line(asker), "quiet")]]
+    for change in proposal.plan.changes:
+        target = [Span(" " + one_line(change.before.short_id), "id")] if change.before else []
+        verb = Span(_(_WORDS[_kind(change)][1]), "heading")
+        lines += [[verb, *target, Span(f"  ({place(change.entry, folder=folder)})", "quiet")], *diff(change)]
+    lines += related(memory.request(proposal.plan).related)
+    for number, variant in enumerate(proposal.variants, 1):
+        name = _("Earlier variant {number} ({id}):").format(number=number, id=variant.id[:8])
+        lines += [[Span(name, "quiet")], *indented(_diffs(variant))]
+    return lines
+
+
+def _diffs(proposal: Proposal) -> list[Line]:
+    return [line for change in proposal.plan.changes for line in diff(change)]
+
+
+def new_text(proposal: Proposal) -> str | None:
+    """The text that a person may edit before approving, if the proposal brings exactly one."""
+    texts = [change.entry.text for change in proposal.plan.changes if _brings_text(change)]
+    return texts[0] if len(texts) == 1 else None
+
+
+def mendable(error: WellkeptError) -> bool:
+    """Whether changing the text could get a refused edit through."""
+    return error.code in ("INVALID_INPUT", "SECRET_DETECTED", "BUDGET_EXCEEDED")
+
+
+def change_record(memory: Memory, change: Change) -> dict[str, Any]:
+    before, after = (side and memory.record(side) for side in (change.before, change.after))
+    return {"before": before, "after": after, "diff": plain_text(diff(change))}
+
+
+def proposal_record(memory: Memory, proposal: Proposal) -> dict[str, Any]:
+    plan, entry = proposal.plan, _main(proposal).entry
+    return {
+        "id": proposal.id,
+        "action": plan.action,
+        "title": entry.title,
+        "text": entry.text,
+        "track": entry.track,
+        "scope": entry.scope,
+        "workspace": plan.caller.workspace,
+        "source": plan.caller.source,
+        "session": plan.caller.session,
+        "createdAt": iso(proposal.created_at),
+        "changes": [change_record(memory, change) for change in plan.changes],
+        "variants": [proposal_record(memory, variant) for variant in proposal.variants],
+    }
+
+
+def _main(proposal: Proposal) -> Change:
+    """The change that a proposal is known by: of a merge, its result."""
+    changes = proposal.plan.changes
+    return next((change for change in changes if _brings_text(change)), changes[0])

@@ -1,0 +1,96 @@
+"""What an import or export tells the person."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from wellkept.formats.catalogue import FORMATS
+from wellkept.locales import _
+from wellkept.model import GLOBAL, Entry
+from wellkept.rules.text import one_line
+from wellkept.service.transfer.exporting import EXPORT_FORMATS, Export
+from wellkept.service.transfer.importing import ImportReport
+from wellkept.views.lines import Line, Span, Style, indented, plain_text
+
+LISTED = 20
+
+
+def preview_lines(report: ImportReport, limit: int | None = LISTED) -> Iterator[Line]:
+    """Each list is cut at `limit`."""
+    yield [Span(one_line(report.source), "heading"), Span(f" ({report.format})", "quiet")]
+    counts = _("New facts: {facts}. New notes: {notes}. For the archive: {archived}.")
+    yield [Span(counts.format(facts=report.facts, notes=report.notes, archived=report.archived))]
+    places = Counter(map(_place, report.entries))
+    yield from _section("", [f"{place}: {count}" for place, count in places.items()], limit)
+    if report.elsewhere:
+        yield from _section("", [_("other workspaces: {count}").format(count=report.elsewhere)], limit)
+    yield from _section(_("Entries: {count}"), [_summary(entry) for entry in report.entries], limit)
+    if report.out_of_reach:
+        sentence = _("Left out, because they belong to other workspaces or presets: {count}")
+        yield [Span(sentence.format(count=report.out_of_reach), "warning")]
+    if report.fills_budget:
+        yield from _section(_("Over budget, so kept as notes: {count}"), report.over_budget, limit)
+        sentence = _("That budget has little room for new facts. `wellkept unpin ID` turns one into a note.")
+        yield [Span(sentence, "warning")]
+    else:
+        yield from _section(
+            _("Kept as notes, to leave room for new facts: {count}"), report.over_budget, limit
+        )
+    yield from _section(_("Duplicates, left out: {count}"), report.duplicates, limit)
+    yield from _section(_("Secrets, left out: {count}"), report.secrets, limit, "warning")
+    yield from _section(_("Bad records, left out: {count}"), report.problems, limit, "warning")
+    yield from _section(_("Dead links: {count}"), report.dead_links, limit)
+    yield from _section(_("Remarks: {count}"), report.remarks, limit)
+
+
+def outcome(report: ImportReport, undo: str) -> str:
+    """`undo` is the command that reverts a change where this is shown."""
+    if report.dry_run:
+        return _("This was a dry run. Nothing was changed.")
+    if report.change_id is None:
+        return _("There is nothing new to import.")
+    sentence = _("Imported: {count}. To take it back: {command} {id}")
+    return sentence.format(count=report.new, command=undo, id=report.change_id)
+
+
+def import_text(report: ImportReport) -> str:
+    undo = "wellkept undo" if report.elsewhere else "/memory undo"
+    return plain_text([*preview_lines(report), [Span(outcome(report, undo))]])
+
+
+def export_text(export: Export) -> str:
+    sentence = _("Exported to {path}. Entries: {count}.").format(path=export.path, count=export.count)
+    return plain_text([Span(line)] for line in (sentence, *export.remarks))
+
+
+def formats_text() -> str:
+    lines = []
+    for format in FORMATS:
+        uses = _("import and export") if format.name in EXPORT_FORMATS else _("import")
+        lines.append(f"- {', '.join((format.name, *format.aliases))}: {_(format.summary)} ({uses})")
+    return "\n".join(lines)
+
+
+def _place(entry: Entry) -> str:
+    return _("global") if entry.workspace == GLOBAL else entry.project_path
+
+
+def _summary(entry: Entry) -> str:
+    """A fact goes into every prompt, so it is shown whole."""
+    if entry.archived:
+        return _("archived: {title}").format(title=entry.title)
+    return (
+        _("fact: {text}").format(text=entry.text)
+        if entry.pinned
+        else _("note: {title}").format(title=entry.title)
+    )
+
+
+def _section(heading: str, items: Sequence[object], limit: int | None, style: Style = "") -> Iterator[Line]:
+    if items and heading:
+        yield [Span(heading.format(count=len(items)), style or "heading")]
+    listed = items[:limit]
+    yield from indented([Span(one_line(str(item)))] for item in listed)
+    if more := len(items) - len(listed):
+        yield from indented(
+            [[Span(_("… and {count} more; --dry-run lists all").format(count=more), "quiet")]]
+        )
