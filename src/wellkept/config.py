@@ -42,8 +42,8 @@ class Budgets(_Section, frozen=True):
     agent: AgentBudgets = AgentBudgets()
 
     def limit(self, track: Track, scope: Scope) -> int:
-        layers = self.user if track == "user" else self.agent
-        return layers.workspace if scope == "workspace" else layers.user_global
+        scopes = self.user if track == "user" else self.agent
+        return scopes.workspace if scope == "workspace" else scopes.user_global
 
 
 class Recall(_Section, frozen=True):

@@ -1,4 +1,4 @@
-"""The records that every layer shares. Times are milliseconds since the epoch."""
+"""The records that all modules share. Times are milliseconds since the epoch."""
 
 from collections.abc import Callable
 from functools import cache

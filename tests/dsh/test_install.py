@@ -15,7 +15,7 @@ from wellkept.errors import WellkeptError
 from wellkept.hosts.dsh.demo.harness import Harness, stderr_of
 from wellkept.hosts.dsh.demo.scripted import call
 from wellkept.hosts.dsh.setup import install as installer
-from wellkept.hosts.dsh.setup.conflicts import active_rivals
+from wellkept.hosts.dsh.setup.conflicts import active_in
 from wellkept.hosts.dsh.setup.install import WEB_FIX, install, uninstall
 from wellkept.hosts.dsh.setup.profiles import TEMPLATES, Profile, existing_profiles, shared_packages
 
@@ -151,9 +151,9 @@ def test_rivals_stay_on_without_consent(home):
     done = wellkept("install", "dsh", "--profile", "sdk")
     assert "dsh-memory-lite is still on" in done.stdout
     assert "/srv/notes" in done.stdout
-    assert len(active_rivals(profile)) == 1
+    assert len(active_in(profile)) == 1
     assert "Disabled dsh-memory-lite" in wellkept("install", "dsh", "--profile", "sdk", "--yes").stdout
-    assert active_rivals(profile) == []
+    assert active_in(profile) == []
 
 
 def test_a_rival_in_the_homes_patch_is_disabled_there_until_the_last_uninstall(home):
@@ -163,7 +163,7 @@ def test_a_rival_in_the_homes_patch_is_disabled_there_until_the_last_uninstall(h
     install(home, ["headless", "sdk"], agree)
     assert (home / "cordis.patch.yml").read_bytes().count(b"disabledBy") == 1
     uninstall(home, ["sdk"])
-    assert active_rivals(profiles[0]) == []
+    assert active_in(profiles[0]) == []
     uninstall(home)
     assert (home / "cordis.patch.yml").read_bytes() == patch
 

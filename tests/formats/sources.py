@@ -56,7 +56,7 @@ def read(source, format=None, **options):
 
 
 def texts(reading):
-    return [found.draft.text for found in reading.found]
+    return [found.draft.text for found in reading.candidates]
 
 
 def places(problems):

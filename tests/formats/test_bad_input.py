@@ -30,7 +30,7 @@ def test_a_vaults_own_folders_may_not_be_links(tmp_path):
     (tmp_path / "vault").mkdir()
     (tmp_path / "vault/global").symlink_to(write(tmp_path / "private/diary.md", "Outside").parent)
     reading = read(tmp_path / "vault")
-    assert (reading.found, places(reading.problems)) == ([], [("global", None)])
+    assert (reading.candidates, places(reading.problems)) == ([], [("global", None)])
 
 
 def test_a_named_link_may_lead_only_to_its_like_beside_it(tmp_path, workspace):

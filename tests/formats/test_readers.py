@@ -14,23 +14,23 @@ from wellkept.formats.reading import Options
 
 
 def drafts(reading):
-    return [found.draft for found in reading.found]
+    return [found.draft for found in reading.candidates]
 
 
 @pytest.mark.parametrize(("make", "name", "count"), sources.EVERY_FORMAT)
 def test_each_format_is_recognised(tmp_path, make, name, count):
     format, reading = catalogue.read(make(tmp_path), None, Options())
-    assert (format.name, len(reading.found), reading.problems) == (name, count, [])
+    assert (format.name, len(reading.candidates), reading.problems) == (name, count, [])
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 @pytest.mark.parametrize("make", [row[0] for row in sources.EVERY_FORMAT[1:]])
 def test_files_saved_on_windows_read_the_same(tmp_path, make, encoding):
     source = make(tmp_path)
-    clean = [(found.draft.title, found.draft.text, found.place) for found in read(source).found]
+    clean = [(found.draft.title, found.draft.text, found.place) for found in read(source).candidates]
     for path in filter(lambda path: path.is_file(), [source, *source.rglob("*")]):
         path.write_text(path.read_text(encoding="utf-8"), encoding=encoding, newline="\r\n")
-    assert [(found.draft.title, found.draft.text, found.place) for found in read(source).found] == clean
+    assert [(found.draft.title, found.draft.text, found.place) for found in read(source).candidates] == clean
 
 
 @pytest.mark.parametrize("schema", [1, 2, 3, 4])
@@ -240,7 +240,7 @@ def test_a_secret_is_named_by_its_own_line(tmp_path):
     write(tmp_path / "n/b.md", f"---\ntags: [{made_up_key()}]\n---\nIn a tag that would be cut")
     write(tmp_path / f"n/{made_up_key()}.md", "In the name")
     reading = read(tmp_path / "n")
-    assert (reading.found, len(reading.secrets), reading.secrets[0].line) == ([], 3, 6)
+    assert (reading.candidates, len(reading.secrets), reading.secrets[0].line) == ([], 3, 6)
     assert made_up_key()[4:12] not in str(reading.secrets + reading.remarks)
 
 

@@ -205,7 +205,7 @@ def test_a_large_folder_is_watched(agent, owner):
             assert time.monotonic() < deadline
             time.sleep(0.02)
 
-    eventually(lambda: agent.waiting() == 0 and agent._store.lookout.watches(notes[0].path))
+    eventually(lambda: agent.waiting() == 0 and agent._store.watcher.watches(notes[0].path))
     (agent.vault / notes[1].path).unlink()
     with refused("ENTRY_NOT_FOUND"):
         agent.get(notes[1].id)

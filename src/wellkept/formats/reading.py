@@ -42,7 +42,7 @@ class Place(Struct, frozen=True):
         return Problem(self.path, reason, self.line)
 
 
-class Found(Struct, frozen=True):
+class Candidate(Struct, frozen=True):
     draft: Draft
     place: Place
     is_instruction: bool = False  # its source tells no facts from notes
@@ -57,7 +57,7 @@ class Reading:
         self.inline = inline
         self.is_folder = inline is None and path.is_dir()
         self.root = path if self.is_folder else path.parent
-        self.found: list[Found] = []
+        self.candidates: list[Candidate] = []
         self.problems: list[Problem] = []  # left out
         self.secrets: list[Problem] = []  # left out
         self.dead_links: list[Problem] = []
@@ -141,7 +141,9 @@ class Reading:
             text = text if title in text else f"{title}\n\n{text}"
             title = first_line(title)
         tags = self._fitting_tags(draft.tags, place)
-        self.found.append(Found(replace(draft, text=text, title=title, tags=tags), place, is_instruction))
+        self.candidates.append(
+            Candidate(replace(draft, text=text, title=title, tags=tags), place, is_instruction)
+        )
         return True
 
     def is_secret(self, text: str, place: Place, text_line: int | None = None) -> bool:

@@ -1,7 +1,7 @@
 """Recognises credentials by the shape of the value. Talk about passwords and keys is no secret.
 
 Every write and every adopted file comes through here, so a pattern is compiled and run only when
-a substring test finds one of its clues. Repeats are bounded or cannot be re-entered: time is linear.
+a substring test finds one of its markers. Repeats are bounded or cannot be re-entered: time is linear.
 """
 
 import re
@@ -125,8 +125,10 @@ def find_secret(text: str) -> str | None:
         # Looking for one character is several times quicker than looking for a string.
         if start[-1] in text and start in text and _has_token(text, start, rest):
             return _("{issuer} credential").format(issuer=issuer)
-    for clues, pattern, is_secret, kind in _IN_CONTEXT:
-        if any(clue in text for clue in clues) and any(map(is_secret, re.findall(pattern, text, re.ASCII))):
+    for markers, pattern, is_secret, kind in _IN_CONTEXT:
+        if any(marker in text for marker in markers) and any(
+            map(is_secret, re.findall(pattern, text, re.ASCII))
+        ):
             return _(kind)
     return _labelled(text)
 

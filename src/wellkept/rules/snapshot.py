@@ -32,7 +32,7 @@ class Contents(Struct, frozen=True):
 def choose_titles(
     global_notes: Sequence[Entry], project_notes: Sequence[Entry], config: Config
 ) -> list[Entry]:
-    """Three places in eight go to global notes and the rest to the project's. Unused places are lent."""
+    """Global notes get three places in eight, the project's the rest. Either fills the other's gaps."""
     places = config.standing_max_items
     global_places = min(len(global_notes), max(places * 3 // 8, places - len(project_notes)))
     wanted = [*global_notes[:global_places], *project_notes[: places - global_places]]

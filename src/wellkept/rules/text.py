@@ -1,4 +1,4 @@
-"""Small rules about text that several layers share."""
+"""Small rules about text that several modules share."""
 
 import re
 import unicodedata

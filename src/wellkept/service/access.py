@@ -65,7 +65,7 @@ def grant(
 
 
 def shown_together(store: Store, key: str) -> View:
-    """Every preset's entries in the layer that a workspace key belongs to."""
+    """Every preset's entries in a workspace and in those that are linked to it."""
     path = "" if key == GLOBAL else store.workspaces.paths().get(key)
     aliases = store.workspaces.resolve(path).aliases if path else frozenset()
     return View(joined({key, *aliases}, store.ledger.links()))

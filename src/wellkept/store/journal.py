@@ -122,9 +122,9 @@ class Journal:
         with self._ledger.transaction():
             for path, signature in signatures.items():
                 if signature is None:
-                    self._ledger.sightings.forget(path)
+                    self._ledger.file_states.forget(path)
                 else:
-                    self._ledger.sightings.note(path, signature)
+                    self._ledger.file_states.note(path, signature)
             self._ledger.rows("DELETE FROM journal")
 
     def _take(self, step: Step, staged: dict[str, Path]) -> int | None:

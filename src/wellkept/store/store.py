@@ -21,7 +21,7 @@ from wellkept.store.journal import Journal
 from wellkept.store.ledger import ledger
 from wellkept.store.ledger.ledger import Ledger
 from wellkept.store.vault.vault import Vault, name_of
-from wellkept.store.vault.watcher import Lookout
+from wellkept.store.vault.watcher import Watcher
 from wellkept.store.vault.workspaces import Workspaces
 
 if TYPE_CHECKING:
@@ -35,7 +35,7 @@ class Store:
 
     ledger: Ledger
     journal: Journal
-    lookout: Lookout
+    watcher: Watcher
 
     def __init__(
         self, home: Path, config: Config, *, read_only: bool = False, progress: Progress | None = None
@@ -156,7 +156,7 @@ class Store:
             self._open()
             return
         self.journal = Journal(self.ledger, self.vault)
-        self.lookout = self._opened.enter_context(closing(Lookout(self.vault, self.ledger.sightings)))
+        self.watcher = self._opened.enter_context(closing(Watcher(self.vault, self.ledger.file_states)))
         if not self.read_only:
             self._finish_interrupted()
         self._opened_as = identity or self._identity()

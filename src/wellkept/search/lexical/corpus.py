@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from wellkept.search.lexical.postings import LENGTHS, Postings, count_into, count_pairs_into, document, invert
 
-Found = dict[str, list[tuple[int, Postings]]]  # by term: each block's first slot, and its postings there
+PostingsByTerm = dict[str, list[tuple[int, Postings]]]  # each block's first slot, and its postings there
 
 
 _KEPT_BYTES = 3_000_000
@@ -38,7 +38,7 @@ class Corpus(ABC):
             del self._kept[next(iter(self._kept))]
         return tallies
 
-    def _count(self, term: str, found: Found) -> Tally:
+    def _count(self, term: str, found: PostingsByTerm) -> Tally:
         lane = bytearray(len(self.lengths))
         ready = {start: postings.counts for start, postings in found.get(term, ())}
         for start, postings in found.get(term[0], ()):
@@ -49,7 +49,7 @@ class Corpus(ABC):
         return tally(lane)
 
     @abstractmethod
-    def postings(self, terms: Collection[str]) -> Found: ...
+    def postings(self, terms: Collection[str]) -> PostingsByTerm: ...
 
     @abstractmethod
     def starting_with(self, prefixes: Collection[str]) -> Iterable[str]: ...
@@ -67,12 +67,12 @@ class Texts(Corpus):
     def __init__(self, texts: Sequence[str]) -> None:
         documents = [document(text) for text in texts]
         super().__init__(bytes(each.length_class for each in documents))
-        self._found: Found = {}
+        self._found: PostingsByTerm = {}
         for start in range(0, len(documents), self.BLOCK):
             for term, postings in invert(documents[start : start + self.BLOCK]).items():
                 self._found.setdefault(term, []).append((start, postings))
 
-    def postings(self, terms: Collection[str]) -> Found:
+    def postings(self, terms: Collection[str]) -> PostingsByTerm:
         return {term: self._found[term] for term in terms if term in self._found}
 
     def starting_with(self, prefixes: Collection[str]) -> Iterable[str]:

@@ -25,7 +25,7 @@ def questions(message: str) -> list[str]:
 
 
 def worth_offering(question: str, matches: Sequence[tuple[str, Match]]) -> list[tuple[str, Match]]:
-    """Nothing, unless an entry holds several telling words and much of the question; then its rivals too."""
+    """Nothing, unless an entry holds several telling words and much of the question; then the next too."""
     needed = MIN_STRENGTH * (UNSPACED_FACTOR if runs(question) else 1)
     best = matches[:MAX_HINTS]
     if not any(

@@ -10,12 +10,12 @@ from wellkept.search.text import spelling
 from wellkept.search.text.query import Query
 from wellkept.search.text.stopwords import WEAK_CHARACTERS, WEAK_WORDS
 
-Kind = Literal["word", "kin", "longer", "guess", "character", "pair", "date"]
+Kind = Literal["word", "sibling", "longer", "guess", "character", "pair", "date"]
 
 WEIGHTS: dict[Kind, float] = {
     "word": 1,
-    "kin": 0.6,  # the word or another that starts as it does: `config`, `configure`, `confirm`
-    "longer": 0.02,  # a word that starts with all of it; this admits a hit, and its kinship ranks it
+    "sibling": 0.6,  # the word or another that starts as it does: `config`, `configure`, `confirm`
+    "longer": 0.02,  # a word that starts with all of it; it makes an entry a hit, and scores as a sibling
     "guess": 0.8,  # what a word that no entry has may have meant
     "character": 0.5,
     "pair": 0.5,
@@ -23,27 +23,27 @@ WEIGHTS: dict[Kind, float] = {
 }
 WEAK = 0.5  # the factor for a word that says little
 LENGTH_POWER = 0.3  # long words are the more telling, which a small corpus cannot show by counting
-KIN_PREFIX = 4
-MAX_KIN = 16
+SHARED_PREFIX = 4
+MAX_SIBLINGS = 16
 
 
-class Clue(NamedTuple):
+class Term(NamedTuple):
     kind: Kind
     lane: bytearray  # how often each slot has it
     weight: float
     suffices: bool  # whether an entry with nothing else is a hit
 
 
-class Clues:
+class QueryTerms:
     def __init__(self, query: Query, corpus: Corpus) -> None:
-        self.present: list[Clue] = []
-        self.missing = 0.0  # the weight of the clues that no entry has
+        self.present: list[Term] = []
+        self.missing = 0.0  # the weight of the terms that no entry has
         self._query = query
         self._corpus = corpus
-        kin = {stem: [] for stem in query.words} if query.exact else self._kin()
-        self._found = corpus.postings(set(query.words).union(query.joined, *query.dates, *kin.values()))
+        siblings = {stem: [] for stem in query.words} if query.exact else self._siblings()
+        self._found = corpus.postings(set(query.words).union(query.joined, *query.dates, *siblings.values()))
         unspaced = corpus.unspaced((*query.characters, *query.pairs))
-        for stem, others in kin.items():
+        for stem, others in siblings.items():
             if stem in self._found:
                 self._note_word(stem, others)
             else:
@@ -58,22 +58,22 @@ class Clues:
         for position, days in enumerate(query.dates):
             self._note("date", self._tally(days), suffices=query.only_dates and position == 0)
 
-    def _note_word(self, stem: str, kin: list[str]) -> None:
+    def _note_word(self, stem: str, siblings: list[str]) -> None:
         typed = self._query.words[stem]
         factor = WEAK if stem in WEAK_WORDS else (min(len(typed), 10) / 6) ** LENGTH_POWER
         suffices = stem not in WEAK_WORDS or self._query.only_weak
-        if not kin:
-            self._note("word", self._tally([stem]), factor * (1 + WEIGHTS["kin"]), suffices=suffices)
+        if not siblings:
+            self._note("word", self._tally([stem]), factor * (1 + WEIGHTS["sibling"]), suffices=suffices)
             return
         self._note("word", self._tally([stem]), factor, suffices=suffices)
-        self._note("kin", self._tally([stem, *kin]), factor, suffices=False)
-        longer = [term for term in kin if term.startswith(typed)]
-        if longer and (len(typed) > KIN_PREFIX or typed == self._query.unfinished):
+        self._note("sibling", self._tally([stem, *siblings]), factor, suffices=False)
+        longer = [term for term in siblings if term.startswith(typed)]
+        if longer and (len(typed) > SHARED_PREFIX or typed == self._query.unfinished):
             self._note("longer", self._tally(longer), suffices=suffices)
 
-    def _note_guess(self, stem: str, kin: list[str]) -> None:
+    def _note_guess(self, stem: str, siblings: list[str]) -> None:
         typed = self._query.words.get(stem, stem)
-        guesses = {term for term in kin if term.startswith((stem, typed))}
+        guesses = {term for term in siblings if term.startswith((stem, typed))}
         if typed == self._query.unfinished:
             inflected = self._corpus.postings(spelling.completions(typed))
             self._found.update(inflected)
@@ -84,36 +84,37 @@ class Clues:
         if guesses:
             self._note("guess", self._tally(guesses))
         else:
-            self._note("word", Tally(bytearray(), 0), WEAK if stem in WEAK_WORDS else 1 + WEIGHTS["kin"])
-            if kin:
-                self._note("kin", self._tally(kin), suffices=False)
+            self._note("word", Tally(bytearray(), 0), WEAK if stem in WEAK_WORDS else 1 + WEIGHTS["sibling"])
+            if siblings:
+                self._note("sibling", self._tally(siblings), suffices=False)
 
     def _note(self, kind: Kind, counted: Tally, factor: float = 1, *, suffices: bool = True) -> None:
         lane, holders = counted
         # BM25's measure, scaled so that the rarest term has 1 in a corpus of any size.
         rarity = log((self._corpus.size + 1) / (max(holders, 1) + 0.5), (self._corpus.size + 1) / 1.5)
         if holders:
-            self.present.append(Clue(kind, lane, WEIGHTS[kind] * factor * rarity, suffices))
+            self.present.append(Term(kind, lane, WEIGHTS[kind] * factor * rarity, suffices))
         else:
             self.missing += WEIGHTS[kind] * factor * rarity
 
-    def _kin(self) -> dict[str, list[str]]:
+    def _siblings(self) -> dict[str, list[str]]:
         """For each of the query's stems, the corpus's other terms that start as it does, closest first."""
         words, unfinished = self._query.words, self._query.unfinished
         words = words or ({unfinished: unfinished} if unfinished else {})
         prefixes = {
-            stem: stem[:KIN_PREFIX]
+            stem: stem[:SHARED_PREFIX]
             for stem, typed in words.items()
-            if (len(stem) >= KIN_PREFIX and stem.isalpha()) or typed == unfinished
+            if (len(stem) >= SHARED_PREFIX and stem.isalpha()) or typed == unfinished
         }
         terms = sorted(self._corpus.starting_with(set(prefixes.values()))) if prefixes else []
-        kin: dict[str, list[str]] = {stem: [] for stem in words}
+        siblings: dict[str, list[str]] = {stem: [] for stem in words}
         for stem, prefix in prefixes.items():
-            if stem in terms and (len(stem) < KIN_PREFIX or not stem.isalpha()):
+            if stem in terms and (len(stem) < SHARED_PREFIX or not stem.isalpha()):
                 continue  # a short word or a number that exists is finished
             others = [term for term in terms if term.startswith(prefix) and term != stem]
-            kin[stem] = sorted(others, key=lambda term: (not term.startswith(stem), len(term)))[:MAX_KIN]
-        return kin
+            others.sort(key=lambda term: (not term.startswith(stem), len(term)))
+            siblings[stem] = others[:MAX_SIBLINGS]
+        return siblings
 
     def _tally(self, terms: Iterable[str]) -> Tally:
         """The count of all these terms together."""

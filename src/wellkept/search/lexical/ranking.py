@@ -7,13 +7,13 @@ from typing import NamedTuple
 
 from wellkept.search.lexical.corpus import Corpus, Texts
 from wellkept.search.lexical.postings import LENGTHS
-from wellkept.search.lexical.query_terms import Clue, Clues
+from wellkept.search.lexical.query_terms import QueryTerms, Term
 from wellkept.search.text.query import Query, parse
 
 SATURATION = 1.5  # BM25's k1
 LENGTH_BIAS = 0.75  # BM25's b
 SHORTLIST = 32
-MAX_CLUES = 100
+MAX_TERMS = 100
 
 
 class Match(NamedTuple):
@@ -32,17 +32,17 @@ def rank_texts(texts: Sequence[str], query: str, limit: int | None = None) -> li
 def rank(query: Query, corpus: Corpus, limit: int) -> list[Match]:
     if not corpus.size:
         return []
-    sought = Clues(query, corpus)
-    clues = sorted(sought.present, key=lambda clue: -clue.weight)[:MAX_CLUES]
-    if not clues:
+    sought = QueryTerms(query, corpus)
+    terms = sorted(sought.present, key=lambda term: -term.weight)[:MAX_TERMS]
+    if not terms:
         return []
-    whole = sought.missing + sum(clue.weight for clue in clues)
+    whole = sought.missing + sum(term.weight for term in terms)
     matches = []
-    for slot in _shortlist(clues, corpus, max(SHORTLIST, 2 * limit)):
+    for slot in _shortlist(terms, corpus, max(SHORTLIST, 2 * limit)):
         damping = _damping(LENGTHS[corpus.lengths[slot]] / corpus.mean_length)
         score = held = words = 0.0
         characters, relevant = 0, False
-        for kind, lane, weight, suffices in clues:
+        for kind, lane, weight, suffices in terms:
             if count := lane[slot]:
                 score += weight * count / (count + damping)
                 held += weight
@@ -65,11 +65,11 @@ _MOST_FOR_BREVITY = 63
 _LOGARITHMS = bytes([0, *(_MOST_FOR_BREVITY + 1 + round(_LOG_STEPS * log(n)) for n in range(1, 256))])
 
 
-def _shortlist(clues: list[Clue], corpus: Corpus, size: int) -> list[int]:
+def _shortlist(terms: list[Term], corpus: Corpus, size: int) -> list[int]:
     """The slots with the best rough scores. Lanes are added as huge integers: no byte's sum passes 255."""
     width = len(corpus.lengths)
-    scale = (255 - len(clues)) / sum(clue.weight for clue in clues)
-    total = sum(_number(clue.lane.translate(_points(1 + int(clue.weight * scale)))) for clue in clues)
+    scale = (255 - len(terms)) / sum(term.weight for term in terms)
+    total = sum(_number(term.lane.translate(_points(1 + int(term.weight * scale)))) for term in terms)
     brevity = corpus.lengths.translate(_brevity(corpus.mean_length))
     rough = _number(total.to_bytes(width).translate(_LOGARITHMS)) + _number(brevity)
     levels = rough.to_bytes(width)

@@ -21,7 +21,7 @@ class Query(Struct, frozen=True):
     dates: tuple[tuple[str, ...], ...] = ()
     only_dates: bool = False
     only_weak: bool = False  # it has no word that says much
-    exact: bool = False  # no kin and no guesses
+    exact: bool = False  # no siblings and no guesses
     unfinished: str = ""  # the last word, which may be the start of a longer one
 
 
@@ -40,7 +40,6 @@ def parse(text: str, *, finished: bool = False) -> Query:
     ] or (list(pieces[0]) if pieces and not words else [])
     pairs = [first + second for piece in pieces for first, second in pairwise(piece)]
     asked, rest = dates.asked_in(text)
-    last = forms(typed[-1]) or [typed[-1].casefold()] * (len(typed) == 1) if typed else []
     return Query(
         words=dict(list(words.items())[:MAX_TERMS]),
         characters=tuple(dict.fromkeys(characters))[:MAX_TERMS],
@@ -50,8 +49,17 @@ def parse(text: str, *, finished: bool = False) -> Query:
         dates=tuple(map(tuple, asked[:8])),
         only_dates=bool(asked) and not _has_subject(rest),
         only_weak=not characters and WEAK_WORDS.issuperset(words),
-        unfinished=last[0] if last and not finished and text.endswith(typed[-1]) else "",
+        unfinished="" if finished else _unfinished(text, typed),
     )
+
+
+def _unfinished(text: str, typed: list[str]) -> str:
+    """The word that the text ends in. A stop word counts only if it is all there is."""
+    if not typed or not text.endswith(typed[-1]):
+        return ""
+    if spelt := forms(typed[-1]):
+        return spelt[0]
+    return typed[-1].casefold() if len(typed) == 1 else ""
 
 
 def gist(text: str, size: int) -> Query:

@@ -103,9 +103,9 @@ def duplicates(texts: Sequence[str], may_pair: Callable[[int, int], bool]) -> It
     for later, subject in enumerate(subjects):
         # Texts that are nearly the same share their rarest words, so only those are looked up.
         rarest = sorted((counts[term], term) for term in subject if counts[term] > 1)[:4]
-        rivals = Counter(at for _count, term in rarest for at in holders[term][-50:])
+        candidates = Counter(at for _count, term in rarest for at in holders[term][-50:])
         terms = frozenset(subject)
-        for earlier in [at for at, _shared in rivals.most_common() if may_pair(at, later)][:5]:
+        for earlier in [at for at, _shared in candidates.most_common() if may_pair(at, later)][:5]:
             alike = _overlap(terms, frozenset(subjects[earlier])) >= _REPEATING
             if alike and relation(texts[later], texts[earlier]) == "repeats":
                 yield earlier, later

@@ -21,7 +21,7 @@ from wellkept.service.access import shown_together
 from wellkept.service.doctor.advice import advice
 from wellkept.service.doctor.findings import Finding, action, fine, note
 from wellkept.service.memory import Memory
-from wellkept.service.workspaces.links import link_command, relatives
+from wellkept.service.workspaces.links import link_command, same_projects
 from wellkept.store import database
 from wellkept.store.ledger.entries import Filter
 from wellkept.store.store import Store
@@ -49,7 +49,10 @@ def check_store(
             yield from _budgets(everywhere)
             yield from _inbox(memory)
             yield from _workspaces(everywhere)
-            yield from (note("workspaces", kin.sentence, link_command(kin.path)) for kin in relatives(memory))
+            yield from (
+                note("workspaces", other.sentence, link_command(other.path))
+                for other in same_projects(memory)
+            )
             yield from (note("advice", sentence) for sentence in advice(everywhere))
     except WellkeptError as error:
         yield _cannot_open(error, store)

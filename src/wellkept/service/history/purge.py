@@ -109,7 +109,7 @@ class _Traces:
         held = {change.entry.short_id for event, change in rows if event.outcome == APPLIED}
         held |= {event.change_id or "" for event, _change in rows if event.outcome != APPLIED}
         vault = self._access.store.vault
-        for problem in self._ledger.sightings.problems():
+        for problem in self._ledger.file_states.problems():
             found = vault.read(problem.path)
             marks = (*self.ids, *self._texts)
             if self.latest.id in problem.path or (found and any(mark in found.content for mark in marks)):

@@ -91,7 +91,7 @@ class _Replay:
 
 def _file_faults(access: Access, approved: dict[str, tuple[str, str]]) -> list[str]:
     store = access.store
-    problems = {problem.path: problem for problem in store.ledger.sightings.problems()}
+    problems = {problem.path: problem for problem in store.ledger.file_states.problems()}
     faults = []
     for entry_id, (path, digest) in approved.items():
         if store.vault.digest(path) != digest and not store.ledger.proposals.edit_of(entry_id):

@@ -38,7 +38,7 @@ class Batch:
     def __init__(self, access: Access, remote: Remote, comparison: Comparison) -> None:
         self._access = access
         self._remote = remote
-        self._layer = cache(lambda key: shown_together(access.store, key))
+        self._linked = cache(lambda key: shown_together(access.store, key))
         self._dismissed = {
             key_of(change) for plan in batches(access, dismissed=True) for change in plan.changes
         }
@@ -68,7 +68,7 @@ class Batch:
     def _unapproved_paths(self) -> set[str]:
         ledger = self._access.ledger
         edits = {edit.plan.changes[0].entry.path for edit in ledger.proposals.edits(EVERYTHING)}
-        return edits | {problem.path for problem in ledger.sightings.problems()}
+        return edits | {problem.path for problem in ledger.file_states.problems()}
 
     def _change(self, difference: Difference) -> Change:
         before, arrival = difference.ours, difference.theirs.arrival if difference.theirs else None
@@ -84,7 +84,7 @@ class Batch:
 
     def _is_wanted(self, change: Change) -> bool:
         if change.before is None:
-            twin = stored_twin(self._access.ledger, change.entry, self._layer(change.entry.workspace))
+            twin = stored_twin(self._access.ledger, change.entry, self._linked(change.entry.workspace))
             if twin and twin.id not in self._changing:
                 self.twins[change.entry.id] = twin.id
                 return False
@@ -117,7 +117,7 @@ class Batch:
 
     def _within_budgets(self, changes: list[Change]) -> tuple[Change, ...]:
         """A fact for which there is no room arrives as a note."""
-        facts_beside = cache(lambda key: self._access.ledger.entries.facts(self._layer(key)))
+        facts_beside = cache(lambda key: self._access.ledger.entries.facts(self._linked(key)))
         limits = self._access.config.budgets
         about_facts = [change for change in changes if _weight(change.before) or _weight(change.after)]
         result = {change.entry.id: change for change in changes}

@@ -31,7 +31,7 @@ from wellkept.service.writes import gate
 from wellkept.service.writes.planning import Planned
 from wellkept.store import database, files
 from wellkept.store.git import Repository, clean_remote, failed, without_credentials
-from wellkept.store.ledger.sync_state import ACTION, Synced
+from wellkept.store.ledger.sync_state import ACTION, SyncState
 
 MAX_PUSHES = 8
 
@@ -122,9 +122,9 @@ class _Sync:
                 self._report.conflicts = [each.ours for each in comparison.conflicts if each.ours]
                 with access.ledger.transaction(durable=True):
                     if commit is None or listing == remote.listing:
-                        Synced(access.ledger.db).agree(pairs)
+                        SyncState(access.ledger.db).agree(pairs)
                         return head, None
-                    Synced(access.ledger.db).note_push(commit, pairs)
+                    SyncState(access.ledger.db).note_push(commit, pairs)
                 try:
                     self._repository.push(commit)
                 except WellkeptError as error:
@@ -144,8 +144,8 @@ class _Sync:
             met = {*access.store.workspaces.paths(), *chain(*access.ledger.links())}
             met.update(access.workspace.aliases if access.workspace else ())
             with access.ledger.transaction(durable=True):
-                Synced(access.ledger.db).note_offers(batch.pairs())
-                Synced(access.ledger.db).note_twins(batch.twins)
+                SyncState(access.ledger.db).note_offers(batch.pairs())
+                SyncState(access.ledger.db).note_twins(batch.twins)
                 if batch.refused_by:
                     audit.record(
                         access, f"{ACTION}-denied", "off", workspace=GLOBAL, decided_by=batch.refused_by
@@ -199,7 +199,7 @@ class _Sync:
     @contextmanager
     def _compared(self, access: Access, head: str | None) -> Iterator[tuple[Remote, Comparison]]:
         """Under the store's lock, so that no approval falls between settling and comparing."""
-        synced, listing = Synced(access.ledger.db), self._repository.listing(head)
+        synced, listing = SyncState(access.ledger.db), self._repository.listing(head)
         last = access.ledger.setting(_LAST_COMMIT)
         continues = last is not None and self._repository.contains(head, last)
         if not continues and not self._reader.is_memory(listing):
@@ -231,7 +231,7 @@ class _Sync:
                 synced.note_twins(comparison.twins)
             yield remote, comparison
 
-    def _settle_approvals(self, access: Access, synced: Synced) -> None:
+    def _settle_approvals(self, access: Access, synced: SyncState) -> None:
         ledger = access.ledger
         for change_id in synced.approved_since(ledger.setting(_LAST_ROW) or 0):
             for row in ledger.chain.applied(change_id):

@@ -23,7 +23,7 @@ from wellkept.service.sync.remote import (
     version_of,
 )
 from wellkept.store.ledger.entries import Filter
-from wellkept.store.ledger.sync_state import Pair, Synced
+from wellkept.store.ledger.sync_state import Pair, SyncState
 from wellkept.store.vault.workspaces import LABEL_NAME, label_of
 
 CONFLICT_TAG = "conflict"
@@ -44,7 +44,9 @@ class Comparison(Struct, frozen=True):
     outgoing: list[Difference] = []
     incoming: list[Difference] = []
     contested: list[Difference] = []  # incoming too, and removed here meanwhile
-    conflicts: list[Difference] = []  # incoming as soon as our side is safe on the remote
+    conflicts: list[
+        Difference
+    ] = []  # changed on both sides; theirs is offered once ours has been pushed as a note
     problems: dict[str, Problem] = {}  # by path on the remote
     twins: dict[str, str] = {}  # for an entry on the remote, the purged one whose text it has
 
@@ -55,7 +57,7 @@ def version_here(entry: Entry | None) -> str:
 
 def compare(access: Access, reader: Reader, remote: Remote, agreed: dict[str, Pair]) -> Comparison:
     """Only the ledger is asked, so an edit that lies unapproved in the vault plays no part."""
-    entries, synced = access.ledger.entries, Synced(access.ledger.db)
+    entries, synced = access.ledger.entries, SyncState(access.ledger.db)
     stored = [
         entry for archived in (False, True) for entry in entries.newest(Filter(EVERYTHING, archived=archived))
     ]

@@ -3,7 +3,7 @@
 from msgspec.structs import replace
 
 from wellkept.errors import WellkeptError
-from wellkept.formats.reading import Found, Place
+from wellkept.formats.reading import Candidate, Place
 from wellkept.locales import _
 from wellkept.model import SHARED, Change, Draft, Entry, Problem, Track
 from wellkept.rules import budgets, names, validation
@@ -27,24 +27,24 @@ class ImportPlan:
         self._access = access
         self._planner = Planner(access)
         self._first_places: dict[object, Place] = {}
-        self._layers: dict[str, View] = {}
+        self._linked_views: dict[str, View] = {}
         self._tallies: dict[tuple[View, Track], budgets.Tally] = {}
 
-    def take(self, found: Found) -> None:
+    def take(self, candidate: Candidate) -> None:
         try:
-            self._take(found)
+            self._take(candidate)
         except WellkeptError as error:
             if error.code == "OWNER_ONLY":
                 self.out_of_reach += 1
             elif error.code == "SECRET_DETECTED":
-                self.secrets.append(found.place.problem(error.details["kind"]))
+                self.secrets.append(candidate.place.problem(error.details["kind"]))
             elif error.code == "INVALID_INPUT":
-                self.problems.append(found.place.problem(error.message))
+                self.problems.append(candidate.place.problem(error.message))
             else:
                 raise
 
-    def _take(self, found: Found) -> None:
-        draft, place = found.draft, found.place
+    def _take(self, candidate: Candidate) -> None:
+        draft, place = candidate.draft, candidate.place
         validation.typed(draft)
         if "\0" in (draft.project_path or ""):
             raise validation.invalid(_("Its project's path holds a NUL character."))
@@ -63,13 +63,13 @@ class ImportPlan:
             return
         [change] = planned.changes
         counts = budgets.counts(entry)
-        demoted = counts and not self._has_room(entry, found)
+        demoted = counts and not self._has_room(entry, candidate)
         if demoted:
             change = _as_note(entry)
         validation.check_change(change, self._access.config)
         if demoted:
             self.over_budget.append(place.problem(f"{entry.track}/{entry.scope}"))
-            self.fills_budget |= not found.is_instruction
+            self.fills_budget |= not candidate.is_instruction
         elif counts:
             self._tally(entry).add(entry)
         self._first_places[same] = place
@@ -77,12 +77,12 @@ class ImportPlan:
 
     def _stored(self, draft: Draft, entry: Entry) -> Entry | None:
         """What an earlier import made of this record, though it was edited, demoted or forgotten since."""
-        entries, layer = self._access.ledger.entries, self._layer(entry)
+        entries, linked = self._access.ledger.entries, self._linked(entry)
         known = entries.get(draft.id) if draft.id and draft.id != entry.id else None
         # Other tools' ids can collide by chance; id and birth time together do not.
-        if known and known.created_at == entry.created_at and layer.admits(known) and self._may_know(known):
+        if known and known.created_at == entry.created_at and linked.admits(known) and self._may_know(known):
             return known
-        for other in entries.with_text(entry.text, layer):
+        for other in entries.with_text(entry.text, linked):
             # It may be of the other kind by now, or shared, or in a linked workspace.
             preset = entry.preset if other.preset == SHARED else other.preset
             alike = replace(other, pinned=entry.pinned, preset=preset, workspace=entry.workspace)
@@ -102,23 +102,25 @@ class ImportPlan:
             reason = _("It is stored as {id}.")
         return reason.format(id=stored.short_id)
 
-    def _has_room(self, fact: Entry, found: Found) -> bool:
+    def _has_room(self, fact: Entry, candidate: Candidate) -> bool:
         """Nobody chose an instruction as a fact, so it leaves room for those that the agent learns."""
         needed = self._tally(fact).needed_for(fact)
         limit = self._access.config.budgets.limit(fact.track, fact.scope)
-        return needed < budgets.TIGHT * limit if found.is_instruction else needed <= limit
+        return needed < budgets.TIGHT * limit if candidate.is_instruction else needed <= limit
 
     def _tally(self, fact: Entry) -> budgets.Tally:
-        layer = self._layer(fact)
-        if (layer, fact.track) not in self._tallies:
-            stored = self._access.ledger.entries.facts(layer)
-            self._tallies[layer, fact.track] = budgets.Tally(one for one in stored if one.track == fact.track)
-        return self._tallies[layer, fact.track]
+        linked = self._linked(fact)
+        if (linked, fact.track) not in self._tallies:
+            stored = self._access.ledger.entries.facts(linked)
+            self._tallies[linked, fact.track] = budgets.Tally(
+                one for one in stored if one.track == fact.track
+            )
+        return self._tallies[linked, fact.track]
 
-    def _layer(self, entry: Entry) -> View:
-        if entry.workspace not in self._layers:
-            self._layers[entry.workspace] = shown_together(self._access.store, entry.workspace)
-        return self._layers[entry.workspace]
+    def _linked(self, entry: Entry) -> View:
+        if entry.workspace not in self._linked_views:
+            self._linked_views[entry.workspace] = shown_together(self._access.store, entry.workspace)
+        return self._linked_views[entry.workspace]
 
 
 def _identity(entry: Entry) -> object:

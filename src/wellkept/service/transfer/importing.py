@@ -130,9 +130,9 @@ def _typed(text: str, workspace: str | None) -> Path | str:
 def _plan(importer: Memory, reading: Reading) -> ImportPlan:
     with importer.access() as access:
         plan = ImportPlan(access)
-        for done, found in enumerate(reading.found, 1):
+        for done, found in enumerate(reading.candidates, 1):
             plan.take(found)
-            reading.report_progress(done, len(reading.found), _("Checking"))
+            reading.report_progress(done, len(reading.candidates), _("Checking"))
     return plan
 
 

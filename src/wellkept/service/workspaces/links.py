@@ -14,7 +14,7 @@ from wellkept.rules.visibility import View
 from wellkept.service import audit
 from wellkept.service.access import Access
 from wellkept.service.memory import Memory
-from wellkept.service.workspaces.same_project import KINSHIPS, kinship_with_absent, kinship_with_present
+from wellkept.service.workspaces.same_project import REASONS, match_absent, match_present
 from wellkept.store.ledger.entries import Filter
 from wellkept.store.vault.workspaces import (
     Label,
@@ -42,7 +42,7 @@ class Listed(Struct, frozen=True):
     linked: bool  # shares its memory with the current one
 
 
-class Relative(Struct, frozen=True):
+class Suggestion(Struct, frozen=True):
     """Another workspace that may be the same project."""
 
     path: str
@@ -52,17 +52,19 @@ class Relative(Struct, frozen=True):
 def suggestions(memory: Memory) -> list[str]:
     """Sentences for the person about memory that this folder may be missing. It only reads."""
     advice = _("To share it with this folder, run `{link}`. With `unlink` instead, you are not told again.")
-    return [f"{each.sentence} {advice.format(link=link_command(each.path))}" for each in relatives(memory)]
+    return [
+        f"{each.sentence} {advice.format(link=link_command(each.path))}" for each in same_projects(memory)
+    ]
 
 
-def relatives(memory: Memory) -> list[Relative]:
+def same_projects(memory: Memory) -> list[Suggestion]:
     """The surest first. An agent is told of none."""
     if memory.caller.kind != "person":
         return []
     with memory.access(look=False) as access:
         return [
-            Relative(path, _(KINSHIPS[kinship]).format(path=one_line(path), count=count))
-            for kinship, path, count in _relatives(access)[:MAX_SUGGESTIONS]
+            Suggestion(path, _(REASONS[reason]).format(path=one_line(path), count=count))
+            for reason, path, count in _matches(access)[:MAX_SUGGESTIONS]
         ]
 
 
@@ -177,7 +179,7 @@ def _arrived(access: Access, key: str) -> Label | None:
     return read_label(content) if content else None
 
 
-def _relatives(access: Access) -> list[tuple[str, str, int]]:
+def _matches(access: Access) -> list[tuple[str, str, int]]:
     own, seen = access.workspace, access.view.workspaces
     labels = access.store.workspaces.labels()
     others = {key: label for key, label in labels.items() if label.path and seen and key not in seen}
@@ -187,12 +189,10 @@ def _relatives(access: Access) -> list[tuple[str, str, int]]:
     is_new = not labels.keys() & (seen - {GLOBAL})
     for key, label in others.items():
         if identity_of(label.path):
-            kinship = kinship_with_present(here, label.path)
+            reason = match_present(here, label.path)
         else:
-            kinship = kinship_with_absent(
-                here, label if label.inode else _arrived(access, key) or label, is_new
-            )
-        wanted = kinship and not access.ledger.setting(_APART.format(*_pair(own.key, key)))
-        if kinship and wanted and (count := _count(access, key)):
-            found.append((kinship, label.path, count))
-    return sorted(found, key=lambda each: (list(KINSHIPS).index(each[0]), -len(each[1])))
+            reason = match_absent(here, label if label.inode else _arrived(access, key) or label, is_new)
+        wanted = reason and not access.ledger.setting(_APART.format(*_pair(own.key, key)))
+        if reason and wanted and (count := _count(access, key)):
+            found.append((reason, label.path, count))
+    return sorted(found, key=lambda each: (list(REASONS).index(each[0]), -len(each[1])))

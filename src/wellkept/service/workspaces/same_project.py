@@ -7,7 +7,7 @@ from wellkept.locales import N_
 from wellkept.store.vault.workspaces import Label, checkout_of, identity_of, label_of
 
 # The surest first.
-KINSHIPS = {
+REASONS = {
     "renamed": N_("This folder seems to have been {path}, which has memory. Entries: {count}."),
     "worktree": N_("{path} is a work tree of the same repository, and has memory. Entries: {count}."),
     "subfolder": N_("This folder lies inside {path}, which has memory. Entries: {count}."),
@@ -16,7 +16,7 @@ KINSHIPS = {
 }
 
 
-def kinship_with_present(here: Label, path: str) -> str | None:
+def match_present(here: Label, path: str) -> str | None:
     if _lies_in(here.path, path):
         # Every project lies in the home folder, so that says nothing.
         return None if identity_of(path) == identity_of(str(Path.home())) else "subfolder"
@@ -26,7 +26,7 @@ def kinship_with_present(here: Label, path: str) -> str | None:
     return "worktree" if mine and theirs and mine.root == theirs.root else "clone"
 
 
-def kinship_with_absent(here: Label, there: Label, is_new: bool) -> str | None:
+def match_absent(here: Label, there: Label, is_new: bool) -> str | None:
     same_inode = bool(there.inode) and there.inode == here.inode
     if _same_part_of_repository(here, there):
         return "renamed" if same_inode else "clone"

@@ -66,7 +66,7 @@ def record(store: Store, plan: Plan, decided_by: str) -> None:
         if change.after and not change.before:
             ledger.sessions.carry_recalls(change.after)
         if change.found and change.before and change.before.path != change.entry.path:
-            ledger.sightings.forget(change.before.path)  # a file there now is a new one
+            ledger.file_states.forget(change.before.path)  # a file there now is a new one
 
 
 def _stored_meanwhile(store: Store, plan: Plan) -> dict[str, Entry]:
@@ -74,9 +74,9 @@ def _stored_meanwhile(store: Store, plan: Plan) -> dict[str, Entry]:
     if plan.action not in _CREATING:
         return {}
     new = [change.entry for change in plan.changes]
-    layers = {key: shown_together(store, key) for key in {entry.workspace for entry in new}}
+    views = {key: shown_together(store, key) for key in {entry.workspace for entry in new}}
     return {
-        entry.id: twin for entry in new if (twin := stored_twin(store.ledger, entry, layers[entry.workspace]))
+        entry.id: twin for entry in new if (twin := stored_twin(store.ledger, entry, views[entry.workspace]))
     }
 
 
@@ -97,7 +97,7 @@ def _check_target(store: Store, change: Change) -> None:
             "The file of {id} was edited outside wellkept, and this would overwrite that edit. "
             "Nothing was changed. The owner settles the edit first, with `wellkept review`."
         )
-        if not edit and any(problem.path == entry.path for problem in store.ledger.sightings.problems()):
+        if not edit and any(problem.path == entry.path for problem in store.ledger.file_states.problems()):
             message = _(
                 "The file of {id} was edited outside wellkept and cannot be used, so nothing was changed. "
                 "`wellkept doctor` says why. Mend it; or delete it, and then "

@@ -21,7 +21,7 @@ from wellkept.store import database
 from wellkept.store.files import CLOCK_TICK_MS
 from wellkept.store.ledger.file_states import UNSURE
 from wellkept.store.store import Store
-from wellkept.store.vault.vault import Found
+from wellkept.store.vault.vault import VaultFile
 
 EDITOR = Caller(source="editor")  # who held the editor is unknown, so it is no consent
 SETTLE_SECONDS = 0.05
@@ -32,7 +32,7 @@ def notice(store: Store, view: View, *, thorough: bool = False) -> None:
     folders = _all_folders(store) if view.workspaces is None else list(map(names.folder_of, view.workspaces))
     if thorough and view.workspaces is not None:
         folders.append(names.ARCHIVE)
-    _reconcile(store, store.lookout.changed(folders, thorough=thorough))
+    _reconcile(store, store.watcher.changed(folders, thorough=thorough))
 
 
 def reconsider_problems(store: Store) -> None:
@@ -42,13 +42,13 @@ def reconsider_problems(store: Store) -> None:
     settings = repr((*bearing, config.write_policy, config.write_policies))
     if store.ledger.setting("read-under") != settings:
         with store.ledger.transaction():
-            store.ledger.sightings.doubt_problems()
+            store.ledger.file_states.doubt_problems()
             store.ledger.set("read-under", settings)
 
 
 def recheck(store: Store, entries: Iterable[Entry]) -> bool:
     """A watcher reports a moment late, so look at the files about to be served. True if any differed."""
-    suspects = store.lookout.differing(entry.path for entry in entries if store.lookout.watches(entry.path))
+    suspects = store.watcher.differing(entry.path for entry in entries if store.watcher.watches(entry.path))
     _reconcile(store, suspects)
     return bool(suspects)
 
@@ -62,10 +62,10 @@ def file_text(store: Store, entry: Entry) -> str:
 
 
 def problems(store: Store, view: View) -> list[Problem]:
-    folders = [Problem(f"{folder}/", reason) for folder, reason in store.lookout.unreadable.items()]
+    folders = [Problem(f"{folder}/", reason) for folder, reason in store.watcher.unreadable.items()]
     return [
         replace(problem, path=str(store.vault.root / problem.path))
-        for problem in folders + store.ledger.sightings.problems()
+        for problem in folders + store.ledger.file_states.problems()
         if view.workspaces is None or names.workspace_at(problem.path) in view.workspaces
     ]
 
@@ -76,19 +76,19 @@ def _reconcile(store: Store, suspects: set[str]) -> None:
     try:
         with store.locked():
             # What looked like an edit may have been another process's commit, now finished.
-            paths = store.lookout.differing(suspects)
+            paths = store.watcher.differing(suspects)
             went = any(store.vault.signature(path) is None for path in paths)
             if went:
                 time.sleep(SETTLE_SECONDS)  # some editors save by deleting first
                 store.require_vault()
-            if went or any(store.ledger.sightings.signature(path) is None for path in paths):
+            if went or any(store.ledger.file_states.signature(path) is None for path in paths):
                 # It may be one end of a move, and the other end may be anywhere.
-                paths = store.lookout.changed(_all_folders(store), thorough=True)
+                paths = store.watcher.changed(_all_folders(store), thorough=True)
             if paths:
                 with store.ledger.transaction():
                     _Survey(store).run(paths)
     except BaseException as error:
-        store.lookout.distrust()
+        store.watcher.distrust()
         # While an earlier change cannot be finished, the ledger's text is still right to read.
         if not (isinstance(error, WellkeptError) and error.details.get("blocked")):
             raise
@@ -101,14 +101,14 @@ def adopt(store: Store) -> None:
     with store.locked(), database.in_bulk(store.ledger.db), store.ledger.transaction():
         if not store.ledger.setting("adopted"):
             survey = _Survey(store, adopting=True)
-            survey.run(store.lookout.changed(_all_folders(store), thorough=True))
+            survey.run(store.watcher.changed(_all_folders(store), thorough=True))
             store.ledger.set("adopted", 1)
             if survey.applied:
                 notices.count(store.ledger, "adopted", survey.applied)
 
 
 def _all_folders(store: Store) -> list[str]:
-    return list(dict.fromkeys([*store.vault.folders(), *store.ledger.sightings.folders()]))
+    return list(dict.fromkeys([*store.vault.folders(), *store.ledger.file_states.folders()]))
 
 
 class _Survey:
@@ -127,7 +127,7 @@ class _Survey:
         # Live files first: of two with one id, the live one keeps it.
         ordered = sorted(paths - missing, key=lambda path: (path.startswith(names.ARCHIVE), path))
         for path in sorted(missing):
-            self._ledger.sightings.forget(path)
+            self._ledger.file_states.forget(path)
             self._withdraw(path)
             if held := self._ledger.entries.at(path):
                 self._gone[held.id] = held
@@ -140,7 +140,7 @@ class _Survey:
             if not self._ledger.proposals.edit_of(entry.id):
                 self._apply("delete", Change(entry, None), "person")
 
-    def _examine(self, path: str, found: Found) -> None:
+    def _examine(self, path: str, found: VaultFile) -> None:
         # A file written within this tick of the clock could change again and keep its signature.
         signature = UNSURE if abs(now() - found.modified) < CLOCK_TICK_MS else found.signature
         try:
@@ -149,11 +149,11 @@ class _Survey:
                 raise Unreadable(found.problem, found.line)
             self._take_in(path, found)
         except Unreadable as error:
-            self._ledger.sightings.note(path, signature, error.reason, error.line)
+            self._ledger.file_states.note(path, signature, error.reason, error.line)
         else:
-            self._ledger.sightings.note(path, signature)
+            self._ledger.file_states.note(path, signature)
 
-    def _take_in(self, path: str, found: Found) -> None:
+    def _take_in(self, path: str, found: VaultFile) -> None:
         if self._adopting:
             entry = self._with_own_id(self._read(path, found))
             self._apply("adopt", Change(None, entry, found.content), "new ledger")
@@ -186,7 +186,7 @@ class _Survey:
                 replace(change, after=replace(after, updated_at=max(after.updated_at, found.modified)))
             )
 
-    def _read(self, path: str, found: Found) -> Entry:
+    def _read(self, path: str, found: VaultFile) -> Entry:
         entry = documents.parse(found.content, path, found.modified)
         if not entry.project_path:
             entry = replace(entry, project_path=self._store.workspaces.paths().get(entry.workspace, ""))
@@ -213,7 +213,7 @@ class _Survey:
             seed = entry.id
         return entry
 
-    def _arrived(self, entry: Entry, found: Found) -> None:
+    def _arrived(self, entry: Entry, found: VaultFile) -> None:
         change = Change(None, entry, found.content, found.digest)
         deleted = self._ledger.entries.deleted(entry.id)
         if deleted and (deleted.path, deleted.digest) == (entry.path, entry.digest) and self._fits(change):

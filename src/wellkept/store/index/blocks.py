@@ -14,7 +14,7 @@ import msgspec
 
 from wellkept.model import Entry
 from wellkept.rules.visibility import View
-from wellkept.search.lexical.corpus import Corpus, Found
+from wellkept.search.lexical.corpus import Corpus, PostingsByTerm
 from wellkept.search.lexical.postings import (
     SLOT_BYTES,
     Document,
@@ -167,8 +167,8 @@ class Blocks(Corpus):
         self._start_of = dict(zip(self._ids, self._starts, strict=False))
         self._vocabulary = ""
 
-    def postings(self, terms: Collection[str]) -> Found:
-        found: Found = {}
+    def postings(self, terms: Collection[str]) -> PostingsByTerm:
+        found: PostingsByTerm = {}
         where = f"block IN {_EACH} AND term IN {_EACH}"
         rows = f"SELECT term, block, slots, followers, counts FROM postings WHERE {where}"
         for term, block, slots, followers, counts in self._db.execute(rows, (self._listed, _json(terms))):

@@ -6,7 +6,7 @@ from wellkept.store.table import Table
 UNSURE = 0  # matches no signature, so the file is read again
 
 
-class Sightings(Table):
+class FileStates(Table):
     def note(self, path: str, signature: int, problem: str | None = None, line: int | None = None) -> None:
         self.rows("REPLACE INTO files VALUES (?, ?, ?, ?, ?)", *_parts(path), signature, problem, line)
 

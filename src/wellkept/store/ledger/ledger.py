@@ -12,7 +12,7 @@ from wellkept.locales import _
 from wellkept.store import database, files
 from wellkept.store.ledger.chain import Chain
 from wellkept.store.ledger.entries import Entries
-from wellkept.store.ledger.file_states import Sightings
+from wellkept.store.ledger.file_states import FileStates
 from wellkept.store.ledger.proposals import Proposals
 from wellkept.store.ledger.sessions import Sessions
 from wellkept.store.table import Table
@@ -28,7 +28,7 @@ class Ledger(Table):
         self.entries = Entries(db)
         self.proposals = Proposals(db)
         self.sessions = Sessions(db)
-        self.sightings = Sightings(db)
+        self.file_states = FileStates(db)
 
     @contextmanager
     def transaction(self, *, durable: bool = False) -> Iterator[None]:

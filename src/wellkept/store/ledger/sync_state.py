@@ -17,7 +17,7 @@ class Pair(NamedTuple):
     there: str = ""
 
 
-class Synced(Table):
+class SyncState(Table):
     """A pair is agreed, or will be once a push has landed or an offer has been approved."""
 
     def agreed(self) -> dict[str, Pair]:

@@ -19,7 +19,7 @@ _FROM_BYTES = {0xDC00 + byte: 0x10FE00 + byte for byte in range(0x80, 0x100)}
 _TO_BYTES = {private: escaped for escaped, private in _FROM_BYTES.items()}
 
 
-class Found(Struct, frozen=True):
+class VaultFile(Struct, frozen=True):
     """A file as it is now: its content, or why that cannot be had."""
 
     signature: int
@@ -94,7 +94,7 @@ class Vault:
         except (FileNotFoundError, NotADirectoryError):
             return None
 
-    def read(self, path: str) -> Found | None:
+    def read(self, path: str) -> VaultFile | None:
         file = self._spell(path)
         try:
             status = os.lstat(file)
@@ -105,18 +105,18 @@ class Vault:
         try:
             data = files.read_regular(file, limit) if stat.S_ISREG(status.st_mode) else None
         except OSError as error:
-            return Found(*stamp, problem=error.strerror or type(error).__name__)
+            return VaultFile(*stamp, problem=error.strerror or type(error).__name__)
         if data is None:
-            return Found(*stamp, problem=_("it is a link, a pipe or a folder, not a regular file"))
+            return VaultFile(*stamp, problem=_("it is a link, a pipe or a folder, not a regular file"))
         if len(data) > limit:
-            return Found(
+            return VaultFile(
                 *stamp, problem=_("it is larger than maxFileBytes ({limit})").format(limit=self._limit)
             )
         try:
-            return Found(*stamp, data.decode())
+            return VaultFile(*stamp, data.decode())
         except UnicodeDecodeError as error:
             line = data.count(b"\n", 0, error.start) + 1
-            return Found(*stamp, problem=_("it is not UTF-8; save it as UTF-8"), line=line)
+            return VaultFile(*stamp, problem=_("it is not UTF-8; save it as UTF-8"), line=line)
 
     def digest(self, path: str) -> str | None:
         found = self.read(path)

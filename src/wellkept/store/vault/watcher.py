@@ -6,21 +6,21 @@ from collections import deque
 from collections.abc import Iterable
 from pathlib import Path
 
-from wellkept.store.ledger.file_states import UNSURE, Sightings, checksum_of
+from wellkept.store.ledger.file_states import UNSURE, FileStates, checksum_of
 from wellkept.store.vault.vault import Vault, is_entry_name, name_of
 
 WATCH_ABOVE = 200  # files; below this, a scan at every call is cheaper than a watcher
 
 
-class Lookout:
+class Watcher:
     """Scans. A process that keeps coming back to a large folder has it watched instead."""
 
-    def __init__(self, vault: Vault, sightings: Sightings) -> None:
+    def __init__(self, vault: Vault, file_states: FileStates) -> None:
         self._vault = vault
-        self._sightings = sightings
+        self._file_states = file_states
         self._large: set[str] = set()
         self._watched: set[str] = set()  # scanned since the watcher began
-        self._watcher: _Watcher | None = None
+        self._events: _Events | None = None
         self.unreadable: dict[str, str] = {}  # folder: why
 
     def changed(self, folders: Iterable[str], *, thorough: bool = False) -> set[str]:
@@ -35,7 +35,7 @@ class Lookout:
             path
             for path in paths
             if path.rpartition("/")[0] not in self.unreadable
-            and self._vault.signature(path) != self._sightings.signature(path)
+            and self._vault.signature(path) != self._file_states.signature(path)
         }
 
     def watches(self, path: str) -> bool:
@@ -46,13 +46,13 @@ class Lookout:
         self._watched.clear()
 
     def close(self) -> None:
-        if self._watcher:
-            self._watcher.close()
+        if self._events:
+            self._events.close()
 
     def _scan(self, folder: str, *, routine: bool) -> set[str]:
-        if routine and folder in self._large and self._watcher is None:
-            self._watcher = _Watcher(self._vault.root)
-        watching = self._watcher is not None and self._watcher.ready
+        if routine and folder in self._large and self._events is None:
+            self._events = _Events(self._vault.root)
+        watching = self._events is not None and self._events.ready
         try:
             on_disk = self._vault.signatures(folder)
         except OSError as error:
@@ -63,17 +63,17 @@ class Lookout:
             self._large.add(folder)
             if watching:
                 self._watched.add(folder)
-        if checksum_of(on_disk) == self._sightings.checksum(folder):
+        if checksum_of(on_disk) == self._file_states.checksum(folder):
             return set()
-        seen = self._sightings.signatures(folder)
+        seen = self._file_states.signatures(folder)
         return {f"{folder}/{name}" for name in on_disk | seen if on_disk.get(name) != seen.get(name, UNSURE)}
 
     def _reported(self) -> set[str]:
         paths = set()
-        if self._watcher and not self._watcher.ready:
+        if self._events and not self._events.ready:
             self.distrust()
-        while self._watcher and self._watcher.reports:
-            path = self._watcher.reports.popleft()
+        while self._events and self._events.reports:
+            path = self._events.reports.popleft()
             if path is None or any(f"{folder}/".startswith(f"{path}/") for folder in self._watched):
                 self.distrust()  # the folder itself moved, or events were dropped
             elif self.watches(path) and is_entry_name(path.rpartition("/")[2]):
@@ -81,7 +81,7 @@ class Lookout:
         return paths
 
 
-class _Watcher:
+class _Events:
     MAX_REPORTS = 5000  # past this a scan is cheaper, and the kernel's queue may have overflowed
 
     def __init__(self, root: Path) -> None:

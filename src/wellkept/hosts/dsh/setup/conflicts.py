@@ -10,28 +10,30 @@ from wellkept.hosts.dsh.setup.profiles import Profile
 from wellkept.service.host_files import rewrite
 
 # A row names a package, or a file inside one.
-_RIVAL = re.compile(r"(?:^|[/\\])(dsh-memento|dsh-memory-lite)(?:$|[/\\])")
+_OTHER_PLUGIN = re.compile(r"(?:^|[/\\])(dsh-memento|dsh-memory-lite)(?:$|[/\\])")
 
 
-class Rival(Struct, frozen=True):
+class Conflict(Struct, frozen=True):
     package: str
     row_id: str | None
     vault_path: str | None
 
 
-def active_rivals(profile: Profile) -> list[Rival]:
-    rivals = []
+def active_in(profile: Profile) -> list[Conflict]:
+    conflicts = []
     for row in profile.rows():
-        if (found := _RIVAL.search(str(row.get("name")))) and row.get("disabled") is not True:
+        if (found := _OTHER_PLUGIN.search(str(row.get("name")))) and row.get("disabled") is not True:
             config = row.get("config")
-            rivals.append(
-                Rival(found[1], row.get("id"), config.get("vaultPath") if isinstance(config, dict) else None)
+            conflicts.append(
+                Conflict(
+                    found[1], row.get("id"), config.get("vaultPath") if isinstance(config, dict) else None
+                )
             )
-    return rivals
+    return conflicts
 
 
 def disable(profile: Profile, row_id: str) -> Path:
-    """Add a row to the last patch that has a say about the rival, and return that file."""
+    """Add a row to the last patch that has a say about the other plugin, and return that file."""
     own, shared = profile.patch_paths
     rows = read_patch(shared)
     deciding = [*compose(rows), *(row for row in rows if "disabled" in row)]

@@ -13,7 +13,7 @@ from msgspec import Meta, Struct
 from wellkept.config import Config, config_path, load_config, vault_path
 from wellkept.errors import WellkeptError
 from wellkept.hosts.dsh.setup import executables
-from wellkept.hosts.dsh.setup.conflicts import active_rivals
+from wellkept.hosts.dsh.setup.conflicts import active_in
 from wellkept.hosts.dsh.setup.install import PLUGIN, RUNTIME, WEB_FIX, package_files, read_package, serves_web
 from wellkept.hosts.dsh.setup.patches import Script, read_patch
 from wellkept.hosts.dsh.setup.profiles import DESKTOP, Profile, existing_profiles
@@ -36,11 +36,11 @@ def check_dsh(home: Path, config: Config | None) -> Iterator[Finding]:
     if not profiles:
         yield note("plugin", _("DSH has no profiles in {home}.").format(home=home), "wellkept install dsh")
         return
-    checkup = _Checkup(config)
-    yield from checkup.find_dsh()
+    checks = _Checks(config)
+    yield from checks.find_dsh()
     for profile in profiles:
         try:
-            yield from checkup.profile(profile)
+            yield from checks.profile(profile)
         except (WellkeptError, OSError) as error:
             message = _("Profile {name}: {problem}").format(name=profile.name, problem=error)
             yield action(
@@ -48,7 +48,7 @@ def check_dsh(home: Path, config: Config | None) -> Iterator[Finding]:
             )
 
 
-class _Checkup:
+class _Checks:
     """Remembers the slow answers that several profiles share."""
 
     def __init__(self, config: Config | None) -> None:
@@ -174,10 +174,12 @@ def _freshness(profile: Profile, package: Path) -> Iterator[Finding]:
 
 
 def _collisions(profile: Profile) -> Iterator[Finding]:
-    for rival in active_rivals(profile):
+    for conflict in active_in(profile):
         message = _("{plugin} collides with wellkept in profile {name}.")
         yield action(
-            "collision", message.format(plugin=rival.package, name=profile.name), _install(profile, "--yes")
+            "collision",
+            message.format(plugin=conflict.package, name=profile.name),
+            _install(profile, "--yes"),
         )
 
 

@@ -28,7 +28,7 @@ WEB_FIX = "wellkept-web-fix"
 RUNTIME = "runtime.json"
 _SOURCES = {PLUGIN: Path(__file__).parents[1] / "plugin", WEB_FIX: Path(__file__).parents[1] / "web-fix"}
 
-# Given a rival's package name and the profiles that run it, may we disable it?
+# Given another memory plugin's name and the profiles that run it, may we disable it?
 Consent = Callable[[str, list[str]], bool]
 
 
@@ -51,7 +51,7 @@ def install(home: Path, names: Sequence[str] = (), may_disable: Consent | None =
             lines.append(line.format(name=profile.name))
         dsh = executables.find_dsh()
         lines += _mend_web(profiles, dsh) if dsh else []
-        lines += _settle_rivals(profiles, may_disable)
+        lines += _settle_conflicts(profiles, may_disable)
     if first_time:
         lines.append(
             _(
@@ -151,10 +151,12 @@ def _mend_web(profiles: list[Profile], dsh: str) -> Iterator[str]:
             yield line.format(name=profile.name)
 
 
-def _settle_rivals(profiles: list[Profile], may_disable: Consent | None) -> Iterator[str]:
-    found = [(profile, rival) for profile in profiles for rival in conflicts.active_rivals(profile)]
-    for package in sorted({rival.package for _profile, rival in found}):
-        names = list(dict.fromkeys(profile.name for profile, rival in found if rival.package == package))
+def _settle_conflicts(profiles: list[Profile], may_disable: Consent | None) -> Iterator[str]:
+    found = [(profile, conflict) for profile in profiles for conflict in conflicts.active_in(profile)]
+    for package in sorted({conflict.package for _profile, conflict in found}):
+        names = list(
+            dict.fromkeys(profile.name for profile, conflict in found if conflict.package == package)
+        )
         if not (may_disable and may_disable(package, names)):
             yield _(
                 "{plugin} is still on in: {profiles}. Its names collide with wellkept's, so one of the two"
@@ -163,23 +165,23 @@ def _settle_rivals(profiles: list[Profile], may_disable: Consent | None) -> Iter
             continue
         for profile in profiles:
             # Asked anew, because one row in the home's patch settles every profile.
-            for rival in conflicts.active_rivals(profile):
-                if rival.package == package:
-                    yield _disable(profile, rival)
-    for path in sorted({str(rival.vault_path) for _profile, rival in found if rival.vault_path}):
+            for conflict in conflicts.active_in(profile):
+                if conflict.package == package:
+                    yield _disable(profile, conflict)
+    for path in sorted({str(conflict.vault_path) for _profile, conflict in found if conflict.vault_path}):
         line = _("dsh-memory-lite keeps its vault at {path}. To go on using it, set `vaultPath` in {file}.")
         yield line.format(path=path, file=config_path(profiles[0].home))
 
 
-def _disable(profile: Profile, rival: conflicts.Rival) -> str:
-    if rival.row_id is None:
+def _disable(profile: Profile, conflict: conflicts.Conflict) -> str:
+    if conflict.row_id is None:
         line = _("The row for {plugin} in profile {name} has no id, so only you can remove it.")
-        return line.format(plugin=rival.package, name=profile.name)
-    path = conflicts.disable(profile, rival.row_id)
+        return line.format(plugin=conflict.package, name=profile.name)
+    path = conflicts.disable(profile, conflict.row_id)
     line = _(
         "Disabled {plugin} in {path}. Its data is untouched, and uninstalling wellkept enables it again."
     )
-    return line.format(plugin=rival.package, path=path)
+    return line.format(plugin=conflict.package, path=path)
 
 
 def _how_to_start(home: Path, dsh: str | None) -> str:

@@ -82,8 +82,8 @@ class Profile(Struct, frozen=True):
     def rows(self) -> list[Row]:
         """The plugins that the user has added, through bundles or patches, as DSH will configure them."""
         packages = filter(None, map(self.package, self.bundles()))
-        layers = [*map(_bundle_patch, packages), *map(read_patch, self.patch_paths)]
-        return compose(row for layer in layers for row in layer)
+        files = [*map(_bundle_patch, packages), *map(read_patch, self.patch_paths)]
+        return compose(row for rows in files for row in rows)
 
     def create(self, bundles: list[str]) -> None:
         for name, data in _FIRST_FILES.items():
