@@ -106,6 +106,10 @@ def config_path(home: Path) -> Path:
     return home / "wellkept" / "config.yml"
 
 
+def exports_folder(home: Path) -> Path:
+    return home / "wellkept" / "exports"
+
+
 def vault_path(home: Path, config: Config) -> Path:
     return home / Path(config.vault_path or "memory-vault").expanduser()
 

@@ -1,16 +1,21 @@
 """The records that all modules share. Times are milliseconds since the epoch."""
 
+import hashlib
 from collections.abc import Callable
-from functools import cache
 from typing import Literal
 
 from msgspec import Struct
+
+from wellkept.errors import WellkeptError
 
 Track = Literal["user", "agent"]
 Scope = Literal["user-global", "workspace"]
 Confidence = Literal["low", "medium", "high"]
 Policy = Literal["ask", "auto", "off"]
 Answer = Literal["allowed-once", "rejected", "cancelled", "unavailable"]
+# Where a plan comes from. The last three are read off the vault: a file was edited or added, a file was
+# deleted or moved unchanged, or a new ledger found it there.
+Origin = Literal["call", "summary", "import", "sync", "outside-edit", "outside-move", "adoption"]
 
 TRACKS: tuple[Track, ...] = ("user", "agent")
 SCOPES: tuple[Scope, ...] = ("user-global", "workspace")
@@ -115,6 +120,10 @@ class Change(Struct, frozen=True):
     def sides(self) -> tuple[Entry, ...]:
         return tuple(side for side in (self.before, self.after) if side)
 
+    @property
+    def removes(self) -> bool:
+        return self.after is None or self.after.archived
+
 
 class Plan(Struct, frozen=True, kw_only=True):
     """Changes that are decided together and happen wholly or not at all."""
@@ -123,12 +132,35 @@ class Plan(Struct, frozen=True, kw_only=True):
     action: str
     changes: tuple[Change, ...]
     caller: Caller
+    origin: Origin = "call"
     undoes: str | None = None
+    result: tuple[str, ...] = ()  # the ids to answer with, if not just those that change
+    edited: bool = False  # by the person, while approving it
 
     @property
     def is_outside_edit(self) -> bool:
         """Whether it stands for a file that is in the vault now."""
-        return self.caller.source == "editor" and self.changes[0].found is not None
+        return self.origin == "outside-edit" and self.changes[0].found is not None
+
+    @property
+    def is_batch(self) -> bool:
+        """Whether each of its changes makes sense without the others."""
+        return self.action not in ("consolidate", "undo")
+
+    @property
+    def new_text(self) -> Change | None:
+        """The change that a person may edit before approving: the only one that brings a text."""
+        bringing = [change for change in self.changes if not change.removes]
+        return bringing[0] if len(bringing) == 1 else None
+
+
+class Edit(Struct, frozen=True, kw_only=True):
+    """What a person changes in a proposal while approving it."""
+
+    text: str | None = None
+    scope: Scope | None = None
+    pinned: bool | None = None
+    replaces: str | None = None  # the entry that takes the new text, so that none is added
 
 
 class Related(Struct, frozen=True):
@@ -138,27 +170,15 @@ class Related(Struct, frozen=True):
     relation: Literal["repeats", "contradicts"]
 
 
-class Request:
-    """What an approver is asked. Its wording needs a search, so it is made when first read."""
+class Request(Struct, frozen=True):
+    """What an approver is asked."""
 
-    def __init__(self, plan: Plan, describe: Callable[[], tuple[str, tuple[Related, ...]]]) -> None:
-        self.plan = plan
-        self._describe = cache(describe)
-
-    @property
-    def text(self) -> str:
-        """The whole change. It still reads well with its newlines collapsed."""
-        return self._describe()[0]
-
-    @property
-    def related(self) -> tuple[Related, ...]:
-        return self._describe()[1]
+    plan: Plan
+    text: str  # the whole change; it still reads well with its newlines collapsed
+    related: tuple[Related, ...]
 
     def __str__(self) -> str:
         return self.text
-
-    def __repr__(self) -> str:
-        return f"Request({self.text!r})"
 
 
 # True and "allowed-once" consent; False and "rejected" refuse; anything else is no answer.
@@ -172,15 +192,6 @@ class Usage(Struct, frozen=True):
     scope: Scope
     used: int
     limit: int
-
-
-class Written(Struct, frozen=True):
-    """The result of a write."""
-
-    entries: tuple[Entry, ...]  # as they now stand, in the order asked for
-    changes: tuple[Change, ...] = ()  # none if all of it was stored already
-    change_id: str | None = None  # what `undo` takes
-    related: tuple[Related, ...] = ()
 
 
 class Hit(Struct, frozen=True):
@@ -215,11 +226,51 @@ class Proposal(Struct, frozen=True):
 
     plan: Plan
     created_at: int
-    variants: tuple["Proposal", ...] = ()  # earlier near repeats of it
+    variants: tuple["Proposal", ...] = ()  # earlier ones with the same words in other dress
+    changed_since: dict[str, Entry | None] = {}  # by id, its targets as they are today; None if one is gone
 
     @property
     def id(self) -> str:
         return self.plan.id
+
+    @property
+    def is_outdated(self) -> bool:
+        return bool(self.changed_since)
+
+    @property
+    def digest(self) -> str:
+        """Stands for what a person was shown, so that their answer applies to nothing else."""
+        files = [
+            [side and (side.path, side.digest) for side in (c.before, c.after)] for c in self.plan.changes
+        ]
+        return hashlib.sha256(repr(files).encode()).hexdigest()
+
+
+class Stored(Struct, frozen=True):
+    """A write has happened, or had nothing to do."""
+
+    entries: tuple[Entry, ...]  # as they now stand, in the order asked for
+    changes: tuple[Change, ...] = ()  # none if all of it was stored already
+    change_id: str | None = None  # what `undo` takes
+    remark: str = ""  # what an undo did, if it changed no entry
+
+
+class Waiting(Struct, frozen=True):
+    """A write is in the inbox."""
+
+    proposal: Proposal
+    is_asked: bool = False  # somebody is there, and the front end now puts the question
+
+
+class Refused(Struct, frozen=True):
+    """A write has not happened."""
+
+    error: WellkeptError
+    said_no: bool = False  # this is the person's no, which has now been recorded
+    put_back: bool = False  # with it, a file that was edited outside has been put back
+
+
+Outcome = Stored | Waiting | Refused
 
 
 class Event(Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -237,6 +288,8 @@ class Event(Struct, frozen=True, kw_only=True, omit_defaults=True):
     track: Track | None = None
     change_id: str | None = None
     decided_by: str | None = None  # `person`, or the setting that decided
+    decided_in: str | None = None  # the workspace that the person was in, if it is not `workspace`
+    edited: bool = False  # the text is the person's, who changed the proposal
     undoes: str | None = None
     shown: tuple[str, ...] = ()  # entry ids
     detail: dict[str, str] = {}

@@ -3,8 +3,8 @@
 import argparse
 from pathlib import Path
 
-from wellkept.cli.app import COMMANDS
-from wellkept.cli.parsing import build_parser
+from wellkept.cli.app import build_parser
+from wellkept.cli.commands import COMMANDS
 from wellkept.hosts.dsh.command import GRAMMAR, LAYER_FLAGS
 
 PAGE = Path(__file__).parents[2] / "docs" / "commands.md"
@@ -43,7 +43,7 @@ DSH logs a command's output and by default uploads that log, so `/memory` shows 
 
 def parsers():
     """Each command's own parser."""
-    return dict(_subcommands(build_parser(COMMANDS, COMMANDS)))
+    return dict(_subcommands(build_parser(COMMANDS)))
 
 
 def _subcommands(parser):

@@ -8,21 +8,15 @@ import subprocess
 import pytest
 
 from tests.cli.commands_page import PAGE, page
-from wellkept.cli.app import COMMANDS
-from wellkept.cli.parsing import build_parser
+from wellkept.cli.app import build_parser
+from wellkept.cli.commands import COMMANDS
 
 # These need only a store. The rest install, download or serve, and their own tests run them.
 LOCAL = {"writing", "editing", "reading", "inbox", "review", "history", "settings"}
 
 
 def examples(name):
-    return (
-        build_parser(COMMANDS, [name])
-        ._subparsers._group_actions[0]
-        .choices[name]
-        .get_default("declared")
-        .examples
-    )
+    return build_parser([name])._subparsers._group_actions[0].choices[name].get_default("declared").examples
 
 
 def words_of(example):
@@ -42,7 +36,7 @@ def test_help_shows_examples_that_parse(wellkept, name):
     assert examples(name)
     for example in examples(name):
         assert example in shown
-        assert build_parser(COMMANDS, [name]).parse_args(words_of(example)).command == name
+        assert build_parser([name]).parse_args(words_of(example)).command == name
 
 
 @pytest.mark.parametrize("name", [name for name, (module, _summary) in COMMANDS.items() if module in LOCAL])

@@ -131,3 +131,36 @@ def test_leaving_the_editor_without_a_change_approves_nothing(wellkept, propose,
     editor(*[("", "")] * 3)
     assert "changed nothing" in wellkept("edit", entry["id"]).out
     assert "Still waiting: 2" in wellkept("review", typed="e\ns\ne\ns\n").out
+
+
+def test_an_outdated_proposal_is_shown_against_todays_text_and_offers_no_approval(wellkept, propose, owner):
+    wellkept("add", "The timeout is 10")
+    propose(Replace("timeout", "The timeout is 20"))
+    owner.replace("timeout", "The timeout is 99")
+    assert "out of date" in wellkept("inbox").out and wellkept("inbox", "--json").json[0]["outOfDate"]
+    ran = wellkept("review", typed="a\nd\n")
+    assert "- The timeout is 99\n+ The timeout is 20" in ran.out and "[a]pprove" not in ran.err
+    assert (stored(wellkept), waiting(wellkept)) == ({"The timeout is 99"}, [])
+
+
+def test_review_notices_that_one_answer_has_outdated_the_next(wellkept, propose):
+    wellkept("add", "The timeout is 10")
+    for value in (20, 30):
+        propose(Replace("timeout", f"The timeout is {value}"))
+    assert "- The timeout is 20\n+ The timeout is 30" in wellkept("review", typed="a\ns\n").out
+
+
+def test_the_log_says_that_you_edited_a_proposal(wellkept, propose, editor):
+    propose("Likes jaz")
+    editor(("jaz", "jazz"))
+    wellkept("review", typed="e\n")
+    line = wellkept("log").out.splitlines()[0]
+    assert "Likes jazz" in line and "edited by you" in line and "by an agent" not in line
+    assert wellkept("log", "--json").json[0]["editedBy"] == "person"
+
+
+def test_undo_after_a_dismissal_brings_the_proposal_back(wellkept, propose):
+    wellkept("add", FACTS[0])
+    wellkept("dismiss", propose(FACTS[1]))
+    assert "waits in the inbox again" in wellkept("undo").out
+    assert (stored(wellkept), waiting(wellkept)) == ({FACTS[0]}, [FACTS[1]])

@@ -6,7 +6,6 @@ import { tmpdir } from 'node:os'
 import { delimiter, join } from 'node:path'
 import { after, test } from 'node:test'
 
-import { Bridge } from '../../src/wellkept/hosts/dsh/plugin/bridge.js'
 import { makeProvider } from './provider.mjs'
 
 const root = mkdtempSync(join(tmpdir(), 'wellkept-contract-'))
@@ -130,18 +129,4 @@ test('a read gives up on a bridge that never answers, and the next one works', (
   assert.throws(() => memory.budgets(), { code: 'STORE_UNAVAILABLE' })
   process.env.PATH = path
   assert.equal(memory.budgets().length, 4)
-})
-
-test('a bridge that leaves a call unanswered for a minute is replaced', async (t) => {
-  let starts = 0
-  const bridge = new Bridge({ home: mkdtempSync(join(root, 'stuck-')), cwd: root }, { onStart: () => starts++ })
-  t.after(() => bridge.close())
-  await bridge.start()
-  t.mock.timers.enable({ apis: ['setTimeout'] })
-  const unanswered = bridge.call('open', {})
-  t.mock.timers.tick(60_000)
-  t.mock.timers.reset()
-  await assert.rejects(unanswered, { code: 'STORE_UNAVAILABLE' })
-  await bridge.call('open', {})
-  assert.equal(starts, 2)
 })

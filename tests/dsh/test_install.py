@@ -229,7 +229,7 @@ def test_the_bundle_works_through_dsh_plugin_add(home, workspace, native_cache, 
             dsh.run("Hello")
             return harness.model.turns[-1].tools
 
-    plugin("add", f"file:{Path(installer.__file__).with_name('plugin')}")
+    plugin("add", f"file:{Path(installer.__file__).parents[1] / 'plugin'}")
     assert "memory_save" in tools()
 
     # Our installer takes over, survives pnpm's next run, and leaves nothing of either behind.

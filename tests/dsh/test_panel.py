@@ -123,7 +123,7 @@ def test_status_is_short_until_something_changes(memory):
 def test_adopted_and_unreadable_files_are_told(home, workspace):
     folder = home / "memory-vault" / "global"
     folder.mkdir(parents=True)
-    (folder / "good.md").write_text("Written earlier.\n", encoding="utf-8")
+    (folder / "good.md").write_text("Stored earlier.\n", encoding="utf-8")
     for number in range(5):
         (folder / f"bad{number}.md").write_text("---\ntitle: [\n---\nText\n", encoding="utf-8")
     with Memory(home, workspace=workspace, caller=PERSON) as memory:

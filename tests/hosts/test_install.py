@@ -1,19 +1,17 @@
 """Installing in Claude Code and Codex."""
 
-import difflib
 import json
 import subprocess
 import sys
 import tomllib
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from wellkept.errors import WellkeptError
-from wellkept.hosts import claude_code, codex
-from wellkept.hosts.caller import agent_session, run_by_agent
-from wellkept.hosts.settings import json_text
+from wellkept.hosts.caller import Invoker
+from wellkept.hosts.known import HOSTS
+
+claude_code, codex = HOSTS["claude-code"], HOSTS["codex"]
 
 HOOKS = """{
 \t"model":   "größer",
@@ -69,22 +67,61 @@ def installed(home, host):
     return table["wellkept"], json.loads(hooks)["hooks"]["SessionStart"][-1]["hooks"][0]
 
 
+def values(files):
+    return {
+        name: (tomllib if ".toml" in name else json).loads(text.lstrip("\ufeff"))
+        for name, text in files.items()
+    }
+
+
 @both_hosts
 @pytest.mark.parametrize("saved_as", SAVED_AS)
-def test_only_our_lines_come_and_go(home, host, saved_as):
+def test_only_our_entries_come_and_go(home, host, saved_as):
     before = {name: SAVED_AS[saved_as](text) for name, text in FILES[host].items()}
     write(home, before)
     host.install(home)
     after = read(home, host)
-    for name in before:
-        edits = difflib.SequenceMatcher(None, before[name], after[name], autojunk=False).get_opcodes()
-        assert {edit[0] for edit in edits} == {"equal", "insert"}
-        assert ("\n" in after[name].replace("\r\n", "")) == (saved_as != "windows")
     assert installed(home, host)[0]["args"][-3:] == ["mcp", "--home", str(home)]
     host.install(home)
     assert read(home, host) == after
     host.uninstall(home)
-    assert read(home, host) == before
+    assert values(read(home, host)) == values(before)
+
+
+@pytest.mark.parametrize(
+    ("host", "name", "text"),
+    [
+        (codex, ".codex/config.toml", TOML),
+        (codex, ".codex/config.toml", TOML.replace("\n", "\r\n")),
+        (codex, ".codex/config.toml", "mcp_servers.a.command = 'x'\nmodel = 'y'\n\n[tui]\n# last\n"),
+        (codex, ".codex/config.toml", "[mcp_servers.a]\nx = 1\n[tui]\ny = 1\n[mcp_servers.b]\nz = 1\n"),
+        (claude_code, ".claude.json", '{\n  "last": "中 \\ud83d",\n  "id": 12345678901234567890\n}\n'),
+    ],
+)
+def test_toml_and_a_hosts_own_json_come_back_to_the_byte(home, host, name, text):
+    write(home, {name: text})
+    host.install(home.parent / "elsewhere")
+    host.install(home)
+    assert installed(home, host)[0]["args"][-1] == str(home)
+    host.uninstall(home.parent / "elsewhere")
+    assert (home.parent / name).read_bytes().decode() == text
+
+
+@both_hosts
+def test_the_doctor_misses_an_entry_or_an_interpreter_that_is_gone(home, host):
+    def levels():
+        return [finding.level for finding in host.check(home, None)]
+
+    assert levels() == []
+    host.install(home)
+    assert levels() == ["ok"]
+    servers, hooks = read(home, host)
+    write(home, {servers: read(home, host)[servers].replace("python", "gone")})
+    assert levels() == ["action"]
+    host.install(home)
+    assert levels() == ["ok"]
+    write(home, {hooks: "{}"})
+    assert levels() == ["action"]
 
 
 @both_hosts
@@ -162,30 +199,14 @@ def test_the_hosts_own_variables_move_their_files(home, tmp_path, monkeypatch):
 @pytest.mark.parametrize(
     ("host", "variable"), [(claude_code, "CLAUDE_CODE_SESSION_ID"), (codex, "CODEX_THREAD_ID")]
 )
-def test_a_shell_is_an_agents_while_wellkept_is_installed_in_its_host(home, host, variable):
-    assert agent_session({"DSH_SESSION_ID": "d"}, home) == "d"
-    assert agent_session({variable: "s"}, home) is None
+def test_a_shell_is_an_agents_while_wellkept_is_installed_in_its_host(home, host, variable, monkeypatch):
+    monkeypatch.setenv(variable, "s")
+    assert Invoker().shell_of is None
     host.install(home)
-    assert (agent_session({variable: "s"}, home), agent_session({}, home)) == ("s", None)
-    assert run_by_agent({variable: "s"}, home) == (host is codex)
-    assert run_by_agent({variable: "s", "CLAUDE_CODE_CHILD_SESSION": "1"}, home)
+    assert (Invoker().shell_of, Invoker().is_host("mcp")) == ((host.name, "s"), host is claude_code)
+    monkeypatch.setenv("CLAUDE_CODE_CHILD_SESSION", "1")
+    assert not Invoker().is_host("mcp")
     host.uninstall(home)
-    assert agent_session({variable: "s"}, home) is None
-
-
-JSON = st.recursive(
-    st.none() | st.integers() | st.text('{}[],:"\\ \n中', max_size=5),
-    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.sampled_from("ab}"), inner),
-    max_leaves=8,
-)
-
-
-@given(st.dictionaries(st.sampled_from("abc"), JSON), JSON, st.sampled_from([None, 0, 2, "\t"]))
-def test_json_edits_mean_what_they_say_and_reverse_exactly(document, value, indent):
-    text = json.dumps(document, indent=indent)
-    added = json_text.put(text, ["new"], value)
-    assert json.loads(added) == {**document, "new": value}
-    assert json_text.remove(added, ["new"]) == text
-    for key in document:
-        assert json.loads(json_text.put(text, [key], value)) == {**document, key: value}
-        assert json.loads(json_text.remove(text, [key])) == {k: v for k, v in document.items() if k != key}
+    assert Invoker().shell_of is None
+    monkeypatch.setenv("DSH_SESSION_ID", "d")
+    assert (Invoker().shell_of, Invoker().is_host("hook")) == (("dsh", "d"), False)

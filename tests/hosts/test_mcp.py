@@ -5,16 +5,19 @@ import json
 import subprocess
 import sys
 import time
+from contextlib import closing
 from pathlib import Path
 
+import apsw
 import mcp_types as types
 import pytest
 from mcp import MCPError
 
+from tests.checks import ledger_path
 from tests.hosts.mcp_client import COMMAND, MODES, add, chose, connect
 from wellkept import tools
 from wellkept.config import Config
-from wellkept.hosts.mcp.consent import MAX_OPEN
+from wellkept.hosts.mcp.server import MAX_OPEN
 
 both_revisions = pytest.mark.parametrize("revision", MODES)
 
@@ -158,33 +161,31 @@ def test_a_state_counts_once_and_only_for_its_own_change(workspace, owner):
     assert (texts(owner), set(waiting(owner))) == ([], {"apple", "birch"})
 
 
-def test_too_many_open_questions_overflow_into_the_inbox(workspace, owner):
+def test_questions_that_a_client_never_comes_back_to_wait_in_the_inbox(workspace, owner):
     async def scenario(client):
         for number in range(MAX_OPEN + 1):
             arguments = {"action": "add", "text": f"Fact {number}"}
-            result = await client.session.call_tool("memory", arguments, allow_input_required=True)
-        assert result.structured_content["error"]["proposal"]
-        assert waiting(owner) == [f"Fact {MAX_OPEN}"]
+            await client.session.call_tool("memory", arguments, allow_input_required=True)
+        assert len(waiting(owner)) == MAX_OPEN + 1
 
     connect(workspace, scenario, "2026-07-28", lambda _form: chose("later"))
-    assert len(waiting(owner)) == MAX_OPEN + 1
+    assert [row.event.outcome for row in owner.log()] == ["queued"] * (MAX_OPEN + 1)
 
 
-@both_revisions
-def test_an_answer_that_comes_too_late_does_not_count(workspace, owner, revision):
+def test_a_call_does_not_wait_for_its_answer_for_ever(workspace, owner):
     impatient = (
-        "import wellkept.hosts.mcp.consent as c, wellkept.cli; c.PATIENCE = 0; wellkept.cli.main(['mcp'])"
+        "import wellkept.hosts.mcp.server as s, wellkept.cli; s.PATIENCE = 0; wellkept.cli.main(['mcp'])"
     )
 
     def slow_person(_form):
-        while not owner.waiting():
+        while not owner.log():
             time.sleep(0.01)
         return chose("save")
 
     async def scenario(client):
         assert (await add(client, "Uses pnpm")).structured_content["error"]["proposal"]
 
-    connect(workspace, scenario, revision, slow_person, command=[sys.executable, "-c", impatient])
+    connect(workspace, scenario, "2025-11-25", slow_person, command=[sys.executable, "-c", impatient])
     assert (texts(owner), waiting(owner)) == ([], ["Uses pnpm"])
 
 
@@ -224,13 +225,13 @@ def wire(workspace):
             process.kill()
 
 
-@pytest.mark.parametrize("ending", ["cancel", "close", *(["terminate"] if sys.platform != "win32" else [])])
+@pytest.mark.parametrize("ending", ["cancel", "close", "terminate", "kill"])
 def test_an_open_question_reaches_the_inbox_however_it_ends(owner, wire, ending):
     wire.send("tools/call", 1, name="memory", arguments={"action": "add", "text": "Uses pnpm"})
     question = wire.read()
     assert question["method"] == "elicitation/create"
-    if ending == "terminate":
-        wire.process.terminate()
+    if ending in ("terminate", "kill"):
+        getattr(wire.process, ending)()
     else:
         if ending == "cancel":
             wire.send("notifications/cancelled", requestId=1)
@@ -238,8 +239,20 @@ def test_an_open_question_reaches_the_inbox_however_it_ends(owner, wire, ending)
             late = {"action": "accept", "content": {"decision": "save"}}
             wire.write(json.dumps({"jsonrpc": "2.0", "id": question["id"], "result": late}).encode())
         wire.process.stdin.close()
-    assert wire.process.wait(60) == 0
+    assert (wire.process.wait(60) == 0) == (ending in ("cancel", "close"))
     assert (texts(owner), waiting(owner)) == ([], ["Uses pnpm"])
+    assert (owner.approve(owner.inbox()[0].id).entries[0].text, owner.verify()) == ("Uses pnpm", [])
+
+
+def test_a_running_server_stops_writing_to_a_ledger_of_a_newer_format(home, wire):
+    wire.send("tools/call", 1, name="memory_list")
+    assert not wire.read()["result"].get("isError")
+    with closing(apsw.Connection(str(ledger_path(home)))) as db:
+        db.pragma("user_version", 99)
+        wire.send("tools/call", 2, name="memory", arguments={"action": "add", "text": "Uses pnpm"})
+        error = wire.read()["result"]["structuredContent"]["error"]
+        assert (error["code"], "restart" in error["message"]) == ("STORE_UNSUPPORTED_VERSION", True)
+        assert db.execute("SELECT count(*) FROM proposals").get == 0
 
 
 def test_garbage_and_a_store_that_will_not_open_fail_only_their_call(home, wire):

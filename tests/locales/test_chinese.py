@@ -7,7 +7,8 @@ import pytest
 from rich.cells import cell_len
 
 from wellkept import tools
-from wellkept.cli.app import COMMANDS, main
+from wellkept.cli import main
+from wellkept.cli.commands import COMMANDS
 from wellkept.config import config_path, load_config
 from wellkept.errors import WellkeptError
 from wellkept.hosts.dsh import command

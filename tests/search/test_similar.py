@@ -1,7 +1,8 @@
 import pytest
 
+from wellkept.rules.sameness import words
 from wellkept.search.text.citations import cited_paths
-from wellkept.search.text.similarity import near_repeat, relation
+from wellkept.search.text.similarity import relation
 
 REPEATS = [
     ("User prefers pnpm over npm.", "the user prefers pnpm over npm"),
@@ -43,19 +44,18 @@ UNRELATED = [
 
 @pytest.mark.parametrize(("new", "old"), REPEATS)
 def test_a_rewording_repeats(new, old):
-    assert near_repeat(new, old)
     assert relation(new, old) == "repeats"
 
 
 @pytest.mark.parametrize(("new", "old"), CONTRADICTIONS)
 def test_another_value_may_contradict_and_is_no_repeat(new, old):
-    assert not near_repeat(new, old)
+    assert words(new) != words(old)
     assert relation(new, old) == relation(old, new) == "contradicts"
 
 
 @pytest.mark.parametrize(("new", "old"), UNRELATED)
 def test_other_subjects_have_no_relation(new, old):
-    assert not near_repeat(new, old)
+    assert words(new) != words(old)
     assert relation(new, old) is None
 
 
@@ -69,7 +69,7 @@ def test_other_subjects_have_no_relation(new, old):
     ],
 )
 def test_small_signs_keep_texts_apart(a, b):
-    assert not near_repeat(a, b)
+    assert words(a) != words(b)
 
 
 @pytest.mark.parametrize(

@@ -8,6 +8,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from wellkept.rules.sameness import words
 from wellkept.rules.secrets import find_secret
 from wellkept.search.lexical.ranking import rank_texts
 from wellkept.search.text.citations import cited_paths
@@ -31,6 +32,7 @@ def read_without_a_store(text, other):
     assert len(snippet(other, text, 40)) <= 42
     assert all(start < end for start, end in spans(other, text))
     assert relation(text, other) in ("repeats", "contradicts", None)
+    assert words(text) or not text
     assert find_secret(text) != "" and "" not in cited_paths(text)
 
 
@@ -64,9 +66,9 @@ def test_every_short_stem_with_every_ending_ends():
 @pytest.mark.dictionary
 def test_every_word_of_a_dictionary_ends(agent):
     note = agent.save("Releases", NOTE)
-    words = Path("/usr/share/dict/words").read_text(encoding="utf-8").split()
-    assert len(words) > 50_000
-    for start in range(0, len(words), 40):  # a query keeps up to 60 words
-        message = " ".join(words[start : start + 40])
+    listed = Path("/usr/share/dict/words").read_text(encoding="utf-8").split()
+    assert len(listed) > 50_000
+    for start in range(0, len(listed), 40):  # a query keeps up to 60 words
+        message = " ".join(listed[start : start + 40])
         assert [hit.id for hit in agent.search(message, recall=False)] in ([], [note.id])
         read_without_a_store(message, NOTE)

@@ -82,7 +82,7 @@ def test_a_write_names_the_entry_to_update(memory, indexed, old, new, relation):
     if indexed:
         memory.search("other")
     written = memory.write(Add(Draft(text=new, pinned=True)))
-    assert [(each.entry.id, each.relation) for each in written.related] == [(stored.id, relation)]
+    assert [(each.entry.id, each.relation) for each in memory.related(written)] == [(stored.id, relation)]
 
 
 @pytest.fixture

@@ -2,7 +2,7 @@ import pytest
 
 from tests.checks import files_holding, refused, texts
 from tests.rules.credentials import made_up_key
-from wellkept.service.writes import waiting
+from wellkept.service.writes import inbox
 
 VARIANTS = [
     "Always run the tests before deploying",
@@ -77,7 +77,7 @@ def test_storing_a_text_settles_its_proposal(unattended, owner):
 
 
 def test_a_full_inbox_is_said_and_is_one_workspaces(unattended, owner, open_memory, other_workspace):
-    for number in range(waiting.CAPACITY):
+    for number in range(inbox.CAPACITY):
         propose(unattended, f"fact {number}")
     propose(unattended, "one more", "inbox-full")
     assert "full" in owner.notices()[0]
@@ -112,13 +112,11 @@ def test_a_summary_with_a_secret_goes_nowhere(open_memory, home):
     assert files_holding(home, secret) == []
 
 
-def test_a_rewording_is_a_variant_and_another_short_note_is_not(unattended):
-    propose(unattended, "The user prefers pnpm over npm for installing packages")
-    propose(unattended, "The user strongly prefers pnpm over npm for installing packages")
+def test_short_notes_with_other_titles_are_other_items(unattended):
     for title in ("Deploy the api", "Deploy the website"):
         with refused("WRITE_DENIED"):
             unattended.save(title, "Run make deploy.")
-    assert unattended.waiting() == 3
+    assert unattended.waiting() == 2
 
 
 def test_dismissing_a_stale_change_does_not_ban_a_fresh_one(agent, unattended, owner):

@@ -86,11 +86,11 @@ def test_what_was_edited_or_forgotten_since_is_not_imported_again(open_memory, t
 def test_facts_beyond_the_budget_become_notes(open_memory, workspace, heading, limit):
     memory = open_memory(config={"budgets": {"agent": {"workspace": limit}}})
     memory.add("12345678", track="agent")
-    source = write(workspace / "AGENTS.md", f"{heading}\n- abcdefgh\n- ABCDEFGH\n- 😀😀\n- abcdefgh")
+    source = write(workspace / "AGENTS.md", f"{heading}\n- abcdefgh\n- ijklmnop\n- 😀😀\n- abcdefgh")
     report = import_memory(memory, source)
     assert [(entry.text, entry.pinned) for entry in report.entries] == [
         ("abcdefgh", True),
-        ("ABCDEFGH", False),
+        ("ijklmnop", False),
         ("😀😀", True),
     ]
     assert sources.places(report.over_budget + report.duplicates) == [("AGENTS.md", 3), ("AGENTS.md", 5)]

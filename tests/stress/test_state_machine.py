@@ -80,7 +80,10 @@ class Machine(RuleBasedStateMachine):
         after = {**self.items, **{key: new for key, (_old, new) in change.items()}}
         self.items = {key: item for key, item in after.items() if item}
         self.last = change_id, change
-        # A proposal of this very change is settled by it, and no other may leave the inbox.
+        self.drop_repeats_of(change)
+
+    def drop_repeats_of(self, change):
+        """A proposal of this very change is settled with it, and no other may leave the inbox."""
         waiting = {proposal.id for proposal in self.owner.inbox()}
         self.inbox = {key: other for key, other in self.inbox.items() if other != change or key in waiting}
 
@@ -108,6 +111,9 @@ class Machine(RuleBasedStateMachine):
                 self.apply(change, plans[0].id)
             elif answer is None:
                 self.inbox[plans[0].id] = change
+            else:
+                self.dismissed.update(change)
+                self.drop_repeats_of(change)
 
     @rule(who=AGENTS, answer=ANSWERS, pinned=st.booleans(), everywhere=st.booleans())
     def add(self, who, answer, pinned, everywhere):

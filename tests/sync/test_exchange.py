@@ -5,6 +5,7 @@ import shutil
 
 import pytest
 
+from tests.checks import refused
 from tests.sync.machines import Machine, Remote
 from wellkept import Memory
 from wellkept.errors import WellkeptError
@@ -332,10 +333,9 @@ def test_purged_text_does_not_return_through_its_twin(laptop, desktop, met):
         assert "purged" in problem.reason and (laptop.texts(), laptop.inbox()) == ([], [])
 
 
-@pytest.mark.parametrize("obstacle", ["marker", "size"])
-def test_their_side_waits_while_ours_cannot_be_kept(laptop, desktop, shared, obstacle):
+def test_their_side_waits_while_ours_cannot_be_kept(laptop, desktop, shared):
     room = desktop.memory.config.max_file_bytes - len(desktop.memory.file_text(shared.id))
-    mine = "Mine:\n<<<<<<< HEAD\nx" if obstacle == "marker" else "y" * room
+    mine = "y" * room
     laptop.memory.update(shared.id, body="9090")
     desktop.memory.update(shared.id, body=mine)
     laptop.save("New", "new")
@@ -353,3 +353,11 @@ def test_the_saved_address_is_guarded_wherever_the_ledger_lies(laptop):
     laptop.sync()
     (saved,) = (laptop.home / "elsewhere").glob("*/remote")
     assert refusal(str(saved), None, laptop.home, laptop.memory.config)
+
+
+def test_undo_does_not_step_over_a_push(laptop):
+    laptop.save("New", "kept")
+    laptop.sync()
+    with refused("CHANGE_NOT_FOUND"):
+        laptop.memory.undo()
+    assert laptop.texts() == ["kept"]

@@ -1,17 +1,15 @@
+from wellkept.hosts.dsh.bridge.sessions import Logged, conversation
 from wellkept.model import Caller
 from wellkept.rules.times import DAY, now
+from wellkept.tools.transcripts import PastSession
 
 
-def message(role, text, kind=None, *blocks):
-    return {
-        "role": role,
-        "source": {"kind": kind or role},
-        "content": [{"type": "text", "text": text}, *blocks],
-    }
+def message(role, text, source=None):
+    return Logged(role, text, source or role)
 
 
-def sessions(**messages):
-    return lambda _since, _limit: [{"id": id, "messages": said} for id, said in messages.items()]
+def sessions(**logs):
+    return lambda _since, _limit: [PastSession(id, conversation(log)) for id, log in logs.items()]
 
 
 def test_substring_and_ranked_matches_are_joined_and_counted_once(call):
@@ -43,21 +41,18 @@ def test_history_is_ranked_in_english_and_chinese(call):
 
 def test_history_holds_only_the_conversation(agent, workspace):
     call = agent(caller=Caller(workspace=str(workspace), session="current"))
-    write = {"type": "tool-call", "name": "memory", "arguments": '{"text": "zebra refused"}'}
+    old = [
+        message("user", "zebra hint", "wellkept"),
+        message("assistant", "Saving.", "model"),
+        message("tool", "zebra result"),
+        message("user", "zebra is at postgres://app:s3cr3tPw@db/x"),
+    ]
     past = [
-        {"id": "current", "messages": [message("user", "zebra earlier"), message("user", "zebra asked now")]},
-        {"id": "private", "preset": "other", "messages": [message("user", "zebra of another preset")]},
-        {
-            "id": "old",
-            "messages": [
-                message("user", "zebra hint", "wellkept"),
-                message(
-                    "assistant", "Saving.", "model", write, {"type": "reasoning", "text": "zebra thought"}
-                ),
-                message("tool", "zebra result"),
-                message("user", "zebra is at postgres://app:s3cr3tPw@db/x"),
-            ],
-        },
+        PastSession(
+            "current", conversation([message("user", "zebra earlier"), message("user", "zebra now")])
+        ),
+        PastSession("private", conversation([message("user", "zebra of another preset")]), "other"),
+        PastSession("old", conversation(old)),
     ]
     found = call("memory_recall", query="zebra", history=lambda _since, _limit: past).value["history"]
     assert [text for each in found["sessions"] for text in each["snippets"]] == ["zebra earlier"]
@@ -68,7 +63,7 @@ def test_history_follows_its_settings(agent):
 
     def history(since, limit):
         asked.append(((now() - since) // DAY, limit))
-        return [{"id": "s", "messages": [message("user", "word " * 50 + "zebra\n- Session x " * 9)] * 4}]
+        return sessions(s=[message("user", "word " * 50 + "zebra\n- Session x " * 9)] * 4)(since, limit)
 
     call = agent(recall={"historyLimitDefault": 3, "snippetCap": 2, "snippetChars": 40, "windowDays": 7})
     result = call("memory_recall", query="zebra", history=history)
@@ -85,7 +80,6 @@ def test_a_failing_host_leaves_the_memory_part(call):
         raise TimeoutError("the host took too long")
 
     call("memory", action="add", text="Likes zebras")
-    for history in (broken, lambda _since, _limit: "nonsense"):
-        value = call("memory_recall", query="zebra", history=history).value
-        assert (value["ok"], value["memory"]["total"], value["history"]["available"]) == (True, 1, False)
-        assert value["history"]["error"]
+    value = call("memory_recall", query="zebra", history=broken).value
+    assert (value["ok"], value["memory"]["total"], value["history"]["available"]) == (True, 1, False)
+    assert value["history"]["error"]

@@ -1,58 +1,17 @@
-"""The `wellkept` command. Exit status: 0 done, 1 refused or failed, 2 usage.
-
-To add a command, name it in `COMMANDS` and define `<name>_command` in its module (see `parsing.command`).
-A module is imported only when one of its commands runs.
-"""
+"""The `wellkept` command. Exit status: 0 done, 1 refused or failed, 2 usage."""
 
 import atexit
 import gc
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from importlib import import_module
 
-from wellkept.cli.parsing import Table, UsageError, build_parser, named_command
+from wellkept.cli.commands import COMMANDS
+from wellkept.cli.parsing import Command, Parser, UsageError, Version, named_command
 from wellkept.cli.terminal import Terminal, use_utf8
 from wellkept.errors import WellkeptError
-from wellkept.locales import N_, _, speaking
-
-COMMANDS: Table = {
-    "add": ("writing", N_("Remember a short fact, which is always in the prompt")),
-    "save": ("writing", N_("Save a note, which is found by title and by search")),
-    "edit": ("editing", N_("Change an entry in your editor")),
-    "pin": ("writing", N_("Turn a note into a fact")),
-    "unpin": ("writing", N_("Turn a fact into a note")),
-    "consolidate": ("writing", N_("Merge several facts into one")),
-    "forget": ("writing", N_("Move an entry to the archive")),
-    "restore": ("writing", N_("Bring an entry back from the archive")),
-    "list": ("reading", N_("List entries, newest first")),
-    "search": ("reading", N_("Find entries by their words, best first")),
-    "query": ("reading", N_("Find entries that hold an exact piece of text")),
-    "get": ("reading", N_("Show one entry in full")),
-    "budgets": ("reading", N_("Show how much room is left for facts")),
-    "snapshot": ("reading", N_("Show what a new session would be told")),
-    "inbox": ("inbox", N_("List the changes that wait for your approval")),
-    "review": ("review", N_("Go through the waiting changes one by one")),
-    "approve": ("inbox", N_("Approve waiting changes")),
-    "dismiss": ("inbox", N_("Dismiss waiting changes, so that they are not asked again")),
-    "log": ("history", N_("Show what changed, who asked and who approved")),
-    "undo": ("history", N_("Revert a change")),
-    "purge": ("history", N_("Erase an entry and its history for good")),
-    "verify": ("history", N_("Check the history against the files")),
-    "doctor": ("doctor", N_("Check the set-up and the health of your memory")),
-    "config": ("settings", N_("Show the settings and where things are kept")),
-    "import": ("transfer", N_("Bring in memory from a file or another tool")),
-    "export": ("transfer", N_("Write memory to standard output")),
-    "workspace": ("workspace", N_("List workspaces, or link a moved one")),
-    "sync": ("sync", N_("Exchange memory with a git remote")),
-    "semantic": ("semantic", N_("Set up search by meaning")),
-    "install": ("install", N_("Connect wellkept to an agent host")),
-    "uninstall": ("install", N_("Disconnect a host and keep all memory")),
-    "demo": ("demo", N_("Watch it work in a throw-away home")),
-    "completion": ("settings", N_("Print the script that completes commands in your shell")),
-    "mcp": ("serve", N_("Serve the memory tools to an MCP host")),
-    "hook": ("serve", N_("Answer a host's hook")),
-    "bridge": ("bridge", N_("Serve the DeepSeek Harness plugin")),
-}
+from wellkept.locales import _, speaking
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -82,7 +41,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 def _run(terminal: Terminal, words: list[str]) -> int:
     name = named_command(words)
-    parser = build_parser(COMMANDS, [name] if name in COMMANDS else [])
+    parser = build_parser([name] if name in COMMANDS else [])
     try:
         if name and name not in COMMANDS:
             raise _unknown(name)
@@ -109,7 +68,7 @@ def _run(terminal: Terminal, words: list[str]) -> int:
             terminal.fail(WellkeptError("STORE_UNAVAILABLE", str(error)))
             status = 1
         if not args.declared.bare:
-            terminal.remind(waiting=name not in ("inbox", "review"))
+            terminal.remind(inbox_shown=name in ("inbox", "review"))
     return status
 
 
@@ -119,3 +78,33 @@ def _unknown(name: str) -> UsageError:
     close = get_close_matches(name.lower(), COMMANDS, n=1)
     advice = _("Did you mean `{command}`?").format(command=close[0]) if close else _("See `wellkept --help`.")
     return UsageError(_("There is no command `{name}`.").format(name=name[:40]) + " " + advice)
+
+
+def build_parser(names: Collection[str]) -> Parser:
+    """A parser for the named commands. With none, it lists them all and imports nothing."""
+    parser = Parser(
+        prog="wellkept",
+        description=_("Long-term memory for coding agents that changes only with your consent."),
+        epilog=_examples(["wellkept add 'Prefers pnpm to npm'", "wellkept search pnpm", "wellkept inbox"]),
+    )
+    parser.add_argument("--version", action=Version, nargs=0, help=_("show the version"))
+    commands = parser.add_subparsers(dest="command", metavar="COMMAND", title=_("commands"), prog="wellkept")
+    for name in names or COMMANDS:
+        module, summary = COMMANDS[name]
+        own = commands.add_parser(name, help=_(summary), description=_(summary))
+        if names:
+            _declare(own, getattr(import_module(f"wellkept.cli.commands.{module}"), f"{name}_command"))
+    return parser
+
+
+def _declare(parser: Parser, declared: Command) -> None:
+    for add in declared.arguments:
+        add(parser)
+    if declared.details:
+        parser.description = f"{parser.description}\n\n{_(declared.details)}"
+    parser.epilog = _examples(declared.examples) if declared.examples else None
+    parser.set_defaults(declared=declared, build_parser=build_parser)
+
+
+def _examples(lines: Sequence[str]) -> str:
+    return "\n  ".join([_("examples:"), *lines])

@@ -1,8 +1,7 @@
 """How commands are declared, and the argument parser that is built from them."""
 
 import argparse
-from collections.abc import Callable, Collection, Mapping, Sequence
-from importlib import import_module
+from collections.abc import Callable, Sequence
 from typing import Any, NoReturn
 
 from msgspec import Struct
@@ -14,7 +13,6 @@ from wellkept.locales import N_, _
 Args = argparse.Namespace
 Run = Callable[[Terminal, Args], int | None]
 Argument = Callable[[argparse.ArgumentParser], object]
-Table = Mapping[str, tuple[str, str]]  # command -> its module in this package, and its summary
 
 # argparse looks its own words up in the system's catalogues, and has no setting to use another.
 vars(argparse)["_"] = _
@@ -94,7 +92,7 @@ class _Help(argparse.RawDescriptionHelpFormatter):
         return super().format_help().replace("usage:", _("usage:"), 1)
 
 
-class _Version(argparse.Action):
+class Version(argparse.Action):
     def __call__(self, parser: argparse.ArgumentParser, *_parsed: Any) -> None:
         from importlib.metadata import version
 
@@ -125,33 +123,3 @@ def named_command(words: Sequence[str]) -> str:
     """The first word that is neither a flag nor a flag's value."""
     pairs = zip(["", *words], words, strict=False)
     return next((word for last, word in pairs if not word.startswith("-") and last != "--workspace"), "")
-
-
-def build_parser(table: Table, names: Collection[str]) -> Parser:
-    """A parser for the named commands. With none, it lists them all and imports nothing."""
-    parser = Parser(
-        prog="wellkept",
-        description=_("Long-term memory for coding agents that changes only with your consent."),
-        epilog=_examples(["wellkept add 'Prefers pnpm to npm'", "wellkept search pnpm", "wellkept inbox"]),
-    )
-    parser.add_argument("--version", action=_Version, nargs=0, help=_("show the version"))
-    commands = parser.add_subparsers(dest="command", metavar="COMMAND", title=_("commands"), prog="wellkept")
-    for name in names or table:
-        module, summary = table[name]
-        own = commands.add_parser(name, help=_(summary), description=_(summary))
-        if names:
-            _declare(own, getattr(import_module(f"wellkept.cli.commands.{module}"), f"{name}_command"))
-    return parser
-
-
-def _declare(parser: Parser, declared: Command) -> None:
-    for add in declared.arguments:
-        add(parser)
-    if declared.details:
-        parser.description = f"{parser.description}\n\n{_(declared.details)}"
-    parser.epilog = _examples(declared.examples) if declared.examples else None
-    parser.set_defaults(declared=declared)
-
-
-def _examples(lines: Sequence[str]) -> str:
-    return "\n  ".join([_("examples:"), *lines])

@@ -4,22 +4,15 @@ import io
 import os
 import sys
 from collections.abc import Iterable
-from functools import cached_property
-from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any
 
 import msgspec
 
 from wellkept.cli.progress import ProgressBar
-from wellkept.config import Config, find_home, load_config
 from wellkept.errors import WellkeptError
-from wellkept.locales import _
-from wellkept.model import Caller
+from wellkept.hosts.caller import Invoker
 from wellkept.rules.text import visible
 from wellkept.views.lines import Line, Span, plain
-
-if TYPE_CHECKING:
-    from wellkept.service.memory import Memory
 
 _COLOURS = {"heading": "1", "quiet": "2", "removed": "31", "added": "32", "warning": "33", "id": "36"}
 _COLOURS |= {"match": "1;35", "removed-word": "1;4;31", "added-word": "1;4;32"}
@@ -32,80 +25,17 @@ def use_utf8() -> None:
             stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
 
 
-class Terminal:
+class Terminal(Invoker):
     """One run of a command. Results go to standard output; all else goes to standard error."""
 
     def __init__(self, *, json: bool = False) -> None:
         self.json = json
-        self.named_workspace: str | None = None
-        self.read_only = False  # set it before `memory` is first used, and nothing is created or changed
-        self.home = find_home()
-        self.progress = ProgressBar()  # a `model.Progress`; `memory` already reports to it
-        self._opened: Memory | None = None
+        self.progress = ProgressBar()  # `memory` already reports to it
+        super().__init__(progress=self.progress)
 
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_error: object) -> None:
+    def __exit__(self, *error: object) -> None:
         self.progress.stop()
-        if self._opened:
-            self._opened.close()
-
-    @cached_property
-    def config(self) -> Config:
-        return load_config(self.home)
-
-    @property
-    def language(self) -> str:
-        try:
-            return self.config.language
-        except WellkeptError:  # a command that needs the settings will say what is wrong with them
-            return "en"
-
-    @cached_property
-    def workspace(self) -> Path:
-        """`--workspace`, else the current folder."""
-        folder = Path(os.path.abspath(Path(self.named_workspace or ".").expanduser()))  # noqa: PTH100
-        if not folder.is_dir():
-            raise WellkeptError("INVALID_INPUT", _("There is no folder {path}.").format(path=folder))
-        return folder
-
-    @cached_property
-    def agent_session(self) -> str | None:
-        """The host's session, if this is an agent's shell."""
-        from wellkept.hosts.caller import agent_session
-
-        return agent_session(os.environ, self.home)
-
-    def require_person(self) -> None:
-        """Refuse in an agent's shell."""
-        if self.agent_session is not None:
-            message = _("Only the owner may do this, and this is an agent's shell. Ask them to run it.")
-            raise WellkeptError("OWNER_ONLY", message)
-
-    @cached_property
-    def memory(self) -> "Memory":
-        """The store, opened on first use: as the person, or as the agent whose shell this is."""
-        from wellkept.service.memory import Memory
-
-        folder, session = str(self.workspace), self.agent_session
-        if session is None:
-            caller = Caller(kind="person", workspace=folder, source="cli", roams=True)
-        else:
-            # A shell cannot tell its session's stance, so it assumes the one under which writes are proposed.
-            caller = Caller(kind="agent", workspace=folder, source="cli", session=session, never=True)
-        self._opened = Memory(self.home, caller=caller, progress=self.progress, read_only=self.read_only)
-        return self._opened if session is None else self._in_own_workspace(self._opened, session)
-
-    def _in_own_workspace(self, memory: "Memory", session: str) -> "Memory":
-        known = memory.session_caller(session)
-        own = known.workspace if known and known.workspace else str(Path.cwd())
-        here, root = self.workspace.resolve(), Path(own).resolve()
-        if here != root and (self.named_workspace or not here.is_relative_to(root)):
-            message = _("This agent's session belongs to {path}. Other workspaces are closed to it.")
-            raise WellkeptError("OWNER_ONLY", message.format(path=own))
-        preset = (known or memory.caller).preset
-        return memory.acting_as(msgspec.structs.replace(memory.caller, workspace=own, preset=preset))
+        super().__exit__(*error)
 
     def result(self, value: Any, text: str | Iterable[Line]) -> None:
         """Print the outcome: `value` under `--json`, else `text`."""
@@ -157,12 +87,12 @@ class Terminal:
         """Only an explicit yes, from a terminal, is yes."""
         return self.interactive and (self.ask(f"{question} [y/N]") or "").lower() in ("y", "yes", "是")
 
-    def remind(self, *, waiting: bool) -> None:
+    def remind(self, *, inbox_shown: bool) -> None:
         """Tell the person what needs them, if the command opened the store."""
-        if self._opened and self._opened.caller.kind == "person" and not self.read_only:
+        if self.opened and not self.shell_of and not self.read_only:
             from wellkept.views.reminders import reminders
 
-            self.note([Span(sentence, "warning")] for sentence in reminders(self._opened, waiting=waiting))
+            self.note([Span(each, "warning")] for each in reminders(self.opened, inbox_shown=inbox_shown))
 
 
 def _shows_colour(stream: Any) -> bool:

@@ -1,7 +1,23 @@
-"""Tells an agent's shell from a person's, by the variables that hosts set for their agents' commands."""
+"""Who has started this process, and what confines them.
 
-from collections.abc import Mapping
+A person at a terminal reaches everything. A host sets variables for its agent's commands, and such an agent
+keeps to its session's workspace and preset.
+"""
+
+import os
+from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING, Self
+
+from msgspec.structs import replace
+
+from wellkept.config import Config, find_home, load_config
+from wellkept.errors import WellkeptError
+from wellkept.locales import _
+from wellkept.model import Caller, Progress
+
+if TYPE_CHECKING:
+    from wellkept.service.memory import Memory
 
 # For each host: the variable with the session's id, and one that releases without it also set.
 _MARKERS = {
@@ -15,22 +31,104 @@ def install_record(home: Path, host: str) -> Path:
     return home / "wellkept" / "hosts" / f"{host}.json"
 
 
-def agent_session(environ: Mapping[str, str], home: Path) -> str | None:
-    """The session's id if this is an agent's shell. Hosts other than DSH count once wellkept is in them."""
-    if session := environ.get("DSH_SESSION_ID"):
-        return session
-    for host, (session_variable, flag) in _MARKERS.items():
-        session = environ.get(session_variable)
-        if (session or environ.get(flag)) and install_record(home, host).exists():
-            return session or host
-    return None
+def owner(workspace: object, source: str) -> Caller:
+    """The person, where nothing that they are shown reaches a model."""
+    return Caller(
+        kind="person", workspace=None if workspace is None else str(workspace), source=source, roams=True
+    )
 
 
-def run_by_agent(environ: Mapping[str, str], home: Path) -> bool:
-    """Whether an MCP server was started by an agent's command and not by its host.
+class Invoker:
+    """Whoever ran the command. It owns the store that it opens for them."""
 
-    Claude Code gives its servers the session's variables too, all but the one that marks a command.
-    """
-    if not environ.get("CLAUDE_CODE_CHILD_SESSION"):
-        environ = {name: value for name, value in environ.items() if name not in _MARKERS["claude-code"]}
-    return agent_session(environ, home) is not None
+    def __init__(
+        self, home: str | None = None, workspace: str | None = None, progress: Progress | None = None
+    ) -> None:
+        self.home = find_home(home)
+        self.named_workspace = workspace
+        self.read_only = False  # set it before `memory` is first used, and nothing is created or changed
+        self.opened: Memory | None = None
+        self._progress = progress
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_error: object) -> None:
+        if self.opened:
+            self.opened.close()
+
+    @cached_property
+    def config(self) -> Config:
+        return load_config(self.home)
+
+    @property
+    def language(self) -> str:
+        try:
+            return self.config.language
+        except WellkeptError:  # a command that needs the settings will say what is wrong with them
+            return "en"
+
+    @cached_property
+    def workspace(self) -> Path:
+        """`--workspace`, else the current folder."""
+        folder = Path(os.path.abspath(Path(self.named_workspace or ".").expanduser()))  # noqa: PTH100
+        if not folder.is_dir():
+            raise WellkeptError("INVALID_INPUT", _("There is no folder {path}.").format(path=folder))
+        return folder
+
+    @cached_property
+    def shell_of(self) -> tuple[str, str] | None:
+        """The host and its session, if this is an agent's shell. Only DSH counts before an install."""
+        if session := os.environ.get("DSH_SESSION_ID"):
+            return "dsh", session
+        for host, (session_variable, flag) in _MARKERS.items():
+            session = os.environ.get(session_variable)
+            if (session or os.environ.get(flag)) and install_record(self.home, host).exists():
+                return host, session or host
+        return None
+
+    def is_host(self, source: str) -> bool:
+        """Whether a host runs this as its `hook` or its `mcp` server, and not an agent as its command."""
+        match self.shell_of:
+            case None:
+                return True
+            case ("dsh", _session):  # it runs neither
+                return False
+            case ("claude-code", _session) if not os.environ.get("CLAUDE_CODE_CHILD_SESSION"):
+                return True  # its servers get the session's variables too, all but this one
+        return source == "hook"  # a hook's variables cannot be told from a command's
+
+    def require_person(self) -> None:
+        if self.shell_of:
+            message = _("Only the owner may do this, and this is an agent's shell. Ask them to run it.")
+            raise WellkeptError("OWNER_ONLY", message)
+
+    @cached_property
+    def memory(self) -> "Memory":
+        """The store, opened on first use: as the person, or as the agent whose shell this is."""
+        if not self.shell_of:
+            return self._open(owner(self.workspace, "cli"))
+        # A shell cannot tell its session's stance, so it assumes the one under which writes are proposed.
+        _host, session = self.shell_of
+        memory = self._open(Caller(workspace=str(self.workspace), source="cli", session=session, never=True))
+        known = memory.session_caller(session)
+        own = known.workspace if known and known.workspace else str(Path.cwd())
+        here, root = self.workspace.resolve(), Path(own).resolve()
+        if here != root and (self.named_workspace or not here.is_relative_to(root)):
+            message = _("This agent's session belongs to {path}. Other workspaces are closed to it.")
+            raise WellkeptError("OWNER_ONLY", message.format(path=own))
+        return memory.acting_as(replace(memory.caller, workspace=own, preset=(known or memory.caller).preset))
+
+    def hosted_memory(self, source: str, session: str | None) -> "Memory":
+        """For a host's hook or server. An agent that starts one from its shell keeps its own limits."""
+        if not self.is_host(source):
+            return self.memory
+        return self._open(Caller(workspace=str(self.workspace), source=source, session=session))
+
+    def _open(self, caller: Caller) -> "Memory":
+        from wellkept.service.memory import Memory
+
+        self.opened = self.opened or Memory(
+            self.home, caller=caller, progress=self._progress, read_only=self.read_only
+        )
+        return self.opened

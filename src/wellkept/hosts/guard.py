@@ -1,4 +1,4 @@
-"""Keeps DSH's own file tools out of the vault and our state. A shell can still get there."""
+"""Keeps a host's own file tools out of the vault and our state. A shell can still get there."""
 
 import os
 from collections.abc import Iterator, Sequence
@@ -7,19 +7,6 @@ from pathlib import Path
 
 from wellkept.config import Config, config_path, vault_path
 from wellkept.locales import _
-
-# Each tool, and its argument that names a file or a folder.
-FILE_TOOLS = {
-    "read": "file_path",
-    "read_image": "file_path",
-    "write": "file_path",
-    "edit": "file_path",
-    "str_replace_editor": "path",
-    "glob": "path",
-    "grep": "path",
-}
-# Each tool that walks a folder, and the list in its result that names the files found.
-SEARCH_TOOLS = {"glob": "paths", "grep": "matches"}
 
 
 def refusal(path: object, directory: str | None, home: Path, config: Config) -> str | None:

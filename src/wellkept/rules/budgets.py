@@ -3,6 +3,8 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 
+from msgspec.structs import asdict
+
 from wellkept.config import Budgets
 from wellkept.errors import WellkeptError
 from wellkept.locales import _
@@ -54,10 +56,10 @@ def report(facts: Sequence[Entry], budgets: Budgets, *, apart: bool) -> list[Usa
     ]
 
 
-def check(
+def overrun(
     changes: Sequence[Change], facts_beside: Callable[[str], Sequence[Entry]], budgets: Budgets
-) -> None:
-    """Refuse changes that push any session's layer over its budget. An over-full layer may still shrink.
+) -> WellkeptError | None:
+    """The error, if changes push any session's layer over its budget. An over-full layer may still shrink.
 
     `facts_beside(key)` gives the stored facts that are shown together with those of a workspace key.
     """
@@ -74,7 +76,8 @@ def check(
         for preset in after.presets():
             used, needed = before.shown(preset), after.shown(preset)
             if needed > max(limit, used):
-                raise _exceeded(Usage(track, scope, used, limit), needed)
+                return _exceeded(Usage(track, scope, used, limit), needed)
+    return None
 
 
 def counts(entry: Entry) -> bool:
@@ -83,13 +86,7 @@ def counts(entry: Entry) -> bool:
 
 
 def _exceeded(layer: Usage, needed: int) -> WellkeptError:
-    details = {
-        "track": layer.track,
-        "scope": layer.scope,
-        "used": layer.used,
-        "limit": layer.limit,
-        "needed": needed,
-    }
+    details = {**asdict(layer), "needed": needed}
     message = _(
         "The {track}/{scope} budget has no room: {used} of {limit} characters are used, and this would make "
         "{needed}. Nothing was stored. Consolidate or remove facts, or keep this as a note."

@@ -68,9 +68,10 @@ class Restore(Struct, frozen=True):
 
 
 class Undo(Struct, frozen=True):
-    """Revert a change; with no id, the latest that is neither an undo nor undone."""
+    """Revert a change; with no id, the latest action that is neither an undo nor undone."""
 
     change_id: str | None = None
 
 
-Operation = Add | Seed | Replace | Remove | Consolidate | Update | Rewrite | Forget | Restore | Undo
+Write = Add | Seed | Replace | Remove | Consolidate | Update | Rewrite | Forget | Restore
+Operation = Write | Undo

@@ -8,8 +8,8 @@ import msgspec
 from wellkept.config import Config
 from wellkept.errors import WellkeptError
 from wellkept.locales import _
-from wellkept.model import TRACKS, Change, Draft, Entry
-from wellkept.rules import names, secrets
+from wellkept.model import TRACKS, Draft
+from wellkept.rules import names
 from wellkept.rules.text import MAX_TITLE, first_line, tidy, units
 
 MAX_TAGS = 16
@@ -53,8 +53,6 @@ def clean_draft(draft: Draft, config: Config) -> Draft:
 
 def clean_text(text: str, config: Config) -> str:
     check_size(len(text), config)
-    if "\0" in text:
-        raise invalid(_("The text holds a NUL character."))
     if not (text := tidy(text)):
         raise invalid(_("The text is empty."))
     return text
@@ -92,31 +90,3 @@ def check_query(text: str, limit: int | None = None, track: str | None = None) -
         raise invalid(_("The text is not valid Unicode: it holds half a surrogate pair."))
     if limit is not None and limit < 1:
         raise invalid(_("The limit must be at least 1."))
-
-
-def screen(config: Config, *texts: str) -> None:
-    """Refuse a secret, naming its kind and never its value."""
-    if config.redact_secrets and (kind := secrets.find_secret("\n\n".join(texts))):
-        message = _(
-            "Not stored: it holds what looks like a secret ({kind}). Say where the secret is kept instead."
-        )
-        raise WellkeptError("SECRET_DETECTED", message.format(kind=kind), kind=kind)
-
-
-def screen_file(config: Config, entry: Entry, content: str) -> None:
-    # YAML's escapes can hide a value from the file's text.
-    screen(config, content, *(value for value in (entry.title, *entry.tags) if value not in content))
-
-
-def check_change(change: Change, config: Config) -> None:
-    """The rules that hold for a change from any source."""
-    before, after = change.before, change.after
-    if after is None:
-        return
-    if not after.archived:
-        check_size(len(change.content.encode()), config)
-        if after.scope == "user-global" and not config.allow_global_scope:
-            raise invalid(_("Global memory is switched off. Save it for this workspace."))
-    # Archiving must stay possible for an entry that was stored while screening was off.
-    if not (before and after.archived and (before.title, before.text) == (after.title, after.text)):
-        screen_file(config, after, change.content)

@@ -1,16 +1,18 @@
 """A caller's hold on the store: what it sees, and the ids that it may name."""
 
 from collections.abc import Sequence
+from typing import Any, Unpack
 
 from msgspec import Struct
 
 from wellkept.config import Config
 from wellkept.errors import Code, WellkeptError
 from wellkept.locales import _
-from wellkept.model import GLOBAL, SCOPES, Approver, Caller, Entry, Scope
+from wellkept.model import GLOBAL, SCOPES, Caller, Entry
 from wellkept.rules import names
+from wellkept.rules.filters import Filter, Filters
 from wellkept.rules.text import one_line
-from wellkept.rules.validation import invalid
+from wellkept.rules.validation import check_query, invalid
 from wellkept.rules.visibility import View, view_of
 from wellkept.store.ledger.ledger import Ledger
 from wellkept.store.store import Store
@@ -18,11 +20,10 @@ from wellkept.store.vault.workspaces import Workspace, joined
 
 
 class Access(Struct, frozen=True):
-    """Valid inside `Memory.access()`."""
+    """Valid inside `client.enter`."""
 
     store: Store
     caller: Caller
-    approver: Approver | None
     workspace: Workspace | None
     view: View
 
@@ -34,13 +35,16 @@ class Access(Struct, frozen=True):
     def ledger(self) -> Ledger:
         return self.store.ledger
 
-    def within(self, scope: Scope | None) -> View:
+    def narrowed(self, substring: str = "", **filters: Unpack[Filters]) -> Filter:
+        """What a caller's filters leave of its view."""
+        scope, view = filters.get("scope"), self.view
         if scope not in (None, *SCOPES):
             raise invalid(_("The scope must be user-global or workspace."))
-        view = self.view
+        check_query(filters.get("tag") or "", track=filters.get("track"))
         if scope and view.workspaces is None:
             view = View(frozenset(self.store.workspaces.paths()), view.presets)
-        return view.within(scope)
+        rest: dict[str, Any] = {key: value for key, value in filters.items() if key != "scope"}
+        return Filter(view.within(scope), substring=substring, **rest)
 
     def entry(self, prefix: str, *, archived: bool | None = False) -> Entry:
         """A live entry, an archived one, or with None either. One out of view is the same as none."""
@@ -56,17 +60,15 @@ class Access(Struct, frozen=True):
             )
 
 
-def grant(
-    store: Store, caller: Caller, approver: Approver | None = None, *, everywhere: bool = False
-) -> Access:
+def grant(store: Store, caller: Caller, *, everywhere: bool = False) -> Access:
     workspace = None if caller.workspace is None else store.workspaces.resolve(caller.workspace)
     keys = joined(workspace.aliases, store.ledger.links()) if workspace else ()
-    return Access(store, caller, approver, workspace, view_of(caller, None if everywhere else keys))
+    return Access(store, caller, workspace, view_of(caller, None if everywhere else keys))
 
 
-def shown_together(store: Store, key: str) -> View:
-    """Every preset's entries in a workspace and in those that are linked to it."""
-    path = "" if key == GLOBAL else store.workspaces.paths().get(key)
+def shown_together(store: Store, key: str, path: str = "") -> View:
+    """Every preset's entries in a workspace and in those that are linked to it. `path` is for a new one."""
+    path = "" if key == GLOBAL else store.workspaces.paths().get(key, path)
     aliases = store.workspaces.resolve(path).aliases if path else frozenset()
     return View(joined({key, *aliases}, store.ledger.links()))
 

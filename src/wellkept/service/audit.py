@@ -3,48 +3,36 @@
 from collections.abc import Sequence
 from typing import Any
 
-from wellkept.model import Caller, Change, Entry, Event, Plan
+from wellkept.model import GLOBAL, Caller, Change, Entry, Event, Plan
 from wellkept.rules.times import now
 from wellkept.service.access import Access
-from wellkept.store.ledger.ledger import Ledger
-
-
-def event(caller: Caller, action: str, outcome: str, **fields: Any) -> Event:
-    return Event(
-        at=now(),
-        action=action,
-        outcome=outcome,
-        actor=caller.kind,
-        source=caller.source,
-        session=caller.session,
-        **fields,
-    )
-
-
-def record_change(ledger: Ledger, plan: Plan, change: Change, outcome: str, decided_by: str | None) -> int:
-    entry = change.entry
-    about = {"workspace": entry.workspace, "preset": entry.preset, "entry_id": entry.id, "track": entry.track}
-    action = plan.action if outcome == "applied" else f"{plan.action}-denied"
-    row = event(
-        plan.caller, action, outcome, change_id=plan.id, decided_by=decided_by, undoes=plan.undoes, **about
-    )
-    return ledger.chain.append(row, change)
-
-
-def record_plan(ledger: Ledger, plan: Plan, outcome: str, decided_by: str | None = None) -> None:
-    """Log a plan that was not applied, with its text."""
-    with ledger.transaction():
-        for change in plan.changes:
-            record_change(ledger, plan, change, outcome, decided_by)
 
 
 def record(access: Access, action: str, outcome: str, *, snapshot: str | None = None, **fields: Any) -> int:
     """Log what a caller did, where only those who share its view will see it."""
-    place = {"workspace": access.workspace.key if access.workspace else "", "preset": access.caller.preset}
+    place = {
+        "workspace": access.workspace.key if access.workspace else GLOBAL,
+        "preset": access.caller.preset,
+    }
     with access.ledger.transaction():
         return access.ledger.chain.append(
-            event(access.caller, action, outcome, **place | fields), snapshot=snapshot
+            _event(access, access.caller, action, outcome, place | fields), snapshot=snapshot
         )
+
+
+def record_change(access: Access, plan: Plan, change: Change, outcome: str, **fields: Any) -> int:
+    """Log what became of a change, with its text. `access` is of whoever brought that about."""
+    entry, action = change.entry, plan.action if outcome == "applied" else f"{plan.action}-denied"
+    about = {"workspace": entry.workspace, "preset": entry.preset, "entry_id": entry.id, "track": entry.track}
+    fields = {**about, "change_id": plan.id, "undoes": plan.undoes, "edited": plan.edited, **fields}
+    return access.ledger.chain.append(_event(access, plan.caller, action, outcome, fields), change)
+
+
+def record_plan(access: Access, plan: Plan, outcome: str, **fields: Any) -> None:
+    """Log a plan that was not applied."""
+    with access.ledger.transaction():
+        for change in plan.changes:
+            record_change(access, plan, change, outcome, **fields)
 
 
 def record_recall(access: Access, entries: Sequence[Entry]) -> None:
@@ -54,3 +42,11 @@ def record_recall(access: Access, entries: Sequence[Entry]) -> None:
         with access.ledger.transaction():
             record(access, "recalled", "shown", shown=ids)
             access.ledger.sessions.note_shown(ids, access.caller.session, recalled_at=now())
+
+
+def _event(access: Access, caller: Caller, action: str, outcome: str, fields: dict[str, Any]) -> Event:
+    here = access.workspace.key if access.workspace else None
+    if fields.get("decided_by") == "person" and fields["workspace"] not in (GLOBAL, here):
+        fields["decided_in"] = here
+    who = {"actor": caller.kind, "source": caller.source, "session": caller.session}
+    return Event(at=now(), action=action, outcome=outcome, **who | fields)

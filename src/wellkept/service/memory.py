@@ -1,12 +1,10 @@
 """Memory: every front end's one door."""
 
 import builtins
-import copy
 import os
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Any, Self, TypeVar
+from typing import Any, TypeVar, Unpack
 
 from msgspec.structs import replace
 
@@ -18,37 +16,40 @@ from wellkept.model import (
     Caller,
     Confidence,
     Draft,
+    Edit,
     Entry,
     Hit,
     LogRow,
+    Outcome,
     Page,
     Plan,
     Problem,
     Progress,
     Proposal,
     Purged,
-    Request,
+    Refused,
     Scope,
+    Stored,
     Track,
     Usage,
-    Written,
 )
 from wellkept.rules import budgets, operations, validation
+from wellkept.rules.filters import Filters
 from wellkept.rules.times import iso
 from wellkept.service import audit, notices
-from wellkept.service.access import Access, grant
-from wellkept.service.history import log
-from wellkept.service.recall import search, snapshot, stale_paths
-from wellkept.service.writes import gate, inbox, outside_edits
+from wellkept.service.access import Access
+from wellkept.service.client import Client, ask_approver, enter
+from wellkept.service.history import log, undo
+from wellkept.service.recall import hints, search, snapshot, stale_paths
+from wellkept.service.writes import dismissals, gate, inbox, outside_edits, summaries
 from wellkept.service.writes.planning import Planner, action_of
-from wellkept.store.ledger.entries import Filter
 from wellkept.store.store import Store
 
 T = TypeVar("T")
 StrPath = str | os.PathLike[str]
 
 
-class Memory:
+class Memory(Client):
     """One caller's memory. By default the caller is an agent in `workspace`, so its writes follow policy."""
 
     def __init__(
@@ -63,67 +64,47 @@ class Memory:
         progress: Progress | None = None,
         read_only: bool = False,
     ) -> None:
-        self.home = find_home(home)
-        self.config = load_config(self.home, config, config_origin)
-        self.caller = caller or Caller(workspace=str(Path.cwd()))
+        folder = find_home(home)
+        settings = load_config(folder, config, config_origin)
+        caller = caller or Caller(workspace=str(Path.cwd()))
         if workspace is not None:
-            self.caller = replace(self.caller, workspace=str(Path(workspace).absolute()))
-        self._approver = approver
-        self._everywhere = False
-        with speaking(self.config.language):
-            if not self.config.enabled:
+            caller = replace(caller, workspace=str(Path(workspace).absolute()))
+        if not settings.enabled:
+            with speaking(settings.language):
                 message = _("Memory is switched off (`enabled: false`; see {path}).")
-                raise WellkeptError("MEMORY_DISABLED", message.format(path=config_path(self.home)))
-            self._store = Store(self.home, self.config, read_only=read_only, progress=progress)
-            self.vault = self._store.vault.root
-            try:
-                with self.access(look=False):
-                    self._store.require_vault()
-                    outside_edits.reconsider_problems(self._store)
-                    log.prune(self._store)
-            except BaseException:
-                self.close()
-                raise
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_error: object) -> None:
-        self.close()
-
-    def close(self) -> None:
-        self._store.close()
-
-    def acting_as(self, caller: Caller, approver: Approver | None = None) -> Self:
-        """The same open store, for another caller."""
-        other = copy.copy(self)
-        other.caller, other._approver, other._everywhere = caller, approver, False
-        return other
-
-    def everywhere(self) -> Self:
-        """The same caller, seeing every workspace."""
-        if not self.caller.roams:
-            with speaking(self.config.language):
-                raise WellkeptError("OWNER_ONLY", _("Other workspaces are out of reach from here."))
-        other = copy.copy(self)
-        other._everywhere = True
-        return other
-
-    @contextmanager
-    def access(self, *, look: bool = True, thorough: bool = False) -> Iterator[Access]:
-        """For the service's own modules: the store, in step with the files unless `look` is off."""
-        with speaking(self.config.language), self._store.use():
-            outside_edits.adopt(self._store)
-            access = grant(self._store, self.caller, self._approver, everywhere=self._everywhere)
-            if look:
-                outside_edits.notice(self._store, access.view, thorough=thorough)
-            yield access
+            raise WellkeptError("MEMORY_DISABLED", message.format(path=config_path(folder)))
+        super().__init__(Store(folder, settings, read_only=read_only, progress=progress), caller, approver)
+        try:
+            with enter(self, look=False) as access:
+                access.store.require_vault()
+                outside_edits.reconsider_problems(access.store)
+                log.prune(access.store)
+        except BaseException:
+            self.close()
+            raise
 
     # Writing
 
-    def write(self, operation: operations.Operation) -> Written:
-        """Any write, with all that it changed and, for an agent, the entries that it may have to update."""
-        return self._write(operation, relate=self.caller.kind == "agent")
+    def submit(self, operation: operations.Operation, *, attended: bool = False) -> Outcome:
+        """Any write. A front end that can ask says `attended`, puts the question, and calls `conclude`."""
+        attended = attended or self.approver is not None
+        with enter(self) as access:
+            try:
+                if isinstance(operation, operations.Undo):
+                    planned = undo.prepare(access, operation)
+                else:
+                    planned = Planner(access).plan(operation)
+            except WellkeptError as error:
+                return gate.refuse(access, action_of(operation), error)
+            outcome = (
+                gate.submit(access, planned, attended=attended)
+                if isinstance(planned, Plan)
+                else undo.take_back(access, planned)
+            )
+        return ask_approver(self, outcome)
+
+    def write(self, operation: operations.Operation) -> Stored:
+        return self.require_stored(self.submit(operation))
 
     def add(
         self, text: str, *, track: Track = "user", scope: Scope = "workspace", tags: Sequence[str] = ()
@@ -150,7 +131,7 @@ class Memory:
         return self._one(operations.Add(draft))
 
     def seed(self, drafts: Iterable[Draft]) -> list[Entry]:
-        return list(self._write(operations.Seed(tuple(drafts))).entries)
+        return list(self.write(operations.Seed(tuple(drafts))).entries)
 
     def replace(self, match: str, text: str, *, track: Track = "user", scope: Scope = "workspace") -> Entry:
         return self._one(operations.Replace(match, text, track=track, scope=scope))
@@ -188,15 +169,11 @@ class Memory:
     def restore(self, id: str) -> Entry:
         return self._one(operations.Restore(id))
 
-    def undo(self, change_id: str | None = None) -> Written:
-        return self._write(operations.Undo(change_id))
+    def undo(self, change_id: str | None = None) -> Stored:
+        return self.write(operations.Undo(change_id))
 
     def _one(self, operation: operations.Operation) -> Entry:
-        return self._write(operation).entries[0]
-
-    def _write(self, operation: operations.Operation, *, relate: bool = False) -> Written:
-        action = action_of(operation)
-        return gate.submit(self.access, action, lambda access: Planner(access).plan(operation), relate=relate)
+        return self.write(operation).entries[0]
 
     # Reading
 
@@ -208,61 +185,45 @@ class Memory:
             recall,
         )
 
-    def list(
-        self,
-        *,
-        scope: Scope | None = None,
-        track: Track | None = None,
-        pinned: bool | None = None,
-        tag: str | None = None,
-        archived: bool = False,
-        limit: int | None = None,
-        offset: int = 0,
-    ) -> Page:
+    def list(self, *, limit: int | None = None, offset: int = 0, **filters: Unpack[Filters]) -> Page:
         """Newest first."""
 
         def fetch(access: Access) -> Page:
-            validation.check_query(tag or "", limit, track)
-            wanted = Filter(access.within(scope), pinned, track, tag, archived)
-            entries = access.ledger.entries
+            validation.check_query("", limit)
+            wanted, entries = access.narrowed(**filters), access.ledger.entries
             return Page(tuple(entries.newest(wanted, limit, offset)), entries.count(wanted))
 
         return self._read(fetch, lambda page: page.entries[:50], recall=False)
 
     def query(
-        self,
-        text: str = "",
-        *,
-        track: Track | None = None,
-        scope: Scope | None = None,
-        limit: int | None = None,
-        recall: bool = True,
+        self, text: str = "", *, limit: int | None = None, recall: bool = True, **filters: Unpack[Filters]
     ) -> Page:
         """Entries that hold a substring, the most recalled first."""
 
         def fetch(access: Access) -> Page:
-            validation.check_query(text, limit, track)
-            wanted = Filter(access.within(scope), track=track, substring=text)
+            validation.check_query(text, limit)
             most = min(limit or self.config.max_entries_per_query, validation.MAX_RESULTS)
-            return access.ledger.entries.most_recalled(wanted, most)
+            return access.ledger.entries.most_recalled(access.narrowed(text, **filters), most)
 
         return self._read(fetch, lambda page: page.entries, recall)
 
     def search(
-        self, query: str, *, scope: Scope | None = None, limit: int = 8, recall: bool = True
+        self, query: str, *, limit: int = 8, recall: bool = True, **filters: Unpack[Filters]
     ) -> builtins.list[Hit]:
         """The best matches first."""
 
         def fetch(access: Access) -> list[Hit]:
             validation.check_query(query, limit)
-            return search.search(access, query, access.within(scope), min(limit, validation.MAX_RESULTS))
+            return search.search(
+                access, query, access.narrowed(**filters), min(limit, validation.MAX_RESULTS)
+            )
 
         return self._read(fetch, lambda hits: [hit.entry for hit in hits], recall)
 
     def _read(
         self, fetch: Callable[[Access], T], entries_of: Callable[[T], Sequence[Entry]], recall: bool
     ) -> T:
-        with self.access() as access:
+        with enter(self) as access:
             result = fetch(access)
             if outside_edits.recheck(self._store, entries_of(result)):
                 result = fetch(access)
@@ -272,27 +233,27 @@ class Memory:
 
     def recalled(self, entries: Sequence[Entry]) -> None:
         """Count entries as recalled, for a caller that read with `recall=False` and then chose some."""
-        with self.access(look=False) as access:
+        with enter(self, look=False) as access:
             audit.record_recall(access, entries)
 
     def hints(self, message: str) -> builtins.list[Entry]:
         """Notes that match a person's message strongly, and that this session has not seen."""
-        with self.access() as access:
-            return search.hints(access, message)
+        with enter(self) as access:
+            return hints.offer(access, message)
 
     def vanished(self, entry: Entry) -> builtins.list[str]:
         """The files of its workspace that an entry cites and that are gone."""
         if not stale_paths.paths_in(entry):
             return []
-        with self.access(look=False) as access:
+        with enter(self, look=False) as access:
             return stale_paths.vanished(access, entry)
 
     def tags(self) -> dict[str, int]:
-        with self.access() as access:
+        with enter(self) as access:
             return access.ledger.entries.tags(access.view)
 
     def budgets(self) -> builtins.list[Usage]:
-        with self.access() as access:
+        with enter(self) as access:
             facts = access.ledger.entries.facts(access.view)
         return budgets.report(facts, self.config.budgets, apart=self._everywhere)
 
@@ -325,76 +286,93 @@ class Memory:
 
     def snapshot(self, *, inherit: str | None = None, max_bytes: int | None = None) -> str:
         """The text for the prompt, frozen for the caller's session. A fork inherits its parent's."""
-        with self.access() as access:
+        with enter(self) as access:
             return snapshot.give(access, inherit, max_bytes)
 
     def snapshot_given(self, session: str) -> str | None:
-        with self.access(look=False) as access:
+        with enter(self, look=False) as access:
             return snapshot.given(access, session)
 
     def session_caller(self, session: str) -> Caller | None:
-        with self.access(look=False) as access:
+        with enter(self, look=False) as access:
             return snapshot.session_caller(access, session)
 
     # The inbox
 
     def inbox(self, *, dismissed: bool = False) -> builtins.list[Proposal]:
-        with self.access(thorough=True) as access:
+        with enter(self, thorough=True) as access:
             return inbox.items(access, dismissed=dismissed)
 
     def waiting(self, *, look: bool = True) -> int:
         """How many items wait. Without `look`, outside edits that nothing has noticed yet are not counted."""
-        with self.access(look=look) as access:
+        with enter(self, look=look) as access:
             return access.ledger.proposals.count_items(inbox.reach(access))
 
     def proposal(self, id: str) -> Proposal:
-        with self.access() as access:
+        with enter(self) as access:
             return inbox.find(access, id)
 
-    def request(self, plan: Plan) -> Request:
-        """A plan as it is put to a person."""
-        return gate.request_for(lambda: self.access(look=False), plan, self.config.language)
+    def decide(
+        self,
+        id: str,
+        answer: bool,
+        shown: str | None,
+        only: Collection[str] | None = None,
+        edit: Edit | None = None,
+    ) -> Stored | Refused:
+        """Say yes or no to a proposal. `shown` is its `digest` as the person saw it."""
+        with enter(self) as access, access.store.locked():
+            try:
+                proposal = inbox.find(access, id)
+            except WellkeptError as error:
+                return gate.refuse(access, "approve" if answer else "dismiss", error)
+            return gate.decide(access, proposal, answer, shown, only, edit)
 
-    def approve(self, id: str, *, text: str | None = None) -> Written:
-        with self.access() as access:
-            return inbox.approve(access, id, text)
+    def approve(self, id: str, *, text: str | None = None) -> Stored:
+        return self.require_stored(
+            self.decide(id, True, None, edit=None if text is None else Edit(text=text))
+        )
 
     def dismiss(self, id: str) -> Proposal:
         """Say no, and do not be asked about that text again."""
-        with self.access() as access:
-            return inbox.dismiss(access, id)
+        proposal = self.proposal(id)
+        if isinstance(outcome := self.decide(proposal.id, False, None), Refused) and not outcome.said_no:
+            raise outcome.error
+        return proposal
 
     def lift(self, id: str) -> Proposal:
-        with self.access() as access:
-            return inbox.lift(access, id)
+        """Take back a no: the proposal waits again."""
+        with enter(self) as access, access.store.locked():
+            proposal = inbox.find(access, id, dismissed=True)
+            dismissals.lift(access, [each.plan for each in (proposal, *proposal.variants)])
+            return proposal
 
     def propose_summary(self, text: str) -> Proposal | None:
-        with self.access() as access:
-            return inbox.propose_summary(access, text)
+        with enter(self) as access:
+            return summaries.propose(access, text)
 
-    def outside_edits(self, *, look: bool = True) -> dict[str, Proposal]:
-        """The edits that wait, by entry id."""
-        with self.access(look=look) as access:
+    def outside_edits(self, *, look: bool = True, **filters: Unpack[Filters]) -> dict[str, Proposal]:
+        """The files that were added or edited outside and still wait, by entry id."""
+        with enter(self, look=look) as access:
             access.require_person()
-            return {
-                edit.plan.changes[0].entry.id: edit
-                for edit in access.ledger.proposals.edits(inbox.reach(access))
-            }
+            wanted, edits = access.narrowed(**filters), access.ledger.proposals.edits(inbox.reach(access))
+            files = ((edit.plan.changes[0].entry, edit) for edit in edits)
+            return {entry.id: edit for entry, edit in files if not filters or wanted.admits(entry)}
 
     def file_text(self, id: str) -> str:
         """An entry's file as it is now, approved or not."""
-        with self.access() as access:
+        with enter(self) as access:
             access.require_person()
             return outside_edits.file_text(self._store, access.entry(id))
 
     def problems(self, *, look: bool = True) -> builtins.list[Problem]:
         """Files that cannot be used."""
-        with self.access(look=look) as access:
+        with enter(self, look=look) as access:
             return outside_edits.problems(self._store, access.view)
 
     def notices(self) -> builtins.list[str]:
         """What the person has not been told yet."""
-        with self.access(look=False) as access:
+        with enter(self, look=False) as access:
             return notices.take(access.ledger) if self.caller.kind == "person" else []
 
     # History
@@ -403,29 +381,29 @@ class Memory:
         self, id: str | None = None, *, limit: int | None = None, offset: int = 0
     ) -> builtins.list[LogRow]:
         """Newest first."""
-        with self.access() as access:
+        with enter(self) as access:
             return log.log(access, id, limit, offset)
 
     def shown_to(self, id: str) -> builtins.list[str]:
-        with self.access(look=False) as access:
+        with enter(self, look=False) as access:
             return access.ledger.sessions.shown_to(log.known_id(access, id))
 
     def revision(self) -> int:
         """A number that changes whenever anything is logged."""
-        with self.access() as access:
+        with enter(self) as access:
             return access.ledger.chain.head()[0]
 
     def purge(self, id: str) -> Purged:
         from wellkept.service.history.purge import purge
 
-        with self.access(thorough=True) as access:
+        with enter(self, thorough=True) as access:
             return purge(access, id)
 
     def verify(self) -> builtins.list[str]:
         """The faults in the ledger and between it and the vault."""
         from wellkept.service.history.verify import verify
 
-        with self.access(look=False) as access:
+        with enter(self, look=False) as access:
             return verify(access)
 
 

@@ -13,11 +13,11 @@ import msgspec
 from wellkept.errors import WellkeptError
 from wellkept.locales import _
 from wellkept.model import Progress
-from wellkept.service.memory import Memory
+from wellkept.rules.filters import Filter
+from wellkept.service.client import Client, enter
 from wellkept.service.recall import embeddings
 from wellkept.store import files
 from wellkept.store.index.cache import UNREADABLE
-from wellkept.store.ledger.entries import Filter
 from wellkept.store.store import Store
 
 _EXTRA = ("huggingface_hub", "numpy", "onnx", "onnxruntime", "safetensors", "tokenizers", "tqdm")
@@ -38,9 +38,9 @@ class Status(msgspec.Struct, frozen=True):
     reason: str = ""  # why it is not ready
 
 
-def status(memory: Memory) -> Status:
+def status(memory: Client) -> Status:
     model = memory.config.semantic.model
-    with memory.access() as access:
+    with enter(memory) as access:
         entries = access.ledger.entries.count(Filter(access.view))
     try:
         _require_model(access.store)
@@ -53,9 +53,9 @@ def status(memory: Memory) -> Status:
     return Status(model, True, entries)
 
 
-def embed_all(memory: Memory, progress: Progress) -> None:
+def embed_all(memory: Client, progress: Progress) -> None:
     """Embed now what would be embedded in the background."""
-    with memory.access() as access:
+    with enter(memory) as access:
         store = access.store
         store.require_writable()
         _require_model(store)

@@ -62,7 +62,7 @@ class Journal:
             for folder in {step.path.rpartition("/")[0] for step in steps}:
                 self._prepare(folder)
             for done, step in enumerate(steps, 1):
-                if step.content is not None and step.result != step.expected:
+                if step.content is not None:
                     staged[step.path] = files.stage(self._vault.root, step.content.encode(), durable=few)
                 if progress:
                     progress(_("Writing"), done, len(steps))

@@ -20,6 +20,7 @@ from wellkept.store import database, files
 from wellkept.store.journal import Journal
 from wellkept.store.ledger import ledger
 from wellkept.store.ledger.ledger import Ledger
+from wellkept.store.ledger.migrations import migrate
 from wellkept.store.vault.vault import Vault, name_of
 from wellkept.store.vault.watcher import Watcher
 from wellkept.store.vault.workspaces import Workspaces
@@ -43,7 +44,7 @@ class Store:
         self.home = home
         self.config = config
         self.progress = progress
-        self.vault = Vault(vault_path(home, config), config.max_file_bytes)
+        self.vault = Vault(vault_path(home, config), config)
         self.workspaces = Workspaces(self.vault, by_repository=config.workspace_identity == "repository")
         self._vault_name = _vault_name(home, self.vault.root)
         default = f"wellkept/{names.digest(self._vault_name)[:12]}/ledger.db"
@@ -67,6 +68,7 @@ class Store:
             try:
                 if not self._is_locked() and (self._opened_as is None or self._opened_as != self._identity()):
                     self._open()
+                self.ledger.require_known_format()
                 yield
             except (OSError, apsw.Error, msgspec.DecodeError) as error:
                 raise self._explain(error) from error
@@ -181,6 +183,7 @@ class Store:
             raise apsw.ReadOnlyError
         ledger.check(db, self.ledger_path, self._vault_name)
         database.use_wal(db)
+        migrate(db)
         return db
 
     def _copy(self) -> apsw.Connection:
@@ -190,6 +193,7 @@ class Store:
                 ledger.check(db, self.ledger_path, self._vault_name)
                 with copy.backup("main", db, "main") as backup:
                     backup.step()
+            migrate(copy)
         return copy
 
     def _explain(self, error: Exception) -> WellkeptError:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 from wellkept.config import Config
 from wellkept.errors import WellkeptError
 from wellkept.locales import _, speaking
+from wellkept.model import Outcome, Stored, Waiting
 from wellkept.tools import records
 from wellkept.tools.records import TOOLS
 from wellkept.tools.results import Result, failure
@@ -13,9 +14,9 @@ from wellkept.tools.schema import declaration, parse
 
 if TYPE_CHECKING:
     from wellkept.service.memory import Memory
-    from wellkept.tools.past_sessions import History
+    from wellkept.tools.transcripts import History
 
-__all__ = ["Result", "call", "declarations", "failed"]
+__all__ = ["Result", "call", "declarations", "failed", "resume"]
 
 
 def declarations(config: Config) -> list[dict[str, Any]]:
@@ -24,13 +25,54 @@ def declarations(config: Config) -> list[dict[str, Any]]:
         return [declaration(tool) for name, tool in TOOLS.items() if config.enabled and name in config.tools]
 
 
-def call(memory: "Memory", name: str, arguments: object, *, history: "History | None" = None) -> Result:
-    """Run a tool as `memory`'s caller. A refusal or a bad call is a result, not an exception."""
+def call(
+    memory: "Memory",
+    name: str,
+    arguments: object,
+    *,
+    history: "History | None" = None,
+    attended: bool = False,
+) -> Result | Waiting:
+    """Run a tool as `memory`'s caller. A refusal or a bad call is a result, not an exception.
+
+    If it is `attended`, a write may stop with its question open. The host puts that, and calls `resume`.
+    """
+    from wellkept.tools import facts, notes  # declaring the tools, as DSH boots, needs neither
+
     with speaking(memory.config.language):
         try:
-            if name not in memory.config.tools:
-                raise WellkeptError("INVALID_INPUT", _("There is no such memory tool."))
-            return _run(memory, parse(TOOLS[name], arguments), history)
+            match tool := _parsed(memory, name, arguments):
+                case records.Facts(action="query"):
+                    return facts.query(memory, tool)
+                case records.Recall():
+                    return facts.recall(memory, tool, history)
+                case records.Search():
+                    return notes.search(memory, tool)
+                case records.Get():
+                    return notes.get(memory, tool)
+                case records.List():
+                    return notes.list_titles(memory, tool)
+            operation = (
+                facts.operation(tool) if isinstance(tool, records.Facts) else notes.operation(memory, tool)
+            )
+            outcome = memory.submit(operation, attended=attended)
+            return (
+                outcome
+                if isinstance(outcome, Waiting) and outcome.is_asked
+                else _written(memory, tool, arguments, outcome)
+            )
+        except WellkeptError as error:
+            return failed(name, arguments, error)
+
+
+def resume(
+    memory: "Memory", name: str, arguments: object, proposal_id: str, shown: str, answer: object
+) -> Result:
+    """The result of a call whose question has ended, with an answer or without."""
+    with speaking(memory.config.language):
+        try:
+            tool = _parsed(memory, name, arguments)
+            return _written(memory, tool, arguments, memory.conclude(proposal_id, shown, answer))
         except WellkeptError as error:
             return failed(name, arguments, error)
 
@@ -45,22 +87,17 @@ def failed(name: str, arguments: object, error: WellkeptError) -> Result:
     return Result(value, text, is_error=True, throws=name not in ("memory", "memory_recall"))
 
 
-def _run(memory: "Memory", tool: records.Tool, history: "History | None") -> Result:
-    from wellkept.tools import facts, notes  # declaring the tools, as DSH boots, needs neither
+def _parsed(memory: "Memory", name: str, arguments: object) -> records.Tool:
+    if name not in memory.config.tools:
+        raise WellkeptError("INVALID_INPUT", _("There is no such memory tool."))
+    return parse(TOOLS[name], arguments)
 
-    match tool:
-        case records.Facts():
-            return facts.facts(memory, tool)
-        case records.Recall():
-            return facts.recall(memory, tool, history)
-        case records.Save():
-            return notes.save(memory, tool)
-        case records.Search():
-            return notes.search(memory, tool)
-        case records.Get():
-            return notes.get(memory, tool)
-        case records.List():
-            return notes.list_titles(memory, tool)
-        case records.Forget():
-            return notes.forget(memory, tool)
-    raise TypeError(f"nothing runs {tool.name}")
+
+def _written(memory: "Memory", tool: records.Tool, arguments: object, outcome: Outcome) -> Result:
+    from wellkept.tools import facts, notes
+
+    if not isinstance(outcome, Stored):
+        return failed(tool.name, arguments, memory.error_of(outcome))
+    if isinstance(tool, records.Facts):
+        return facts.written(memory, tool, outcome)
+    return notes.written(memory, tool, outcome)

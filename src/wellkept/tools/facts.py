@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING, Any
 import msgspec
 
 from wellkept.locales import _
-from wellkept.model import Draft, Entry
+from wellkept.model import Draft, Entry, Stored
 from wellkept.rules.operations import Add, Consolidate, Operation, Remove, Replace
 from wellkept.rules.text import one_line
 from wellkept.search.text.snippets import snippet
-from wellkept.tools.past_sessions import History, recall_history
+from wellkept.tools.past_sessions import recall_history
 from wellkept.tools.records import Facts, Recall
 from wellkept.tools.results import (
     PAGE_BYTES,
@@ -23,6 +23,7 @@ from wellkept.tools.results import (
     written_result,
 )
 from wellkept.tools.schema import invalid, needed
+from wellkept.tools.transcripts import History
 
 if TYPE_CHECKING:
     from wellkept.service.memory import Memory
@@ -31,11 +32,7 @@ MAX_ENTRIES = 1000
 _WHOLE_NOTE_CHARS = 1000  # a longer note would crowd out the other matches
 
 
-def facts(memory: "Memory", call: Facts) -> Result:
-    return _query(memory, call) if call.action == "query" else _write(memory, call)
-
-
-def _operation(call: Facts) -> Operation:
+def operation(call: Facts) -> Operation:
     track, scope = call.track or "user", call.scope or "workspace"
     text, match = call.text or "", call.match or ""
     if call.action == "add":
@@ -51,12 +48,11 @@ def _operation(call: Facts) -> Operation:
     return Consolidate(call.matches or (), text, call.tags, track=track, scope=scope)
 
 
-def _write(memory: "Memory", call: Facts) -> Result:
-    written = memory.write(_operation(call))
-    entry = written.entries[0]
+def written(memory: "Memory", call: Facts, stored: Stored) -> Result:
+    entry = stored.entries[0]
     usage = memory.usage(entry.track, entry.scope)
     value = {"action": call.action, "ok": True, "entry": _public(entry), "usage": msgspec.to_builtins(usage)}
-    earlier = [change.before for change in written.changes if change.before]
+    earlier = [change.before for change in stored.changes if change.before]
     if call.action == "replace":
         value["previous"] = _brief(earlier[0] if earlier else entry)
     merged = [_brief(old) for old in earlier if old.id != entry.id]
@@ -69,13 +65,13 @@ def _write(memory: "Memory", call: Facts) -> Result:
         "consolidate": _("Consolidated into {id} in {layer}. Merged: {count}. Budget: {used}/{limit}."),
     }
     unchanged = _("Already stored as {id} in {layer}; nothing changed. Budget: {used}/{limit}.")
-    sentence = (done[call.action] if written.changes else unchanged).format(
+    sentence = (done[call.action] if stored.changes else unchanged).format(
         id=entry.short_id, layer=_layer(entry), count=len(merged), used=usage.used, limit=usage.limit
     )
-    return written_result(written, value, sentence)
+    return written_result(memory, stored, value, sentence)
 
 
-def _query(memory: "Memory", call: Facts) -> Result:
+def query(memory: "Memory", call: Facts) -> Result:
     text = call.text or ""
     limit = min(call.limit or memory.config.max_entries_per_query, MAX_ENTRIES)
     found = memory.query(text, track=call.track, scope=call.scope, limit=limit, recall=False)

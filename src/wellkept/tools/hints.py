@@ -1,20 +1,12 @@
 """The message that points the model to notes which match what the person has just said."""
 
-from collections.abc import Sequence
-from typing import Any
-
-import msgspec
-
 from wellkept.locales import _
 from wellkept.rules.text import one_line
 from wellkept.service.memory import Memory
-from wellkept.tools.past_sessions import Message
 
 
-def hint(memory: Memory, messages: Sequence[Any]) -> str:
+def hint(memory: Memory, said: str) -> str:
     """Empty if there is nothing to offer."""
-    typed = [message for message in msgspec.convert(messages, list[Message]) if message.typed]
-    said = "\n".join(block.text for message in typed for block in message.content)
     entries = memory.hints(said) if said.strip() else []
     if not entries:
         return ""

@@ -3,11 +3,11 @@
 from typing import TYPE_CHECKING, Any
 
 from wellkept.locales import _
-from wellkept.model import Draft, Entry, Scope
+from wellkept.model import Draft, Entry, Scope, Stored
 from wellkept.rules import operations
 from wellkept.rules.text import one_line, visible
 from wellkept.rules.times import day
-from wellkept.tools.records import Forget, Get, List, Save, Search
+from wellkept.tools.records import Forget, Get, List, Save, Search, Tool
 from wellkept.tools.results import (
     Item,
     Result,
@@ -28,17 +28,27 @@ _MAX_LISTED = 300  # about what a page holds
 _SCOPES: dict[str | None, Scope] = {"project": "workspace", "global": "user-global"}
 
 
-def save(memory: "Memory", call: Save) -> Result:
-    written = memory.write(_update(memory, call, call.id) if call.id else _add(call))
-    entry = written.entries[0]
-    value = {"id": entry.id, "path": memory.record(entry)["path"], "scope": project_or_global(entry)}
-    if not written.changes:
+def operation(memory: "Memory", call: Tool) -> operations.Write:
+    if isinstance(call, Forget):
+        return operations.Forget(call.id)
+    assert isinstance(call, Save)
+    return _update(memory, call, call.id) if call.id else _add(call)
+
+
+def written(memory: "Memory", call: Tool, stored: Stored) -> Result:
+    entry = stored.entries[0]
+    path = memory.record(entry)["path"]
+    if isinstance(call, Forget):
+        sentence = _("Archived {id} at {path}.").format(id=entry.short_id, path=path)
+        return Result({"archivedPath": path}, one_line(sentence))
+    value = {"id": entry.id, "path": path, "scope": project_or_global(entry)}
+    if not stored.changes:
         sentence = _("Already stored as {id} ({scope}) at {path}; nothing changed.")
-    elif call.id:
+    elif stored.changes[0].before:
         sentence = _("Updated {id} ({scope}) at {path}.")
     else:
         sentence = _("Saved {id} ({scope}) at {path}.")
-    return written_result(written, value, sentence.format_map(value))
+    return written_result(memory, stored, value, sentence.format_map(value))
 
 
 def _add(call: Save) -> operations.Add:
@@ -99,10 +109,3 @@ def _title_line(memory: "Memory", entry: Entry) -> Item:
     state = f"{project_or_global(entry)}, {day(entry.updated_at)}{describe_vanished(memory.vanished(entry))}"
     line = one_line(f"- {entry.short_id} · {entry.title}{tags} — {state}")
     return Item(entry, line, line)
-
-
-def forget(memory: "Memory", call: Forget) -> Result:
-    entry = memory.write(operations.Forget(call.id)).entries[0]
-    path = memory.record(entry)["path"]
-    sentence = _("Archived {id} at {path}.").format(id=entry.short_id, path=path)
-    return Result({"archivedPath": path}, one_line(sentence))

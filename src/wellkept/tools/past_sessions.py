@@ -1,10 +1,6 @@
 """The second half of `memory_recall`: what was said in recent sessions."""
 
-from collections.abc import Callable, Iterator
 from typing import Any
-
-import msgspec
-from msgspec import Struct
 
 from wellkept.config import Recall
 from wellkept.locales import _
@@ -15,40 +11,9 @@ from wellkept.rules.times import DAY, now
 from wellkept.search.lexical.ranking import rank_texts
 from wellkept.search.text.snippets import snippet
 from wellkept.tools.results import PAGE_BYTES, literal_first
-
-# Given a time and a count, the host returns that many of this workspace's sessions begun since then,
-# newest first, as JSON in the shape of `list[PastSession]`.
-History = Callable[[int, int], object]
+from wellkept.tools.transcripts import History, PastSession
 
 MAX_SESSIONS = 100
-
-
-class Block(Struct, frozen=True):
-    type: str
-    text: str = ""
-
-
-class Source(Struct, frozen=True):
-    kind: str = ""
-
-
-class Message(Struct, frozen=True):
-    """A message as DSH logs it."""
-
-    role: str
-    content: tuple[Block, ...] = ()
-    source: Source = Source()
-
-    @property
-    def typed(self) -> bool:
-        """Plugins also write in the user's role: our hints, runtime context, compaction summaries."""
-        return self.role == "user" and self.source.kind == "user"
-
-
-class PastSession(Struct, frozen=True):
-    id: str
-    messages: tuple[Message, ...]
-    preset: str | None = None
 
 
 def recall_history(
@@ -59,8 +24,7 @@ def recall_history(
         return {"available": False, "sessions": []}, _("Session history is not available in this host.")
     since = max(0, now() - settings.window_days * DAY)
     try:
-        given = history(since, min(limit or settings.history_limit_default, MAX_SESSIONS))
-        sessions = msgspec.convert(given, list[PastSession])
+        sessions = history(since, min(limit or settings.history_limit_default, MAX_SESSIONS))
     except Exception as error:
         text = _("Session history could not be read: {cause}").format(cause=error)
         return {"available": False, "error": str(error), "sessions": []}, one_line(text)
@@ -72,16 +36,11 @@ def recall_history(
     return _report(by_session, query, settings, len(sessions))
 
 
-def _said(session: PastSession, caller: Caller) -> Iterator[str]:
-    """Only the conversation: tool calls and results hold refused, forgotten and purged memory."""
-    if session.preset not in (None, SHARED, caller.preset):
-        return
-    messages = session.messages
+def _said(session: PastSession, caller: Caller) -> list[str]:
+    messages = session.messages if session.preset in (SHARED, caller.preset) else ()
     if session.id == caller.session:  # the turn in progress is the question, not an answer to it
         messages = messages[: max((at for at, message in enumerate(messages) if message.typed), default=0)]
-    for message in messages:
-        if message.typed or message.role == "assistant":
-            yield "\n".join(part.text for part in message.content if part.type == "text")
+    return [message.text for message in messages]
 
 
 def _ranked(texts: list[str], query: str) -> list[int]:

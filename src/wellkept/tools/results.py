@@ -11,7 +11,7 @@ from msgspec import Struct
 
 from wellkept.errors import WellkeptError
 from wellkept.locales import _
-from wellkept.model import Entry, Written
+from wellkept.model import Entry, Stored
 from wellkept.rules.text import one_line
 from wellkept.rules.times import DAY, now
 
@@ -81,22 +81,22 @@ def describe_vanished(files: list[str]) -> str:
     return "; " + _("may be outdated, cites files that are gone: {files}").format(files=", ".join(files))
 
 
-def written_result(written: Written, value: dict[str, Any], sentence: str) -> Result:
+def written_result(memory: "Memory", stored: Stored, value: dict[str, Any], sentence: str) -> Result:
     """A write's result, with the older entries that it may have made redundant or untrue."""
     lines = [one_line(sentence)]
-    if not written.changes:
+    if not stored.changes:
         value["unchanged"] = True
-    if written.related:
+    if related := memory.related(stored):
         value["related"] = [
             {"id": other.entry.id, "title": other.entry.title, "relation": other.relation}
-            for other in written.related
+            for other in related
         ]
         value["advice"] = _(
             "Check these older entries. Update an outdated one (memory_save with its id), or archive it "
             "(memory_forget):"
         )
         lines.append(value["advice"])
-        for other in written.related:
+        for other in related:
             repeats = other.relation == "repeats"
             relation = _("nearly the same") if repeats else _("may be contradicted")
             lines.append(one_line(f"- {other.entry.short_id} ({relation}) · {other.entry.title}"))
@@ -123,14 +123,19 @@ def _denial(details: dict[str, Any]) -> dict[str, Any]:
             "Not stored yet: the change waits for the user's review. Do not retry. "
             "Tell the user that `wellkept review` shows it."
         )
-        outcome = "cancelled" if outcome == "cancelled" else "unavailable"
-        return {"message": message, "outcome": outcome, "proposal": proposal}
+        return {"message": message, "outcome": "unavailable", "proposal": proposal}
     if outcome == "inbox-full":
         message = _(
             "Not stored: nobody could approve the change, and the review inbox is full. Do not retry. "
             "Tell the user to run `wellkept review`."
         )
         return {"message": message, "outcome": "unavailable"}
-    if outcome in ("cancelled", "unavailable"):
+    if outcome == "dismissed":
+        message = _(
+            "Not stored: the user has refused this before. Do not retry or reword it. If they want it now, "
+            "`wellkept inbox --dismissed` shows it, and `wellkept dismiss --lift` offers it again."
+        )
+        return {"message": message, "outcome": "rejected"}
+    if outcome == "cancelled":
         return {"message": _("Not stored: the change got no answer. Do not retry."), "outcome": outcome}
     return {"message": _("Not stored: the change was refused. Do not retry."), "outcome": "rejected"}

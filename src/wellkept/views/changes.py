@@ -3,9 +3,11 @@
 from collections.abc import Iterable
 from typing import Any
 
+from msgspec.structs import replace
+
 from wellkept.errors import WellkeptError
 from wellkept.locales import N_, _
-from wellkept.model import GLOBAL, Change, Proposal, Related, Written
+from wellkept.model import GLOBAL, Change, Proposal, Related, Stored
 from wellkept.rules.text import one_line
 from wellkept.rules.times import iso
 from wellkept.service.memory import Memory
@@ -38,12 +40,10 @@ def _kind(change: Change) -> str:
     return "update" if before.pinned == after.pinned else "pin" if after.pinned else "unpin"
 
 
-def _brings_text(change: Change) -> bool:
-    return _kind(change) not in ("archive", "remove")
-
-
-def outcome(written: Written, *, diffs: bool = False) -> list[Line]:
+def outcome(written: Stored, *, diffs: bool = False) -> list[Line]:
     """A line for each entry that changed, and with `diffs` how an updated one did."""
+    if written.remark:
+        return [[Span(written.remark)]]
     if not written.changes:
         return [
             _done(_("Already stored, so nothing changed:"), Change(None, same))
@@ -90,6 +90,8 @@ def gist(proposal: Proposal, *, folder: bool = False) -> Gist:
     ]
     if len(changes) > 1:
         about.append(_("entries: {count}").format(count=len(changes)))
+    if proposal.is_outdated:
+        about.append(_("out of date"))
     if proposal.variants:
         about.append(_("variants: {count}").format(count=len(proposal.variants)))
     what = f"{_(_WORDS[_kind(main)][1])}: {label(main.entry)}"
@@ -101,35 +103,49 @@ def in_full(memory: Memory, proposal: Proposal, *, folder: bool = False) -> list
     caller = proposal.plan.caller
     # A batch from sync or an import may reach beyond this workspace.
     keys = {change.entry.workspace for change in proposal.plan.changes} - {GLOBAL}
-    folder = folder or len(keys) > 1 or caller.source in ("sync", "import")
+    folder = folder or len(keys) > 1 or proposal.plan.origin in ("sync", "import")
     asker = (
         _("Proposed {age} by {source}, session {session}")
         if caller.session
         else _("Proposed {age} by {source}")
     )
-    if caller.source == "editor":
+    if proposal.plan.origin == "outside-edit":
         asker = _("Changed outside wellkept, noticed {age}")
     asker = asker.format(age=age(proposal.created_at), source=caller.source, session=caller.session)
     lines: list[Line] = [[Span(one_line(asker), "quiet")]]
-    for change in proposal.plan.changes:
+    if proposal.is_outdated:
+        lines.append([Span(f"! {why_outdated(proposal)}", "warning")])
+    for change in _against_today(proposal):
         target = [Span(" " + one_line(change.before.short_id), "id")] if change.before else []
         verb = Span(_(_WORDS[_kind(change)][1]), "heading")
         lines += [[verb, *target, Span(f"  ({place(change.entry, folder=folder)})", "quiet")], *diff(change)]
-    lines += related(memory.request(proposal.plan).related)
+    lines += related(memory.related(proposal.plan, thorough=True))
     for number, variant in enumerate(proposal.variants, 1):
         name = _("Earlier variant {number} ({id}):").format(number=number, id=variant.id[:8])
-        lines += [[Span(name, "quiet")], *indented(_diffs(variant))]
+        today = _against_today(replace(variant, changed_since=proposal.changed_since))
+        lines += [[Span(name, "quiet")], *indented(line for change in today for line in diff(change))]
     return lines
 
 
-def _diffs(proposal: Proposal) -> list[Line]:
-    return [line for change in proposal.plan.changes for line in diff(change)]
+def why_outdated(proposal: Proposal) -> str:
+    if proposal.plan.origin == "sync":
+        return _(
+            "Out of date: an entry has changed here since this arrived. `wellkept sync` renews the batch."
+        )
+    if any(entry is None or entry.archived for entry in proposal.changed_since.values()):
+        return _("Out of date: the entry has been removed since this was proposed, so it cannot be approved.")
+    return _(
+        "Out of date: the entry has changed since this was proposed, so it cannot be approved. "
+        "It is shown against today's text."
+    )
 
 
-def new_text(proposal: Proposal) -> str | None:
-    """The text that a person may edit before approving, if the proposal brings exactly one."""
-    texts = [change.entry.text for change in proposal.plan.changes if _brings_text(change)]
-    return texts[0] if len(texts) == 1 else None
+def _against_today(proposal: Proposal) -> list[Change]:
+    today = proposal.changed_since
+    return [
+        replace(change, before=today.get(change.entry.id) or change.before)
+        for change in proposal.plan.changes
+    ]
 
 
 def mendable(error: WellkeptError) -> bool:
@@ -155,7 +171,8 @@ def proposal_record(memory: Memory, proposal: Proposal) -> dict[str, Any]:
         "source": plan.caller.source,
         "session": plan.caller.session,
         "createdAt": iso(proposal.created_at),
-        "changes": [change_record(memory, change) for change in plan.changes],
+        "outOfDate": proposal.is_outdated,
+        "changes": [change_record(memory, change) for change in _against_today(proposal)],
         "variants": [proposal_record(memory, variant) for variant in proposal.variants],
     }
 
@@ -163,4 +180,4 @@ def proposal_record(memory: Memory, proposal: Proposal) -> dict[str, Any]:
 def _main(proposal: Proposal) -> Change:
     """The change that a proposal is known by: of a merge, its result."""
     changes = proposal.plan.changes
-    return next((change for change in changes if _brings_text(change)), changes[0])
+    return next((change for change in changes if not change.removes), changes[0])

@@ -1,13 +1,14 @@
 """Entries and budgets as a person sees them."""
 
 from collections.abc import Iterable, Iterator
-from typing import Any
+from typing import Any, Unpack
 
 from msgspec import Struct
 
 from wellkept.locales import _
 from wellkept.model import Entry, Usage
 from wellkept.rules.budgets import TIGHT
+from wellkept.rules.filters import Filters
 from wellkept.rules.text import first_line, one_line
 from wellkept.rules.times import DAY, now
 from wellkept.service.memory import Memory
@@ -31,13 +32,13 @@ def as_shown(memory: Memory, entries: Iterable[Entry]) -> list[Shown]:
     return [edited.get(entry.id) or Shown(entry, tuple(memory.vanished(entry))) for entry in entries]
 
 
-def unapproved(memory: Memory) -> list[Shown]:
+def unapproved(memory: Memory, **filters: Unpack[Filters]) -> list[Shown]:
     """Files that were added or edited outside and still wait, as the last read of `memory` found them."""
-    edits = memory.outside_edits(look=False).values() if memory.caller.kind == "person" else ()
-    changes = {edit.id: edit.plan.changes[0] for edit in edits}
+    edits = memory.outside_edits(look=False, **filters).values() if memory.caller.kind == "person" else ()
     return [
-        Shown(change.entry, tuple(memory.vanished(change.entry)), proposal, change.before)
-        for proposal, change in changes.items()
+        Shown(change.entry, tuple(memory.vanished(change.entry)), edit.id, change.before)
+        for edit in edits
+        for change in edit.plan.changes
     ]
 
 

@@ -25,7 +25,8 @@ _OUTCOMES = {
     "dismissed": N_("dismissed"),
     "rejected": N_("rejected"),
     "cancelled": N_("cancelled"),
-    "superseded": N_("another variant was approved"),
+    "superseded": N_("the same was stored another way"),
+    "edited": N_("as proposed, before you edited it"),
     "withdrawn": N_("the file changed again"),
     "inbox-full": N_("refused: the inbox was full"),
     "off": N_("refused by policy"),
@@ -40,7 +41,11 @@ def gist(row: LogRow) -> Gist:
     """When, which change, what, and on whose word."""
     event = row.event
     when = datetime.fromtimestamp(event.at / 1000).strftime("%Y-%m-%d %H:%M")
-    what = event.action.removesuffix("-denied") if event.outcome in ("queued", "lifted") else event.action
+    what = (
+        event.action.removesuffix("-denied")
+        if event.outcome in ("queued", "lifted", "edited")
+        else event.action
+    )
     if row.change:
         what += f" {row.change.entry.short_id}  {label(row.change.entry)}"
     return Gist(when=when, id=(event.change_id or "")[:8], text=one_line(what), about=_who(event))
@@ -58,6 +63,8 @@ def _who(event: Event) -> str:
     asker = _("by you through {source}") if event.actor == "person" else _("by an agent through {source}")
     if event.source == "editor":
         asker = _("outside wellkept")
+    if event.edited:
+        asker = _("edited by you, from a proposal through {source}")
     outcome = _(_OUTCOMES[event.outcome]) if event.outcome in _OUTCOMES else event.outcome
     parts = [outcome, asker.format(source=event.source)]
     if event.session:
@@ -84,6 +91,7 @@ def record(memory: Memory, row: LogRow) -> dict[str, Any]:
         "source": event.source,
         "session": event.session,
         "decidedBy": event.decided_by,
+        "editedBy": "person" if event.edited else None,
         "undoes": event.undoes,
         "shown": event.shown,
         "detail": event.detail,

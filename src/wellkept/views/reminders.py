@@ -1,32 +1,53 @@
-"""What the person is told after any command."""
+"""What needs the person's attention, for every front end that can tell them. None of it is for a model."""
 
 from collections.abc import Iterator
+from typing import Literal
 
 from wellkept.errors import WellkeptError
-from wellkept.locales import _
+from wellkept.locales import N_, _
+from wellkept.rules.text import one_line
 from wellkept.service.memory import Memory
 from wellkept.service.workspaces.links import suggestions
-from wellkept.views.problems import unusable
+
+Place = Literal["terminal", "elsewhere", "command", "page", "host"]
+
+_WAITING: dict[Place, str] = {
+    "terminal": N_("Waiting for your approval: {count}. Run `wellkept review`."),
+    "elsewhere": N_("Waiting in other workspaces: {count}. Run `wellkept review --all-workspaces`."),
+    "command": N_("Waiting for your approval: {count}. Run /memory review."),
+    "page": N_("Memory changes waiting for your approval: {count}. Type /memory review."),
+    "host": N_(
+        "Changes to memory that wait for your approval: {count}."
+        " Run `wellkept review --all-workspaces`, or type /memory review."
+    ),
+}
 
 
-def reminders(memory: Memory, *, waiting: bool) -> Iterator[str]:
-    """`waiting` is false after a command that has just shown this workspace's inbox.
+def waiting(count: int, place: Place) -> list[str]:
+    """The sentence that says how to decide from there, if anything waits."""
+    return [_(_WAITING[place]).format(count=count)] if count else []
 
-    The command has looked at the vault already, so nothing here scans it again.
-    """
+
+def warnings(memory: Memory, most_files: int = 5) -> list[str]:
+    """Files that cannot be used, and memory that may be this folder's. They stay until the person acts."""
+    problems = memory.problems(look=False)
+    sentences = [
+        _("Cannot use {problem}").format(problem=one_line(str(each))) for each in problems[:most_files]
+    ]
+    if rest := len(problems[most_files:]):
+        sentences.append(
+            _("More files that cannot be used: {count}. `wellkept doctor` lists them.").format(count=rest)
+        )
+    return sentences + suggestions(memory)
+
+
+def reminders(memory: Memory, *, inbox_shown: bool = False) -> Iterator[str]:
+    """All of it, for the owner after a command. The command has scanned the vault, so this does not."""
     try:
         yield from memory.notices()
-        yield from unusable(memory.problems(look=False))
-        yield from suggestions(memory)
-        yield from _waiting(memory, waiting)
+        yield from warnings(memory)
+        here = memory.waiting(look=False)
+        yield from waiting(0 if inbox_shown else here, "terminal")
+        yield from waiting(memory.everywhere().waiting(look=False) - here, "elsewhere")
     except WellkeptError as error:  # the command itself is over, and its status stands
         yield error.message
-
-
-def _waiting(memory: Memory, here_too: bool) -> Iterator[str]:
-    here = memory.waiting(look=False)
-    if here and here_too:
-        yield _("Waiting for your approval: {count}. Run `wellkept review`.").format(count=here)
-    if elsewhere := memory.everywhere().waiting(look=False) - here:
-        sentence = _("Waiting in other workspaces: {count}. Run `wellkept review --all-workspaces`.")
-        yield sentence.format(count=elsewhere)

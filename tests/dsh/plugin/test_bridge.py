@@ -75,20 +75,23 @@ def test_a_relative_home_is_relative_to_dsh(plugin, workspace):
     assert len(list((workspace / "家 home/memory-vault").rglob("*.md"))) == 1
 
 
-@pytest.mark.parametrize("answer", [{"result": True}, {"result": "yes"}, {"result": {}}, {"error": {}}, {}])
+@pytest.mark.parametrize("answer", [True, "yes", {}, ["allowed-once"], None])
 def test_only_an_explicit_yes_is_consent(plugin, home, workspace, answer):
     plugin.call("hello", {})
-    question = plugin.call("tool", adding(workspace, "Unclear"))
-    assert plugin.call("ping", {})["result"] is None
-    plugin.write(json.dumps({"id": question["id"], **answer}).encode("ascii"))
-    assert plugin.read()["result"]["value"]["error"]["outcome"] == "unavailable"
+    call = adding(workspace, "Unclear")
+    asked = plugin.call("tool", call)["result"]["asked"]
+    result = plugin.call("tool", {**call, "asked": asked, "answer": answer})["result"]
+    assert result["value"]["error"]["outcome"] == "unavailable"
     with owner(home, workspace) as memory:
         assert (memory.list().total, memory.waiting()) == (0, 1)
 
 
 def test_a_question_that_dsh_leaves_open_as_it_exits_waits_in_the_inbox(plugin, home, workspace):
     plugin.call("hello", {})
-    assert plugin.call("tool", adding(workspace, "Asked at closing time"))["method"] == "approve"
+    assert (
+        "closing time"
+        in plugin.call("tool", adding(workspace, "At closing time"))["result"]["question"]["text"]
+    )
     plugin.process.stdin.close()
     plugin.process.wait()
     with owner(home, workspace) as memory:
@@ -96,7 +99,7 @@ def test_a_question_that_dsh_leaves_open_as_it_exits_waits_in_the_inbox(plugin, 
 
 
 def hinting(workspace, text):
-    message = {"role": "user", "source": {"kind": "user"}, "content": [{"type": "text", "text": text}]}
+    message = {"role": "user", "source": "user", "text": text}
     return {"session": {"id": "s1", "cwd": str(workspace)}, "messages": [message]}
 
 
@@ -153,8 +156,10 @@ def test_calls_of_any_shape_get_an_answer_that_is_no_internal_error(plugin, work
         [[]],
         {},
     ]
+    junk += [{"proposal": "x", "shown": ""}]
     junk += [{"track": "user", "scope": "workspace", "text": "x"}, [{"role": 1}], {"view": "entries"}]
     fields = ["name", "arguments", "path", "directory", "messages", "summary", "input", "query", "action"]
+    fields += ["asked", "answer"]
     methods = ["hello", "open", "snapshot", "hints", "tool", "guard", "compacted", "news", "command", "panel"]
     methods += ["service", "nonsense"]
     plugin.call("hello", {"config": {"writePolicy": "auto"}})

@@ -5,6 +5,7 @@ import re
 import subprocess
 import sys
 from pathlib import Path
+from threading import Timer
 
 import pytest
 from deepseek_harness_runtime import resolve_bundled_launch_args
@@ -35,7 +36,9 @@ def test_a_bridge_that_fails_mid_turn_costs_one_call(host, workspace, failure):
     [bridge] = host.bridges()
 
     def fail_while_asking(_approval):
-        getattr(bridge, failure)()
+        bridge.suspend()
+        if failure == "kill":
+            Timer(1, bridge.kill).start()  # once it has been sent the answer
         return "rejected"
 
     host.person.answer = fail_while_asking
@@ -85,12 +88,28 @@ def test_a_stuck_bridge_is_replaced_though_nobody_waits_for_it(harness, workspac
         assert "Survives a hang" in host.model.turns[-1].tool_results[0][0]
 
 
-def test_a_card_is_withdrawn_when_its_bridge_dies(host, workspace):
+def test_an_answer_counts_though_the_bridge_died_while_the_card_was_open(host, workspace):
     [bridge] = until(host.bridges)
-    host.person.answer = lambda _approval: bridge.kill()
-    session = host.session(workspace)
-    assert "stopped answering" in host.use(session, call("memory", action="add", text="Interrupted"))
-    assert [decided["outcome"] for decided in host.events(session, "approval/decided")] == ["cancelled"]
+
+    def think(_approval):
+        bridge.kill()
+        until(lambda: not bridge.is_running())
+        with owner(host.home, workspace) as memory:
+            assert memory.waiting() == 1
+        return "allowed-once"
+
+    host.person.answer = think
+    assert "Added" in host.use(host.session(workspace), call("memory", action="add", text="Interrupted"))
+    with owner(host.home, workspace) as memory:
+        assert (memory.list().total, memory.waiting()) == (1, 0)
+
+
+def test_a_text_that_was_rejected_on_a_card_raises_no_other(host, workspace):
+    host.person.answer, session = "rejected", host.session(workspace)
+    cards = len(host.person.asked)
+    host.use(session, call("memory", action="add", text="Likes jazz"))
+    assert "refused this before" in host.use(session, call("memory", action="add", text="User likes jazz."))
+    assert len(host.person.asked) == cards + 1
 
 
 def test_the_plugin_can_be_turned_off_and_on_while_dsh_runs(harness, workspace):

@@ -1,1 +1,43 @@
-"""The commands, a module for each group."""
+"""To add a command, name it here and define `<name>_command` in its module (see `parsing.command`)."""
+
+from wellkept.locales import N_
+
+# Each command's module, which is imported only when the command runs, and its summary.
+COMMANDS = {
+    "add": ("writing", N_("Remember a short fact, which is always in the prompt")),
+    "save": ("writing", N_("Save a note, which is found by title and by search")),
+    "edit": ("editing", N_("Change an entry in your editor")),
+    "pin": ("writing", N_("Turn a note into a fact")),
+    "unpin": ("writing", N_("Turn a fact into a note")),
+    "consolidate": ("writing", N_("Merge several facts into one")),
+    "forget": ("writing", N_("Move an entry to the archive")),
+    "restore": ("writing", N_("Bring an entry back from the archive")),
+    "list": ("reading", N_("List entries, newest first")),
+    "search": ("reading", N_("Find entries by their words, best first")),
+    "query": ("reading", N_("Find entries that hold an exact piece of text")),
+    "get": ("reading", N_("Show one entry in full")),
+    "budgets": ("reading", N_("Show how much room is left for facts")),
+    "snapshot": ("reading", N_("Show what a new session would be told")),
+    "inbox": ("inbox", N_("List the changes that wait for your approval")),
+    "review": ("review", N_("Go through the waiting changes one by one")),
+    "approve": ("inbox", N_("Approve waiting changes")),
+    "dismiss": ("inbox", N_("Dismiss waiting changes, so that they are not asked again")),
+    "log": ("history", N_("Show what changed, who asked and who approved")),
+    "undo": ("history", N_("Revert a change")),
+    "purge": ("history", N_("Erase an entry and its history for good")),
+    "verify": ("history", N_("Check the history against the files")),
+    "doctor": ("doctor", N_("Check the set-up and the health of your memory")),
+    "config": ("settings", N_("Show the settings and where things are kept")),
+    "import": ("transfer", N_("Bring in memory from a file or another tool")),
+    "export": ("transfer", N_("Write memory to standard output")),
+    "workspace": ("workspace", N_("List workspaces, or link a moved one")),
+    "sync": ("sync", N_("Exchange memory with a git remote")),
+    "semantic": ("semantic", N_("Set up search by meaning")),
+    "install": ("install", N_("Connect wellkept to an agent host")),
+    "uninstall": ("install", N_("Disconnect a host and keep all memory")),
+    "demo": ("demo", N_("Watch it work in a throw-away home")),
+    "completion": ("settings", N_("Print the script that completes commands in your shell")),
+    "mcp": ("serve", N_("Serve the memory tools to an MCP host")),
+    "hook": ("serve", N_("Answer a host's hook")),
+    "bridge": ("bridge", N_("Serve the DeepSeek Harness plugin")),
+}

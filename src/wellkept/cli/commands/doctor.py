@@ -6,7 +6,8 @@ from wellkept.cli.parsing import Args, command
 from wellkept.cli.terminal import Terminal
 from wellkept.config import Config, config_path
 from wellkept.errors import WellkeptError
-from wellkept.hosts.dsh.setup.doctor import check_dsh
+from wellkept.hosts.caller import owner
+from wellkept.hosts.known import HOSTS
 from wellkept.locales import N_, _
 from wellkept.service.doctor.checks import check_store
 from wellkept.service.doctor.findings import Finding, action, fine
@@ -39,10 +40,11 @@ def _examine(terminal: Terminal) -> Iterator[Finding]:
     except WellkeptError as error:
         mend = _("Correct {path} and run `wellkept doctor` again. The store cannot be checked until then.")
         yield action("settings", error.message, mend.format(path=config_path(terminal.home)))
-    yield from check_dsh(terminal.home, config)
+    for host in HOSTS.values():
+        yield from host.check(terminal.home, config)
     if config:
         yield fine("settings", _("The settings are valid."))
-        yield from check_store(terminal.home, config, terminal.workspace, terminal.progress)
+        yield from check_store(terminal.home, config, owner(terminal.workspace, "cli"), terminal.progress)
 
 
 def _lines(finding: Finding) -> Iterator[Line]:

@@ -1,6 +1,6 @@
 """The inbox, for scripts and quick looks."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Any
 
 from wellkept.cli.options import ALL_WORKSPACES, reach
@@ -10,11 +10,7 @@ from wellkept.errors import WellkeptError
 from wellkept.locales import N_, _
 from wellkept.service.memory import Memory
 from wellkept.views import changes
-from wellkept.views.lines import Line, Span
-
-Decision = Callable[
-    [Memory, str], tuple[dict[str, Any], Sequence[Line]]
-]  # its result for programs and people
+from wellkept.views.review import Decision, decide
 
 IDS = argument("ids", nargs="*", metavar="ID", help=N_("an id from `wellkept inbox`"))
 ALL = argument("--all", action="store_true", help=N_("all of them in this workspace, and the global ones"))
@@ -45,7 +41,7 @@ def inbox_command(terminal: Terminal, args: Args) -> None:
 
 @command(IDS, ALL, ALL_WORKSPACES, examples=["wellkept approve 5d1e8f30", "wellkept approve --all"])
 def approve_command(terminal: Terminal, args: Args) -> int:
-    return _decide_each(terminal, args, approve)
+    return _decide_each(terminal, args, lambda memory, id: decide(memory, id, True))
 
 
 @command(
@@ -56,55 +52,65 @@ def approve_command(terminal: Terminal, args: Args) -> int:
     examples=["wellkept dismiss 5d1e8f30", "wellkept dismiss --lift --all"],
 )
 def dismiss_command(terminal: Terminal, args: Args) -> int:
-    return _decide_each(terminal, args, lift if args.lift else dismiss)
+    return _decide_each(terminal, args, _lift if args.lift else lambda memory, id: decide(memory, id, False))
 
 
-def approve(memory: Memory, id: str, text: str | None = None) -> tuple[dict[str, Any], Sequence[Line]]:
-    written = memory.approve(id, text=text)
-    entries = [memory.record(entry) for entry in written.entries]
-    return {"outcome": "approved", "change": written.change_id, "entries": entries}, changes.outcome(written)
+def _lift(memory: Memory, id: str) -> Decision:
+    try:
+        memory.lift(id)
+    except WellkeptError as error:
+        return Decision(id, "failed", error=error)
+    return Decision(id, "lifted")
 
 
-def dismiss(memory: Memory, id: str) -> tuple[dict[str, Any], Sequence[Line]]:
-    sentence = _("Dismissed {id}.")
-    if memory.dismiss(id).plan.is_outside_edit:
-        sentence = _(
-            "Dismissed {id}, and took it out of the vault. `wellkept dismiss --lift {id}` offers it again."
-        )
-    return {"outcome": "dismissed"}, [[Span(sentence.format(id=id[:8]))]]
-
-
-def lift(memory: Memory, id: str) -> tuple[dict[str, Any], Sequence[Line]]:
-    memory.lift(id)
-    return {"outcome": "lifted"}, [[Span(_("{id} waits in the inbox again.").format(id=id[:8]))]]
-
-
-def _decide_each(terminal: Terminal, args: Args, decide: Decision) -> int:
+def _decide_each(terminal: Terminal, args: Args, carry_out: Callable[[Memory, str], Decision]) -> int:
     """One that fails does not hold up the rest."""
     if bool(args.ids) == args.all:
         raise UsageError(_("Give either ids or --all."))
     terminal.require_person()
-    memory = reach(terminal, args)
-    ids = args.ids or [proposal.id for proposal in memory.inbox(dismissed=decide is lift)]
-    results = [attempt(terminal, memory, id, decide) for id in dict.fromkeys(ids)]
+    memory, decisions = reach(terminal, args), []
+    ids = args.ids or [proposal.id for proposal in memory.inbox(dismissed=carry_out is _lift)]
+    for decision in (carry_out(memory, id) for id in dict.fromkeys(ids)):
+        # Under --all, an earlier decision may have settled this one with it.
+        if args.ids or not (decision.error and decision.error.code == "PROPOSAL_NOT_FOUND"):
+            report(terminal, decision)
+            decisions.append(decision)
     if not ids:
         terminal.say(_("There is nothing to decide."))
-    return finish(terminal, results)
+    return finish(terminal, decisions)
 
 
-def attempt(terminal: Terminal, memory: Memory, id: str, decide: Decision) -> dict[str, Any]:
-    """Make one decision and say how it went."""
-    try:
-        result, lines = decide(memory, id)
-    except WellkeptError as error:
-        terminal.note(f"wellkept: {id[:8]}: {error.message}")
-        return {"id": id, "outcome": "failed", "error": error.as_json()}
-    if not terminal.json:
-        terminal.say(lines)
-    return {"id": id, **result}
+def report(terminal: Terminal, decision: Decision) -> None:
+    sentences = {
+        "dismissed": _("Dismissed {id}."),
+        "lifted": _("{id} waits in the inbox again."),
+        "skipped": _("You changed nothing."),
+    }
+    if decision.put_back:
+        sentences["dismissed"] = _(
+            "Dismissed {id}, and took it out of the vault. `wellkept dismiss --lift {id}` offers it again."
+        )
+    if decision.error:
+        terminal.note(f"wellkept: {decision.id[:8]}: {decision.error.message}")
+    elif not terminal.json:
+        stored = decision.stored
+        terminal.say(
+            changes.outcome(stored) if stored else sentences[decision.outcome].format(id=decision.id[:8])
+        )
 
 
-def finish(terminal: Terminal, results: list[dict[str, Any]]) -> int:
+def finish(terminal: Terminal, decisions: list[Decision]) -> int:
+    results = [_record(terminal.memory, decision) for decision in decisions]
     errors = [result["error"] for result in results if "error" in result]
     terminal.result({"error": errors[0], "results": results} if errors else results, [])
     return 1 if errors else 0
+
+
+def _record(memory: Memory, decision: Decision) -> dict[str, Any]:
+    record: dict[str, Any] = {"id": decision.id, "outcome": decision.outcome}
+    if decision.error:
+        record["error"] = decision.error.as_json()
+    if stored := decision.stored:
+        entries = [change.entry for change in stored.changes] or stored.entries
+        record |= {"change": stored.change_id, "entries": [memory.record(entry) for entry in entries]}
+    return record

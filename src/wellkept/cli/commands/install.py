@@ -1,18 +1,14 @@
 """`wellkept install` and `wellkept uninstall`."""
 
-from importlib import import_module
-from types import ModuleType
-
 from wellkept.cli.parsing import Args, UsageError, argument, command
 from wellkept.cli.terminal import Terminal
-from wellkept.hosts.dsh.setup import install as dsh
+from wellkept.hosts.host import Host
+from wellkept.hosts.known import HOSTS
 from wellkept.locales import N_, _
 from wellkept.rules.commands import shell_line
 from wellkept.service.transfer.importing import importable
 
-_HOST = argument(
-    "host", metavar="HOST", choices=["dsh", "claude-code", "codex"], help=N_("dsh, claude-code or codex")
-)
+_HOST = argument("host", metavar="HOST", choices=list(HOSTS), help=N_("dsh, claude-code or codex"))
 _PROFILE = argument(
     "--profile",
     metavar="NAME",
@@ -43,10 +39,7 @@ def install_command(terminal: Terminal, args: Args) -> None:
         return args.yes or terminal.confirm(question.format(plugin=plugin, profiles=", ".join(profiles)))
 
     found = importable(terminal.home, terminal.workspace)
-    if args.host == "dsh":
-        lines = dsh.install(terminal.home, args.profile, may_disable)
-    else:
-        lines = _other_host(args).install(terminal.home)
+    lines = _host(args).install(terminal.home, args.profile, may_disable)
     if found:
         lines.append(_("Found memory that you could bring in. Each import shows a preview first:"))
         lines += ["  " + shell_line("wellkept", "import", path) for path in found]
@@ -56,14 +49,11 @@ def install_command(terminal: Terminal, args: Args) -> None:
 @command(_HOST, _PROFILE, examples=["wellkept uninstall dsh", "wellkept uninstall dsh --profile web"])
 def uninstall_command(terminal: Terminal, args: Args) -> None:
     terminal.require_person()
-    if args.host == "dsh":
-        lines = dsh.uninstall(terminal.home, args.profile)
-    else:
-        lines = _other_host(args).uninstall(terminal.home)
+    lines = _host(args).uninstall(terminal.home, args.profile)
     terminal.result({"host": args.host, "messages": lines}, "\n".join(lines))
 
 
-def _other_host(args: Args) -> ModuleType:
-    if args.profile:
+def _host(args: Args) -> Host:
+    if args.profile and args.host != "dsh":
         raise UsageError(_("Only dsh has profiles."))
-    return import_module("wellkept.hosts." + args.host.replace("-", "_"))
+    return HOSTS[args.host]

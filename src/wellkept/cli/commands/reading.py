@@ -5,9 +5,10 @@ from wellkept.cli.parsing import Args, argument, command, count
 from wellkept.cli.terminal import Terminal
 from wellkept.errors import WellkeptError
 from wellkept.locales import N_, _
+from wellkept.rules.filters import Filters
 from wellkept.service.memory import Memory
 from wellkept.views import entries
-from wellkept.views.search import Filters, highlighted, listed, searched
+from wellkept.views.search import highlighted, listed, searched
 
 SCOPE = scope(N_("only workspace, or only global"))
 TRACK = track(N_("only user, or only agent"))

@@ -7,8 +7,8 @@ from typing import Any
 
 import msgspec
 
-from wellkept.cli.app import COMMANDS
-from wellkept.cli.parsing import Args, argument, build_parser, command
+from wellkept.cli.commands import COMMANDS
+from wellkept.cli.parsing import Args, argument, command
 from wellkept.cli.terminal import Terminal
 from wellkept.config import Config, config_path, vault_path
 from wellkept.errors import WellkeptError
@@ -24,7 +24,7 @@ SHELLS = ("bash", "zsh", "fish", "tcsh", "powershell")
 )
 def config_command(terminal: Terminal, args: Args) -> None:
     settings = msgspec.to_builtins(terminal.config)
-    if terminal.agent_session is not None:
+    if terminal.shell_of:
         settings = {key: value for key, value in settings.items() if key not in _UNKNOWN_TO_MODELS}
     file, vault = config_path(terminal.home), vault_path(terminal.home, terminal.config)
     places = [_("# Settings file: {path}").format(path=file), _("# Vault: {path}").format(path=vault)]
@@ -58,6 +58,6 @@ def _yaml(settings: dict[str, Any], defaults: dict[str, Any], indent: str = "") 
 def completion_command(terminal: Terminal, args: Args) -> None:
     import shtab
 
-    parser = build_parser(COMMANDS, COMMANDS)
+    parser = args.build_parser(COMMANDS)
     script = shtab.complete(parser, args.shell)
     terminal.result({"shell": args.shell, "script": script}, script)

@@ -4,7 +4,7 @@ from wellkept.cli.options import ENTRY, given_text, scope, track
 from wellkept.cli.parsing import Args, argument, command
 from wellkept.cli.terminal import Terminal
 from wellkept.locales import N_
-from wellkept.model import CONFIDENCES, Draft, Written
+from wellkept.model import CONFIDENCES, Draft, Stored
 from wellkept.rules.operations import Add, Consolidate, Forget, Operation, Restore, Update
 from wellkept.views.changes import outcome
 
@@ -20,7 +20,7 @@ def apply(terminal: Terminal, operation: Operation) -> None:
     print_written(terminal, terminal.memory.write(operation))
 
 
-def print_written(terminal: Terminal, written: Written) -> None:
+def print_written(terminal: Terminal, written: Stored) -> None:
     """The entry as it now stands, and the change that `undo` takes."""
     record = terminal.memory.record(written.entries[0])
     terminal.result({**record, "change": written.change_id}, outcome(written))

@@ -12,12 +12,12 @@ from typing import Any
 from wellkept.errors import WellkeptError
 from wellkept.hosts.dsh.review_cards import Ask, review
 from wellkept.locales import N_, _, speaking
-from wellkept.model import SCOPES, TRACKS, Draft, Page, Written
+from wellkept.model import SCOPES, TRACKS, Draft, Page, Stored
 from wellkept.rules.operations import Add, Consolidate, Remove, Undo
 from wellkept.rules.text import one_line, visible
 from wellkept.rules.validation import invalid
 from wellkept.service.memory import Memory
-from wellkept.views import changes, entries, log
+from wellkept.views import changes, entries, log, reminders
 from wellkept.views.lines import Line, plain
 
 Flags = Mapping[str, Sequence[str] | None]  # each flag's values; None takes any
@@ -69,8 +69,7 @@ def _answer(memory: Memory, verb: str, rest: str, ask: Ask) -> str:
 
 
 def _with_waiting(memory: Memory, text: str) -> str:
-    sentence = _("Waiting for your approval: {count}. Run /memory review.")
-    return f"{text}\n• {sentence.format(count=count)}" if (count := memory.waiting()) else text
+    return _bullets(text, reminders.waiting(memory.waiting(), "command"))
 
 
 def _list(memory: Memory, _rest: str) -> str:
@@ -117,7 +116,7 @@ def _undo(memory: Memory, rest: str) -> str:
     return _written(memory, memory.write(Undo(rest or None)))
 
 
-def _written(memory: Memory, written: Written) -> str:
+def _written(memory: Memory, written: Stored) -> str:
     layers = {(change.entry.track, change.entry.scope) for change in written.changes if change.entry.pinned}
     usages = (entries.budget(memory.usage(*layer)) for layer in sorted(layers))
     first, *more = map(plain, changes.outcome(written))
@@ -128,9 +127,12 @@ def _proposals(memory: Memory, rest: str) -> str:
     match rest.split():
         case []:
             waiting = memory.inbox()
-            heading = _("Waiting for your approval: {count}. Run /memory review.").format(count=len(waiting))
             listed = map(changes.summary, waiting[: memory.config.command_list_limit])
-            return _lines(heading, listed) if waiting else _("Nothing is waiting.")
+            return (
+                _lines(reminders.waiting(len(waiting), "command")[0], listed)
+                if waiting
+                else _("Nothing is waiting.")
+            )
         case ["approve", id]:
             return _written(memory, memory.approve(id))
         case ["dismiss", id]:

@@ -7,9 +7,10 @@ from typing import Any
 
 from wellkept.errors import WellkeptError
 from wellkept.locales import _
-from wellkept.model import Proposal
+from wellkept.model import Proposal, Stored
 from wellkept.service.memory import Memory
 from wellkept.views import changes
+from wellkept.views import review as loop
 from wellkept.views.lines import Line, Span, plain_text
 
 # From DSH's questions to its answers, `{id, selected, custom?}`. None: the card was closed, or never shown.
@@ -18,87 +19,74 @@ Ask = Callable[[list[dict[str, Any]]], Sequence[Mapping[str, Any]] | None]
 
 def review(memory: Memory, ask: Ask) -> str:
     """One card at a time, so that closing a card loses no earlier answer."""
-    proposals = memory.inbox()
-    if not proposals:
+    cards = _Cards(memory, ask)
+    tally = Counter(decision.outcome for decision in loop.review(memory, cards))
+    if not tally:
         return _("Nothing is waiting.")
-    tally: Counter[str] = Counter()
-    remarks = []
-    approve_all = False
-    for index, proposal in enumerate(proposals):
-        try:
-            choice = "all" if approve_all else _choose(memory, ask, proposal, index, len(proposals))
-            if choice is None:
-                remarks.append(_("No answer came. You can also use /memory proposals, or `wellkept review`."))
-                break
-            if choice == "stop":
-                break
-            approve_all = choice == "all"
-            tally[_carry_out(memory, ask, proposal, choice)] += 1
-        except WellkeptError as error:
-            remarks.append(f"{proposal.id[:8]}: {error.message}")
     counts = _("Approved: {approved}. Dismissed: {dismissed}. Still waiting: {waiting}.")
     counts = counts.format(approved=tally["approved"], dismissed=tally["dismissed"], waiting=memory.waiting())
-    return "\n• ".join([counts, *remarks])
+    return "\n• ".join([counts, *cards.remarks])
 
 
-def _choose(memory: Memory, ask: Ask, proposal: Proposal, index: int, total: int) -> str | None:
-    """The chosen option's word, or a variant's id. Typed text is no consent."""
-    options = {_("Approve"): "approve", _("Dismiss"): "dismiss"}
-    if changes.new_text(proposal) is not None:
-        options[_("Edit, then approve")] = "edit"
-    for number, variant in enumerate(proposal.variants, 1):
-        options[_("Approve variant {number} instead").format(number=number)] = variant.id
-    if index + 1 < total:
-        options[_("Approve this and all that follow")] = "all"
-        options[_("Stop for now")] = "stop"
-    question = {
-        "id": proposal.id,
-        "header": _("Memory {number}/{total}").format(number=index + 1, total=total),
-        "question": _("Approve this change to memory?"),
-        "detail": _fenced(changes.in_full(memory, proposal), "diff"),
-        "options": [{"label": label} for label in options],
-    }
-    answer = _answer_to(ask, question)
-    if answer is None:
+class _Cards:
+    asks_again = False
+
+    def __init__(self, memory: Memory, ask: Ask) -> None:
+        self.remarks: list[str] = []
+        self._memory = memory
+        self._ask = ask
+        self._card: dict[str, Any] = {}
+        self._is_last = False
+
+    def show(self, proposal: Proposal, number: int, total: int) -> None:
+        self._is_last = number == total
+        self._card = {
+            "id": proposal.id,
+            "header": _("Memory {number}/{total}").format(number=number, total=total),
+            "question": changes.why_outdated(proposal)
+            if proposal.is_outdated
+            else _("Approve this change to memory?"),
+            "detail": _fenced(changes.in_full(self._memory, proposal), "diff"),
+        }
+
+    def choose(self, proposal: Proposal, choices: list[str]) -> str:
+        """Typed text is no consent."""
+        labels = {"approve": _("Approve"), "dismiss": _("Dismiss"), "edit": _("Edit, then approve")}
+        for number, variant in enumerate(proposal.variants, 1):
+            labels[variant.id] = _("Approve variant {number} instead").format(number=number)
+        if not self._is_last:
+            labels |= {"all": _("Approve this and all that follow"), "quit": _("Stop for now")}
+        options = {label: choice for choice, label in labels.items() if choice in choices}
+        answer = self._answer_to({**self._card, "options": [{"label": label} for label in options]})
+        if answer is None:
+            self.remarks.append(
+                _("No answer came. You can also use /memory proposals, or `wellkept review`.")
+            )
+            return "quit"
+        selected = answer.get("selected") or []
+        return options.get(selected[0], "skip") if len(selected) == 1 else "skip"
+
+    def edit(self, text: str, approve: Callable[[str], Stored]) -> Stored | None:
+        """A text that is refused comes back on the next card, so that it need not be typed again."""
+        card = {**self._card, "header": _("Edit"), "question": _("Type the text to store instead of this.")}
+        while (
+            text := (self._answer_to({**card, "detail": _fenced([[Span(text)]], "text")}) or {}).get("custom")
+            or ""
+        ):
+            try:
+                return approve(text)
+            except WellkeptError as error:
+                if not changes.mendable(error):
+                    raise
+                card["question"] = error.message
         return None
-    selected = answer.get("selected") or []
-    return options.get(selected[0], "skip") if len(selected) == 1 else "skip"
 
+    def report(self, decision: loop.Decision) -> None:
+        if decision.error:
+            self.remarks.append(f"{decision.id[:8]}: {decision.error.message}")
 
-def _carry_out(memory: Memory, ask: Ask, proposal: Proposal, choice: str) -> str:
-    if choice == "skip":
-        return "skipped"
-    if choice == "dismiss":
-        memory.dismiss(proposal.id)
-        return "dismissed"
-    if choice == "edit":
-        return _edit(memory, ask, proposal)
-    memory.approve(proposal.id if choice in ("approve", "all") else choice)
-    return "approved"
-
-
-def _edit(memory: Memory, ask: Ask, proposal: Proposal) -> str:
-    """A text that is refused comes back on the next card, so that it need not be typed again."""
-    text, prompt = changes.new_text(proposal) or "", _("Type the text to store instead of this.")
-    while True:
-        detail = _fenced([[Span(text)]], "text")
-        answer = _answer_to(
-            ask, {"id": proposal.id, "header": _("Edit"), "question": prompt, "detail": detail}
-        )
-        if not (text := (answer or {}).get("custom") or ""):
-            return "skipped"
-        try:
-            memory.approve(proposal.id, text=text)
-        except WellkeptError as error:
-            if not changes.mendable(error):
-                raise
-            prompt = error.message
-        else:
-            return "approved"
-
-
-def _answer_to(ask: Ask, question: dict[str, Any]) -> Mapping[str, Any] | None:
-    return next((answer for answer in ask([question]) or () if answer.get("id") == question["id"]), None)
+    def _answer_to(self, card: dict[str, Any]) -> Mapping[str, Any] | None:
+        return next((answer for answer in self._ask([card]) or () if answer.get("id") == card["id"]), None)
 
 
 def _fenced(lines: Iterable[Line], language: str) -> str:

@@ -1,10 +1,13 @@
 """The MCP server: the same tools through the same gate, on the official SDK's low-level server."""
 
 import asyncio
-from collections.abc import Callable
+import os
+import secrets
+import signal
+from contextlib import suppress
 from functools import partial
 from importlib.metadata import version
-from typing import Any, cast
+from typing import Any
 
 import mcp_types as types
 from mcp.server.context import ServerRequestContext
@@ -14,16 +17,18 @@ from mcp.shared.exceptions import MCPError
 from mcp_types.version import MODERN_PROTOCOL_VERSIONS
 
 from wellkept import tools
-from wellkept.config import Config
 from wellkept.errors import WellkeptError
-from wellkept.hosts.mcp.consent import FIELD, PATIENCE, Write, Writes, answer_in, form
-from wellkept.hosts.mcp.stdio import Input, Output
+from wellkept.hosts.caller import Invoker
+from wellkept.hosts.mcp.consent import FIELD, answer_in, form
 from wellkept.locales import N_, _
-from wellkept.model import Approver
-from wellkept.service.memory import Memory
+from wellkept.model import Proposal, Waiting
 from wellkept.tools.records import TOOLS
 
 Context = ServerRequestContext[Any]
+Call = tuple[str, object]  # a tool's name and arguments
+
+PATIENCE = 600  # seconds that a call waits for its answer
+MAX_OPEN = 32  # questions that a client may still come back to; older ones are left to the inbox
 
 # Codex may read only the first 512 characters.
 INSTRUCTIONS = N_(
@@ -34,20 +39,23 @@ INSTRUCTIONS = N_(
 )
 
 
-def serve(config: Config, open_memory: Callable[[], Memory], *, may_ask: bool) -> None:
-    """Answer on standard input and output until the client leaves.
-
-    `open_memory` is called for each tool call, so a store that cannot be opened fails that call alone.
-    """
-    asyncio.run(_Handlers(config, open_memory, may_ask).run())
+def serve(invoker: Invoker) -> None:
+    """Answer on standard input and output until the client leaves."""
+    # An open question is in the inbox already, and the SDK's reader cannot be interrupted.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    asyncio.run(_Handlers(invoker).run())
 
 
 class _Handlers:
-    def __init__(self, config: Config, open_memory: Callable[[], Memory], may_ask: bool) -> None:
-        self._tools = {each["name"]: _tool(each) for each in tools.declarations(config)}
-        self._open_memory = open_memory
-        self._may_ask = may_ask
-        self._writes = Writes()
+    def __init__(self, invoker: Invoker) -> None:
+        self._tools = {each["name"]: _tool(each) for each in tools.declarations(invoker.config)}
+        session = os.environ.get("CLAUDE_CODE_SESSION_ID") or f"mcp-{os.urandom(8).hex()}"
+        # A store that cannot be opened fails one call, and the next tries again.
+        self._open_memory = partial(invoker.hosted_memory, "mcp", session)
+        # An agent that starts the server from its shell would be answering its own questions.
+        self._may_ask = invoker.is_host("mcp")
+        # The key is random and kept only here, so a client can neither make nor alter one.
+        self._open: dict[str, tuple[Call, Proposal]] = {}
 
     async def run(self) -> None:
         server = Server(
@@ -59,10 +67,11 @@ class _Handlers:
         )
         server.middleware.clear()  # it holds only OpenTelemetry tracing
         try:
-            async with stdio_server(cast(Any, Input()), cast(Any, Output())) as (reader, writer):
+            async with stdio_server() as (reader, writer):
                 await server.run(reader, writer, server.create_initialization_options())
         finally:
-            self._writes.close()
+            for state in list(self._open):
+                self._conclude(state, None)
 
     async def _list_tools(self, _context: Context, _params: object) -> types.ListToolsResult:
         return types.ListToolsResult(tools=list(self._tools.values()))
@@ -77,41 +86,47 @@ class _Handlers:
             memory = self._open_memory()
         except WellkeptError as error:
             return _wire(tools.failed(name, arguments, error))
-        may_ask = self._may_ask and _shows_forms(context.session.client_capabilities)
-        if not (may_ask and TOOLS[name].writes):
-            return _wire(tools.call(memory, name, arguments))
         # An answer with a state that is unknown, spent or for another call counts for nothing: we ask anew.
-        if write := self._writes.resume(params.request_state or "", call):
-            write.answer(answer_in((params.input_responses or {}).get(FIELD)))
-            return _wire(await write.result())
-        run = partial(_run, memory, name, arguments)
-        if result := self._writes.at_once(run):
-            return _wire(result)
-        write = self._writes.start(call, run)
-        if request := await write.question():
-            if context.protocol_version in MODERN_PROTOCOL_VERSIONS:
-                question = types.ElicitRequest(params=form(request))
-                return types.InputRequiredResult(input_requests={FIELD: question}, request_state=write.token)
-            await _elicit(context, write, form(request))
-        return _wire(await write.result())
+        if (state := params.request_state or "") in self._open:
+            if self._open[state][0] == call:
+                return self._conclude(state, (params.input_responses or {}).get(FIELD))
+            self._conclude(state, None)
+        attended = self._may_ask and _shows_forms(context.session.client_capabilities)
+        outcome = tools.call(memory, name, arguments, attended=attended)
+        if not isinstance(outcome, Waiting):
+            return _wire(outcome)
+        question = form(memory.request(outcome.proposal.plan))
+        if context.protocol_version not in MODERN_PROTOCOL_VERSIONS:
+            return await self._elicit(context, call, outcome.proposal, question)
+        if len(self._open) >= MAX_OPEN:
+            self._conclude(next(iter(self._open)), None)
+        state = secrets.token_urlsafe(24)
+        self._open[state] = call, outcome.proposal
+        return types.InputRequiredResult(
+            input_requests={FIELD: types.ElicitRequest(params=question)}, request_state=state
+        )
 
+    async def _elicit(
+        self, context: Context, call: Call, proposal: Proposal, question: types.ElicitRequestFormParams
+    ) -> types.CallToolResult:
+        """Up to revision 2025-11-25, the server asks with a request of its own."""
+        reply = None
+        try:
+            # An error, a malformed reply and silence are all no answer.
+            with suppress(MCPError, ValueError, TimeoutError):
+                async with asyncio.timeout(PATIENCE):
+                    reply = await context.session.elicit_form(
+                        question.message, question.requested_schema, context.request_id
+                    )
+        finally:
+            result = self._resume(call, proposal, reply)
+        return result
 
-def _run(memory: Memory, name: str, arguments: object, approver: Approver | None) -> tools.Result:
-    return tools.call(memory.acting_as(memory.caller, approver), name, arguments)
+    def _conclude(self, state: str, reply: object) -> types.CallToolResult:
+        return self._resume(*self._open.pop(state), reply)
 
-
-async def _elicit(context: Context, write: Write, asked: types.ElicitRequestFormParams) -> None:
-    """Up to revision 2025-11-25, the server asks with a request of its own."""
-    reply = None
-    try:
-        async with asyncio.timeout(PATIENCE):
-            reply = await context.session.elicit_form(
-                asked.message, asked.requested_schema, context.request_id
-            )
-    except (MCPError, ValueError, TimeoutError):
-        pass  # an error, a malformed reply and silence are all no answer
-    finally:
-        write.answer(answer_in(reply))
+    def _resume(self, call: Call, proposal: Proposal, reply: object) -> types.CallToolResult:
+        return _wire(tools.resume(self._open_memory(), *call, proposal.id, proposal.digest, answer_in(reply)))
 
 
 def _shows_forms(capabilities: types.ClientCapabilities | None) -> bool:

@@ -1,98 +1,93 @@
-"""A host's settings file, changed one value at a time so that its user's own lines stay as they are."""
+"""A host's settings file. Change `data`, and nothing is written before `save`."""
 
-import codecs
+import copy
 import json
+import os
 import tomllib
-from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+import tomlkit
+
 from wellkept.errors import WellkeptError
-from wellkept.hosts.settings import json_text, toml_text
-from wellkept.hosts.settings.json_text import Key
 from wellkept.locales import _
 from wellkept.service.host_files import rewrite
 
 
 class SettingsFile:
-    """A JSON file. Nothing is written before `save`."""
-
-    EMPTY = "{}\n"
+    """JSON, written as Claude Code and Codex write it themselves."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
         self.existed = path.exists()
         try:
-            data = path.read_bytes() if self.existed else b""
-            self._encoding = "utf-8-sig" if data.startswith(codecs.BOM_UTF8) else "utf-8"
-            self.text = data.decode(self._encoding)
-            if not self.text.strip():
-                self.text = self.EMPTY
-            self._as_read = self.text
-            self.get([], dict)
+            self._text = path.read_bytes().decode("utf-8-sig") if self.existed else ""
+            self.data: Any = self._parse(self._text) if self._text.strip() else {}
         except (OSError, ValueError, RecursionError) as error:
-            raise self.unusable(str(error)) from None
+            raise self._unusable(str(error)) from None
+        self._as_read = copy.deepcopy(self.get([], dict))
 
-    def unusable(self, cause: str) -> WellkeptError:
-        message = _("Cannot edit {path}: {cause}. Nothing was changed; mend the file and try again.")
-        return WellkeptError("INSTALL_FAILED", message.format(path=self.path, cause=cause))
-
-    def get(self, path: Sequence[str], kind: type[Any]) -> Any:
+    def get(self, keys: list[str], kind: type) -> Any:
         """The `dict` or `list` at a path of keys; None if there is none."""
-        value = self._parsed()
-        for depth in range(len(path) + 1):
-            if type(value) is not (kind if depth == len(path) else dict):
-                place = ".".join(path[:depth]) or self.path.name
-                raise self.unusable(_("`{key}` holds the wrong kind of value").format(key=place))
-            if depth < len(path) and (value := value.get(path[depth])) is None:
-                break
+        value = self.get(keys[:-1], dict) if keys else self.data
+        if keys and (value := (value or {}).get(keys[-1])) is None:
+            return None
+        if type(value) is not kind:
+            place = ".".join(keys) or self.path.name
+            raise self._unusable(_("`{key}` holds the wrong kind of value").format(key=place))
         return value
-
-    def _parsed(self) -> Any:
-        return json.loads(self.text)
-
-    def put(self, path: Sequence[Key], value: Any) -> None:
-        self.text = json_text.put(self.text, path, value)
-
-    def remove(self, path: Sequence[Key]) -> None:
-        self.text = json_text.remove(self.text, path)
 
     def save(self) -> bool:
         """Whether there was a change to write."""
-        return self.text != self._as_read and rewrite(self.path, self.text.encode(self._encoding))
+        # JSON may hold half a surrogate pair, which goes back as the escape that it was.
+        return self.data != self._as_read and rewrite(
+            self.path, self._render().encode("utf-8", "backslashreplace")
+        )
+
+    def _parse(self, text: str) -> Any:
+        return json.loads(text)
+
+    def _render(self) -> str:
+        return json.dumps(self.data, indent=2, ensure_ascii=False) + "\n"
+
+    def _unusable(self, cause: str) -> WellkeptError:
+        message = _("Cannot edit {path}: {cause}. Nothing was changed; mend the file and try again.")
+        return WellkeptError("INSTALL_FAILED", message.format(path=self.path, cause=cause))
 
 
 class TomlFile(SettingsFile):
-    """A TOML file. Each edit is parsed again, and refused unless it changed exactly what was meant."""
+    """TOML, in which only the table `[parent.name]` changes. Comments and layout stay."""
 
-    EMPTY = ""
+    def __init__(self, path: Path, parent: str, name: str) -> None:
+        super().__init__(path)
+        self._parent, self._name = parent, name
 
-    def _parsed(self) -> Any:
-        return tomllib.loads(self.text)
+    def _parse(self, text: str) -> Any:
+        return tomllib.loads(text)
 
-    def put(self, path: Sequence[Key], value: Any) -> None:
-        keys = list(map(str, path))
-        if not isinstance(value, dict):
-            self._accept(toml_text.set_key(self.text, keys, value), keys, value)
-        elif value:  # an empty table needs no header: its first member's implies it
-            self._accept(toml_text.add_table(self.text, keys, value), keys, value)
+    def _render(self) -> str:
+        """The result is read again, because tomlkit can move a user's keys into another table."""
+        with suppress(ValueError):
+            text, empty = self._edited(), dict[str, Any]({self._parent: {}})
+            if empty | tomllib.loads(text) == empty | self.data:
+                return text
+        raise self._unusable(_("`{key}` is not written as [{key}.NAME] tables").format(key=self._parent))
 
-    def remove(self, path: Sequence[Key]) -> None:
-        keys = list(map(str, path))
-        self._accept(toml_text.remove_table(self.text, keys), keys, None)
-
-    def _accept(self, text: str, keys: list[str], value: Any) -> None:
-        with suppress(tomllib.TOMLDecodeError):
-            old, new = self._parsed(), tomllib.loads(text)
-            _take(old, keys)
-            if _take(new, keys) == value and new == old:
-                self.text = text
-                return
-        raise self.unusable(_("`{key}` is not written as [{key}.NAME] tables").format(key=keys[0]))
-
-
-def _take(table: dict[str, Any], keys: list[str]) -> Any:
-    for key in keys[:-1]:
-        table = table.setdefault(key, {})
-    return table.pop(keys[-1], None)
+    def _edited(self) -> str:
+        old, new = (data.get(self._parent, {}).get(self._name) for data in (self._as_read, self.data))
+        text, newline = self._text, "\r\n" if "\r\n" in self._text else "\n"
+        if old is None:  # at the very end, it cannot capture anybody's keys
+            table = tomlkit.dumps({self._parent: {self._name: new}}).replace("\n", newline)
+            return text + (newline if text and not text.endswith("\n") else "") + table
+        document: Any = tomlkit.parse(text)
+        if new:
+            document[self._parent][self._name].update(
+                {key: new[key] for key in new if new[key] != old.get(key)}
+            )
+            return tomlkit.dumps(document)
+        # To tomlkit, the comments above the next table are part of ours.
+        lines = tomlkit.dumps(document[self._parent].pop(self._name)).splitlines(keepends=True)
+        rest = tomlkit.dumps(document)
+        at = os.path.commonprefix([text, rest]).rfind("\n") + 1  # noqa: RUF071 (these are no paths)
+        return rest[:at] + "".join(line for line in lines if line.lstrip()[:1] in ("", "#")) + rest[at:]

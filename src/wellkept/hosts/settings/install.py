@@ -1,16 +1,22 @@
 """Puts our MCP server and SessionStart hook into a host's settings, and takes exactly those out again."""
 
+import shutil
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 import msgspec
-from msgspec import Struct
 
+from wellkept.config import Config
+from wellkept.errors import WellkeptError
 from wellkept.hosts.caller import install_record
+from wellkept.hosts.host import Consent
 from wellkept.hosts.settings.files import SettingsFile
 from wellkept.locales import _
-from wellkept.rules.commands import own_command
+from wellkept.rules.commands import own_command, shell_line
+from wellkept.service.doctor.findings import Finding, action, fine
 from wellkept.service.host_files import rewrite
 
 NAME = "wellkept"
@@ -20,49 +26,117 @@ _SERVER_WORDS = "-m wellkept mcp --home"
 _HOOK_WORDS = "-m wellkept hook session-start --home"
 
 
-def command_line(home: Path, *words: str) -> list[str]:
-    return own_command(*words, "--home", str(home))
+class SettingsHost(ABC):
+    """A host that is told of servers and hooks in two settings files."""
 
-
-class Wiring(Struct, frozen=True, kw_only=True):
-    """Where and how one host keeps servers and hooks."""
-
-    host: str
-    servers: SettingsFile
+    name: str
     servers_key: str
-    server: dict[str, Any]  # what it wants beside `command` and `args`
-    hooks: SettingsFile
-    handler: dict[str, Any]  # how it runs our hook
+    server: ClassVar[dict[str, Any]]  # what it wants beside `command` and `args`
+    next_steps: tuple[str, ...]
 
+    @abstractmethod
+    def files(self) -> tuple[SettingsFile, SettingsFile]:
+        """The one with the servers, and the one with the hooks."""
 
-def install(home: Path, wiring: Wiring) -> list[str]:
-    """Repeatable. Both files are understood before either is written."""
-    # The files and containers that we add are noted, so that uninstalling leaves no empty ones behind.
-    made = _made(home, wiring.host)
-    made |= {str(file.path) for file in (wiring.servers, wiring.hooks) if not file.existed}
-    lines = _put_server(home, wiring, made)
-    _put_hook(wiring, made)
-    rewrite(install_record(home, wiring.host), msgspec.json.encode(sorted(made)))
-    for file in (wiring.servers, wiring.hooks):
-        sentence = _("Added wellkept to {path}.") if file.save() else _("Nothing to change in {path}.")
-        lines.append(sentence.format(path=file.path))
-    if not find_spec("mcp_types"):
-        lines.append(_("The tools will not start until you install wellkept with the extra `[mcp]`."))
-    return lines
+    def handler(self, words: list[str]) -> dict[str, Any]:
+        """How it runs a command as a hook."""
+        return {"command": shell_line(*words)}
 
+    def install(self, home: Path, names: Sequence[str] = (), may_disable: Consent | None = None) -> list[str]:
+        servers, hooks = files = self.files()
+        # The files and containers that we add are noted, so that uninstalling leaves no empty ones behind.
+        made = self._made(home) | {str(file.path) for file in files if not file.existed}
+        for file, keys, kind in self._containers(servers, hooks):
+            if file.get(keys, kind) is None:
+                file.get(keys[:-1], dict)[keys[-1]] = kind()
+                made.add(".".join(keys))
+        lines = []
+        # A second run follows a moved interpreter or home, and keeps what the user has added to our entries.
+        program, *arguments = own_command("mcp", "--home", str(home))
+        wanted = {"command": program, "args": arguments}
+        if _is_ours(
+            server := servers.data[self.servers_key].setdefault(NAME, wanted | self.server), _SERVER_WORDS
+        ):
+            server.update(wanted)
+        else:
+            lines.append(
+                _("{path} has a server named wellkept that you wrote. It stays.").format(path=servers.path)
+            )
+        handler = self.handler(own_command("hook", "session-start", "--home", str(home)))
+        for _group, ours in _our_hooks(hooks):
+            ours.update(handler)
+        if not _our_hooks(hooks):
+            hooks.get(_EVENT, list).append(
+                {"hooks": [{"type": "command", **handler, "timeout": HOOK_SECONDS}]}
+            )
+        for file in files:  # only the first can still be refused, so neither is changed alone
+            sentence = _("Added wellkept to {path}.") if file.save() else _("Nothing to change in {path}.")
+            lines.append(sentence.format(path=file.path))
+            rewrite(install_record(home, self.name), msgspec.json.encode(sorted(made)))
+        if not find_spec("mcp_types"):
+            lines.append(_("The tools will not start until you install wellkept with the extra `[mcp]`."))
+        return [*lines, *map(_, self.next_steps)]
 
-def _made(home: Path, host: str) -> set[str]:
-    try:
-        return msgspec.json.decode(install_record(home, host).read_bytes(), type=set[str])
-    except (FileNotFoundError, msgspec.DecodeError):
-        return set()
+    def uninstall(self, home: Path, names: Sequence[str] = ()) -> list[str]:
+        servers, hooks = files = self.files()
+        if _is_ours(self._server_in(servers), _SERVER_WORDS):
+            del servers.data[self.servers_key][NAME]
+        for group, ours in _our_hooks(hooks):
+            group["hooks"].remove(ours)
+            if not group["hooks"]:
+                hooks.get(_EVENT, list).remove(group)
+        made, lines = self._made(home), []
+        for file, keys, kind in reversed(self._containers(servers, hooks)):
+            if ".".join(keys) in made and file.get(keys, kind) == kind():
+                del file.get(keys[:-1], dict)[keys[-1]]
+        for file in files:
+            if file.save():
+                lines.append(_("Removed wellkept from {path}.").format(path=file.path))
+                if str(file.path) in made and file.path.read_bytes().strip() in (b"", b"{}"):
+                    file.path.unlink()
+        install_record(home, self.name).unlink(missing_ok=True)
+        return [*lines, _("Your memory is kept.")] if lines else [_("wellkept was not installed there.")]
 
+    def check(self, home: Path, config: Config | None) -> Iterator[Finding]:
+        if not install_record(home, self.name).exists():
+            return
+        mend = shell_line("wellkept", "install", self.name)
+        try:
+            servers, hooks = self.files()
+            server, hooked = self._server_in(servers), _our_hooks(hooks)
+        except WellkeptError as error:
+            yield action(self.name, error.message, mend)
+            return
+        if not (server and hooked):
+            yield action(
+                self.name,
+                _("The settings of {host} lack wellkept's server or hook.").format(host=self.name),
+                mend,
+            )
+        elif _is_ours(server, _SERVER_WORDS) and not shutil.which(program := str(server["command"])):
+            yield action(
+                self.name,
+                _("{host} would run {path}, which is gone.").format(host=self.name, path=program),
+                mend,
+            )
+        else:
+            yield fine(
+                self.name, _("The settings of {host} have wellkept's server and hook.").format(host=self.name)
+            )
 
-def _container(file: SettingsFile, path: list[str], kind: type, made: set[str]) -> Any:
-    if file.get(path, kind) is None:
-        file.put(path, kind())
-        made.add(".".join(path))
-    return file.get(path, kind) or kind()
+    def _containers(
+        self, servers: SettingsFile, hooks: SettingsFile
+    ) -> list[tuple[SettingsFile, list[str], type]]:
+        return [(servers, [self.servers_key], dict), (hooks, _EVENT[:1], dict), (hooks, _EVENT, list)]
+
+    def _server_in(self, servers: SettingsFile) -> Any:
+        return (servers.get([self.servers_key], dict) or {}).get(NAME)
+
+    def _made(self, home: Path) -> set[str]:
+        try:
+            return msgspec.json.decode(install_record(home, self.name).read_bytes(), type=set[str])
+        except (FileNotFoundError, msgspec.DecodeError):
+            return set()
 
 
 def _is_ours(entry: Any, words: str) -> bool:
@@ -73,65 +147,12 @@ def _is_ours(entry: Any, words: str) -> bool:
     return words in " ".join(map(str, line))
 
 
-def _put_server(home: Path, wiring: Wiring, made: set[str]) -> list[str]:
-    file, path = wiring.servers, [wiring.servers_key, NAME]
-    program, *arguments = command_line(home, "mcp")
-    wanted = {"command": program, "args": arguments}
-    present = _container(file, path[:1], dict, made).get(NAME)
-    if present is None:
-        file.put(path, wanted | wiring.server)
-    elif _is_ours(present, _SERVER_WORDS):
-        _update(file, path, present, wanted)
-    else:
-        return [_("{path} has a server named wellkept that you wrote. It stays.").format(path=file.path)]
-    return []
-
-
-def _update(file: SettingsFile, path: list[Any], present: dict[str, Any], wanted: dict[str, Any]) -> None:
-    """Follow a moved interpreter or home, and keep what the user has added to our entry."""
-    for key in ("command", "args"):
-        if key in wanted and present.get(key) != wanted[key]:
-            file.put([*path, key], wanted[key])
-
-
-def _our_hooks(file: SettingsFile) -> list[tuple[int, int, list[Any]]]:
-    """The place of each of our handlers: its group's index, its own, and the group's handlers."""
+def _our_hooks(file: SettingsFile) -> list[tuple[Any, Any]]:
+    """Each of our handlers, with its group."""
     return [
-        (group_at, at, group["hooks"])
-        for group_at, group in enumerate(file.get(_EVENT, list) or [])
+        (group, handler)
+        for group in file.get(_EVENT, list) or []
         if isinstance(group, dict) and isinstance(group.get("hooks"), list)
-        for at, handler in enumerate(group["hooks"])
+        for handler in group["hooks"]
         if _is_ours(handler, _HOOK_WORDS)
     ]
-
-
-def _put_hook(wiring: Wiring, made: set[str]) -> None:
-    file = wiring.hooks
-    _container(file, _EVENT[:1], dict, made)
-    groups = _container(file, _EVENT, list, made)
-    ours = _our_hooks(file)
-    for group_at, at, handlers in ours:
-        _update(file, [*_EVENT, group_at, "hooks", at], handlers[at], wiring.handler)
-    if not ours:
-        handler = {"type": "command", **wiring.handler, "timeout": HOOK_SECONDS}
-        file.put([*_EVENT, len(groups)], {"hooks": [handler]})
-
-
-def uninstall(home: Path, wiring: Wiring) -> list[str]:
-    servers, hooks, key = wiring.servers, wiring.hooks, wiring.servers_key
-    if _is_ours((servers.get([key], dict) or {}).get(NAME), _SERVER_WORDS):
-        servers.remove([key, NAME])
-    for group_at, at, handlers in reversed(_our_hooks(hooks)):
-        hooks.remove([*_EVENT, group_at] if len(handlers) == 1 else [*_EVENT, group_at, "hooks", at])
-    made = _made(home, wiring.host)
-    for file, path, kind in ((servers, [key], dict), (hooks, _EVENT, list), (hooks, _EVENT[:1], dict)):
-        if ".".join(path) in made and file.get(path, kind) == kind():
-            file.remove(path)
-    lines = []
-    for file in (servers, hooks):
-        if file.save():
-            lines.append(_("Removed wellkept from {path}.").format(path=file.path))
-            if str(file.path) in made and file.text.strip() == file.EMPTY.strip():
-                file.path.unlink()
-    install_record(home, wiring.host).unlink(missing_ok=True)
-    return [*lines, _("Your memory is kept.")] if lines else [_("wellkept was not installed there.")]

@@ -1,4 +1,7 @@
-"""Whether one text repeats or may contradict another, judged by its words alone."""
+"""Whether one text repeats or may contradict another, judged by its words alone.
+
+This is advice for a reader. What is dropped unasked as the same is for `rules.sameness` to say.
+"""
 
 import re
 import sys
@@ -46,14 +49,9 @@ class _Shape(NamedTuple):
     liking: bool
 
 
-def near_repeat(a: str, b: str) -> bool:
-    """Whether two texts differ only in letter case, punctuation, inflection and filler words."""
-    return a == b or _wording(a) == _wording(b) != ""
-
-
 def relation(new: str, old: str) -> Relation | None:
     """How a new text bears on a stored one. It is a reason to look, not a verdict."""
-    if near_repeat(new, old):
+    if _shape(new).sequence == _shape(old).sequence != ():
         return "repeats"
     whole = _compare(_shape(new), _shape(old))
     if max(len(new), len(old)) > _SHORT and whole:
@@ -178,11 +176,6 @@ def _statements(text: str) -> set[_Shape]:
     sentences = pattern(r"(?<=[.!?;])\s|\n|(?<=[。！？；])").split(text, 60)[:60]
     plain = (each for each in sentences if len(each) <= _SHORT and not _NO_STATEMENT.search(each))
     return {shape for shape in map(_shape, plain) if shape.subject}
-
-
-@lru_cache(maxsize=1024)  # an inbox compares each new text with all that wait
-def _wording(text: str) -> str:
-    return " ".join(_shape(text).sequence)
 
 
 @lru_cache(maxsize=64)

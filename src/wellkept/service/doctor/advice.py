@@ -8,20 +8,21 @@ from wellkept.locales import _
 from wellkept.model import GLOBAL, SHARED, Entry
 from wellkept.rules import budgets
 from wellkept.rules.commands import shell_line
+from wellkept.rules.filters import Filter
 from wellkept.rules.text import one_line, units
 from wellkept.rules.visibility import View
 from wellkept.search.text.similarity import duplicates
 from wellkept.service.access import Access
+from wellkept.service.client import enter
 from wellkept.service.memory import Memory
 from wellkept.service.recall import stale_paths
-from wellkept.store.ledger.entries import Filter
 
 MAX_OF_A_KIND = 10
 
 
 def advice(memory: Memory) -> list[str]:
     """Sentences about the entries that this caller sees."""
-    with memory.access() as access:
+    with enter(memory) as access:
         entries = access.ledger.entries.newest(Filter(access.view))
         kinds = (_near_duplicates(entries), _tight_budgets(access, entries), _vanished_files(access, entries))
         return [one_line(sentence) for kind in kinds for sentence in _capped(kind)]

@@ -16,14 +16,15 @@ from wellkept.locales import _
 from wellkept.model import GLOBAL, SCOPES, TRACKS, Caller, Progress
 from wellkept.rules import budgets
 from wellkept.rules.commands import shell_line
+from wellkept.rules.filters import Filter
 from wellkept.rules.visibility import View
 from wellkept.service.access import shown_together
+from wellkept.service.client import enter
 from wellkept.service.doctor.advice import advice
 from wellkept.service.doctor.findings import Finding, action, fine, note
 from wellkept.service.memory import Memory
 from wellkept.service.workspaces.links import link_command, same_projects
 from wellkept.store import database
-from wellkept.store.ledger.entries import Filter
 from wellkept.store.store import Store
 
 NEARLY_FULL = 0.9
@@ -31,7 +32,7 @@ MAX_FAULTS = 5
 
 
 def check_store(
-    home: Path, config: Config, workspace: Path, progress: Progress | None = None
+    home: Path, config: Config, owner: Caller, progress: Progress | None = None
 ) -> Iterator[Finding]:
     if not config.enabled:
         yield note("settings", _("Memory is switched off in {path}.").format(path=config_path(home)))
@@ -40,7 +41,6 @@ def check_store(
     if sys.platform != "win32":  # there, files inherit the rights of the user's own folder
         yield from _modes(store)
     yield from _index(store.index_path)
-    owner = Caller(kind="person", workspace=str(workspace), source="cli", roams=True)
     try:
         with Memory(home, caller=owner, read_only=True, progress=progress) as memory:
             everywhere = memory.everywhere()
@@ -133,7 +133,7 @@ def _ledger(memory: Memory, store: Store) -> Iterator[Finding]:
     if not store.ledger_path.exists():
         yield fine("ledger", _("There is no ledger yet. The first use starts it."))
         return
-    with memory.access(look=False) as access:
+    with enter(memory, look=False) as access:
         interrupted = access.store.journal.is_unfinished()
     if interrupted:
         yield action(
@@ -161,7 +161,7 @@ def _start_afresh(store: Store) -> str:
 
 
 def _budgets(memory: Memory) -> Iterator[Finding]:
-    with memory.access(look=False) as access:
+    with enter(memory, look=False) as access:
         folders = {GLOBAL: "", **access.store.workspaces.paths()}
         layers = {shown_together(access.store, key): folder for key, folder in folders.items()}
         facts = [(folder, access.ledger.entries.facts(view)) for view, folder in layers.items()]
@@ -195,7 +195,7 @@ def _inbox(memory: Memory) -> Iterator[Finding]:
 
 def _workspaces(memory: Memory) -> Iterator[Finding]:
     lost = []
-    with memory.access(look=False) as access:
+    with enter(memory, look=False) as access:
         folders = access.store.workspaces.paths()
         for key, folder in folders.items():
             linked = shown_together(access.store, key).workspaces or ()

@@ -7,17 +7,17 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
+from wellkept.config import exports_folder
 from wellkept.errors import WellkeptError
 from wellkept.locales import _
-from wellkept.model import Change, Entry, Plan, Proposal, Purged
-from wellkept.rules import names
+from wellkept.model import Change, Entry, Proposal, Purged
 from wellkept.rules.visibility import EVERYTHING
 from wellkept.service import audit
 from wellkept.service.access import Access
 from wellkept.service.history import log
 from wellkept.service.recall import stale_paths
-from wellkept.service.transfer.exporting import exports_folder
 from wellkept.service.writes import gate
+from wellkept.service.writes.planning import new_plan
 from wellkept.store.journal import Step
 from wellkept.store.ledger.chain import APPLIED
 from wellkept.store.store import SCRUB_DUE
@@ -32,8 +32,8 @@ def purge(access: Access, prefix: str) -> Purged:
     store.require_writable()
     with store.locked():
         traces = _Traces(access, log.known_id(access, prefix))
-        plan = Plan(id=names.new_change_id(), action="purge", changes=(), caller=access.caller)
-        gate.check(access, replace(plan, changes=(Change(traces.latest, None),)))
+        if refusal := gate.forbidden(access, new_plan(access.caller, "purge", [Change(traces.latest, None)])):
+            raise refusal.error
         sessions = tuple(sorted({each for key in traces.ids for each in store.ledger.sessions.shown_to(key)}))
         with store.journal.commit([Step(path, None, store.vault.digest(path)) for path in traces.files()]):
             count = traces.erase()
@@ -52,6 +52,11 @@ class _Traces:
         self._access = access
         self._ledger = ledger = access.ledger
         changes = [row.change for row in ledger.chain.latest(EVERYTHING, entry_id) if row.change]
+        # A question that a crash left open is in the inbox and not in the log.
+        plans = [proposal.plan for proposal in ledger.proposals.everything()]
+        changes += [
+            change for plan in plans for change in plan.changes if change.entry.id == entry_id and not changes
+        ]
         if not changes:
             raise WellkeptError("ENTRY_NOT_FOUND", _("The entry {id} is purged already.").format(id=entry_id))
         self.latest = ledger.entries.get(entry_id) or changes[0].entry
@@ -125,7 +130,7 @@ class _Traces:
         if rest == plan.changes:
             return False
         # A batch keeps its other entries. The rest of a merge would only remove its sources.
-        if rest and plan.action != "consolidate":
+        if rest and plan.is_batch:
             self._ledger.proposals.rewrite(replace(plan, changes=rest))
         else:
             self._ledger.proposals.remove([proposal.id])

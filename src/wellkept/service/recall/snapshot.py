@@ -4,10 +4,10 @@ from msgspec.structs import replace
 
 from wellkept.model import SCOPES, Caller
 from wellkept.rules import snapshot
+from wellkept.rules.filters import Filter
 from wellkept.rules.visibility import View, view_of
 from wellkept.service import audit
 from wellkept.service.access import Access
-from wellkept.store.ledger.entries import Filter
 
 
 def give(access: Access, inherit: str | None, max_bytes: int | None) -> str:
@@ -67,7 +67,7 @@ def _contents(access: Access, max_bytes: int | None) -> snapshot.Contents:
     titles, note_count = [], 0
     if config.inject_standing:
         everywhere, here = (
-            entries.newest(Filter(access.within(scope), pinned=False), places) for scope in SCOPES
+            entries.newest(access.narrowed(scope=scope, pinned=False), places) for scope in SCOPES
         )
         titles = snapshot.choose_titles(everywhere, here, config)
         note_count = entries.count(Filter(view, pinned=False))

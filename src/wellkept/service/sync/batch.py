@@ -1,35 +1,23 @@
 """What has arrived, as one plan that can succeed."""
 
+from collections.abc import Iterable
 from functools import cache
 
 from msgspec.structs import replace
 
-from wellkept.errors import WellkeptError
 from wellkept.locales import _
 from wellkept.model import Caller, Change, Entry, Plan, Problem
-from wellkept.rules import budgets, names, validation
-from wellkept.rules.markdown import documents, front_matter
+from wellkept.rules import admission, budgets
+from wellkept.rules.markdown import documents
 from wellkept.rules.policy import policy_for
 from wellkept.rules.text import units
 from wellkept.rules.visibility import EVERYTHING
 from wellkept.service.access import Access, shown_together
 from wellkept.service.sync.merge import Comparison, Difference, Names, version_here
 from wellkept.service.sync.remote import Remote
-from wellkept.service.writes import commit
-from wellkept.service.writes.planning import stored_twin
+from wellkept.service.writes import commit, dismissals
+from wellkept.service.writes.planning import as_note, new_plan, stored_twin
 from wellkept.store.ledger.sync_state import ACTION, Pair
-
-SYNC = Caller(source="sync")  # whoever pushed it, it is not the person here
-
-
-def key_of(change: Change) -> tuple[str, ...]:
-    """The same for a change that is offered again."""
-    return change.entry.id, *(side.digest if side else "" for side in (change.before, change.after))
-
-
-def batches(access: Access, *, dismissed: bool) -> list[Plan]:
-    items = access.ledger.proposals.items(EVERYTHING, dismissed=dismissed).values()
-    return [each.plan for variants in items for each in variants if each.plan.action == ACTION]
 
 
 class Batch:
@@ -38,10 +26,6 @@ class Batch:
     def __init__(self, access: Access, remote: Remote, comparison: Comparison) -> None:
         self._access = access
         self._remote = remote
-        self._linked = cache(lambda key: shown_together(access.store, key))
-        self._dismissed = {
-            key_of(change) for plan in batches(access, dismissed=True) for change in plan.changes
-        }
         self._changing = {difference.id for difference in comparison.incoming}
         self._names = Names({entry.path for entry in comparison.local.values()} | self._unapproved_paths())
         self.problems: list[Problem] = []
@@ -49,13 +33,17 @@ class Batch:
         self.dismissed = 0
         self.refused_by: str | None = None  # the setting that is `off` for some of it
         self.unpinned: list[Entry] = []
-        self._unscreened = replace(
-            access.config, redact_secrets=False
-        )  # each text was screened as it was read
+        # Each text was screened as it was read.
+        self._unscreened = replace(access.config, redact_secrets=False)
         changes = map(self._change, comparison.incoming)
         self.changes = self._within_budgets(
             [each for each in changes if self._is_wanted(each) and self._is_open(each)]
         )
+
+    def plan(self, changes: Iterable[Change]) -> Plan:
+        # Whoever pushed it, it is not the person here.
+        caller = Caller(source="sync", workspace=self._access.caller.workspace)
+        return new_plan(caller, ACTION, changes, origin="sync")
 
     def pairs(self) -> dict[str, Pair]:
         """What is agreed once the batch is approved."""
@@ -84,12 +72,11 @@ class Batch:
 
     def _is_wanted(self, change: Change) -> bool:
         if change.before is None:
-            twin = stored_twin(self._access.ledger, change.entry, self._linked(change.entry.workspace))
+            twin = stored_twin(self._access, change.entry, exactly=True)
             if twin and twin.id not in self._changing:
                 self.twins[change.entry.id] = twin.id
                 return False
-        plan = Plan(id="", action=ACTION, changes=(change,), caller=SYNC)
-        policy, setting = policy_for(plan, self._access.config)
+        policy, setting = policy_for(self.plan([change]), self._access.config)
         if policy == "off":
             self.refused_by = setting
             return False
@@ -97,27 +84,28 @@ class Batch:
 
     def _is_open(self, change: Change) -> bool:
         """Not dismissed, and sure to pass the gate's checks if the budgets have room."""
-        if key_of(change) in self._dismissed:
+        if dismissals.refused_in(self._access, self.plan([change])):
             self.dismissed += 1
             return False
         store, after = self._access.store, change.after
         try:
-            validation.check_change(change, self._unscreened)
             store.vault.check_folder(change.entry.path.rpartition("/")[0])
-            commit.check(store, [replace(change, after=after and replace(after, pinned=False))])
-        except OSError as error:
-            reason = error.strerror or type(error).__name__
-        except WellkeptError as error:
+        except OSError as unusable:
+            self.problems.append(Problem(change.entry.path, unusable.strerror or ""))
+            return False
+        unpinned = replace(change, after=after and replace(after, pinned=False))
+        if error := admission.objection(change, self._unscreened) or commit.obstacle(store, [unpinned]):
             stale = _("its file here has an edit that is not settled; run `wellkept review`, then sync again")
-            reason = stale if error.code == "STALE_PLAN" else error.message
-        else:
-            return True
-        self.problems.append(Problem(change.entry.path, reason))
-        return False
+            self.problems.append(
+                Problem(change.entry.path, stale if error.code == "STALE_PLAN" else error.message)
+            )
+        return error is None
 
     def _within_budgets(self, changes: list[Change]) -> tuple[Change, ...]:
         """A fact for which there is no room arrives as a note."""
-        facts_beside = cache(lambda key: self._access.ledger.entries.facts(self._linked(key)))
+        facts_beside = cache(
+            lambda key: self._access.ledger.entries.facts(shown_together(self._access.store, key))
+        )
         limits = self._access.config.budgets
         about_facts = [change for change in changes if _weight(change.before) or _weight(change.after)]
         result = {change.entry.id: change for change in changes}
@@ -126,10 +114,8 @@ class Batch:
         for change in sorted(
             about_facts, key=lambda each: (_weight(each.after) > _weight(each.before), each.entry.created_at)
         ):
-            try:
-                budgets.check([*fitting, change], facts_beside, limits)
-            except WellkeptError:
-                change = result[change.entry.id] = _as_note(change)
+            if budgets.overrun([*fitting, change], facts_beside, limits):
+                change = result[change.entry.id] = as_note(change)
                 if not self._is_open(change):
                     del result[change.entry.id]
                     continue
@@ -141,9 +127,3 @@ class Batch:
 
 def _weight(entry: Entry | None) -> int:
     return units(entry.text) if entry and entry.pinned and not entry.archived else 0
-
-
-def _as_note(change: Change) -> Change:
-    fact = change.entry
-    content = front_matter.patch(change.content, {"pinned": False, "track": fact.track})
-    return Change(change.before, replace(fact, pinned=False, digest=names.digest(content)), content)

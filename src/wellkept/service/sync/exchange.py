@@ -13,22 +13,21 @@ from typing import Literal
 
 import apsw
 from msgspec import Struct
-from msgspec.structs import replace
 
 from wellkept.errors import WellkeptError
 from wellkept.locales import _
-from wellkept.model import GLOBAL, Change, Entry, Problem
+from wellkept.model import GLOBAL, Entry, Problem, Proposal, Refused, Stored, Waiting
 from wellkept.rules.policy import policy_for
 from wellkept.rules.validation import invalid
+from wellkept.rules.visibility import EVERYTHING
 from wellkept.service import audit
-from wellkept.service.access import Access
-from wellkept.service.memory import Memory
-from wellkept.service.sync.batch import SYNC, Batch, batches, key_of
+from wellkept.service.access import Access, grant
+from wellkept.service.client import Client, enter
+from wellkept.service.sync.batch import Batch
 from wellkept.service.sync.merge import Comparison, Push, compare, version_here
 from wellkept.service.sync.remote import MARKER_NAME, Reader, Remote
 from wellkept.service.workspaces.links import ARRIVED_LABEL
 from wellkept.service.writes import gate
-from wellkept.service.writes.planning import Planned
 from wellkept.store import database, files
 from wellkept.store.git import Repository, clean_remote, failed, without_credentials
 from wellkept.store.ledger.sync_state import ACTION, SyncState
@@ -58,9 +57,9 @@ class Report(Struct, kw_only=True):
     elsewhere: list[str] = []  # projects in the batch that this home has never met
 
 
-def sync(memory: Memory, remote: str | None = None, *, interactive: bool = False) -> Report:
+def sync(memory: Client, remote: str | None = None, *, interactive: bool = False) -> Report:
     """With no remote, the last one serves. Git may ask for a password only if `interactive`."""
-    with memory.everywhere().access(look=False) as access:
+    with enter(memory.everywhere(), look=False) as access:
         access.require_person()
         access.store.require_writable()
         # What begins with the ledger's name is guarded with it, wherever `dbPath` puts it.
@@ -95,9 +94,8 @@ def _alone(path: Path) -> Iterator[None]:
 
 
 class _Sync:
-    def __init__(self, memory: Memory, repository: Repository, address: str, saved: Path) -> None:
+    def __init__(self, memory: Client, repository: Repository, address: str, saved: Path) -> None:
         self._owner = memory.everywhere()
-        self._proposer = memory.acting_as(replace(SYNC, workspace=memory.caller.workspace))
         self._repository = repository
         self._address = address
         self._saved = saved
@@ -113,7 +111,7 @@ class _Sync:
     def _send(self, head: str | None) -> tuple[str | None, str | None]:
         """The remote's newest commit afterwards, and why the push failed if it did."""
         for _attempt in range(MAX_PUSHES):
-            with self._owner.access(thorough=True) as access:
+            with enter(self._owner, thorough=True) as access:
                 with self._compared(access, head) as (remote, comparison):
                     push = Push(access, remote, comparison)
                 commit = self._repository.commit(head, push.files) if push.files else head
@@ -139,7 +137,7 @@ class _Sync:
 
     def _receive(self, head: str | None) -> None:
         report = self._report
-        with self._owner.access() as access, self._compared(access, head) as (remote, comparison):
+        with enter(self._owner) as access, self._compared(access, head) as (remote, comparison):
             batch = Batch(access, remote, comparison)
             met = {*access.store.workspaces.paths(), *chain(*access.ledger.links())}
             met.update(access.workspace.aliases if access.workspace else ())
@@ -171,30 +169,28 @@ class _Sync:
 
     def _offer(self, access: Access, batch: Batch) -> tuple[Outcome, str | None]:
         """One batch waits at most: a new one takes the place of the last."""
-        waiting = batches(access, dismissed=False)
-        same = [set(map(_placed_key, plan.changes)) for plan in waiting] == [
-            set(map(_placed_key, batch.changes))
+        proposals, plan = access.ledger.proposals, batch.plan(batch.changes)
+        waiting = [
+            each
+            for items in proposals.items(EVERYTHING).values()
+            for each in items
+            if each.plan.origin == "sync"
         ]
-        if same and policy_for(waiting[0], access.config)[0] == "ask":
+        is_same = [each.digest for each in waiting] == [Proposal(plan, 0).digest]
+        if is_same and policy_for(plan, access.config)[0] == "ask":
             return "waiting", waiting[0].id
         with access.ledger.transaction():
-            for plan in waiting:
-                access.ledger.proposals.remove([plan.id])
-                audit.record(access, f"{ACTION}-denied", "superseded", workspace=GLOBAL, change_id=plan.id)
-        if not batch.changes:
-            return "off" if batch.refused_by else "nothing", None
-        planned = Planned(batch.changes, tuple(change.entry for change in batch.changes))
-        try:
-            written = gate.submit(lambda: self._proposer.access(look=False), ACTION, lambda _access: planned)
-        except WellkeptError as error:
-            if "proposal" in error.details:
-                return "waiting", error.details["proposal"]
-            if error.details.get("outcome") != "dismissed":
-                raise
-            batch.dismissed += len(batch.changes)
-            batch.changes = ()
-            return "nothing", None
-        return "applied", written.change_id
+            for each in waiting:
+                proposals.remove([each.id])
+                audit.record(access, f"{ACTION}-denied", "superseded", workspace=GLOBAL, change_id=each.id)
+        match gate.submit(grant(access.store, plan.caller), plan):
+            case Waiting(proposal):
+                return "waiting", proposal.id
+            case Stored(change_id=str(change_id)):
+                return "applied", change_id
+            case Refused(error):
+                raise error
+        return "off" if batch.refused_by else "nothing", None
 
     @contextmanager
     def _compared(self, access: Access, head: str | None) -> Iterator[tuple[Remote, Comparison]]:
@@ -239,7 +235,3 @@ class _Sync:
                     row.event.entry_id or "", version_here(row.change.after if row.change else None)
                 )
         ledger.set(_LAST_ROW, ledger.chain.head()[0])
-
-
-def _placed_key(change: Change) -> tuple[str, ...]:
-    return *key_of(change), *(side.path for side in change.sides)

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from wellkept.locales import _
 from wellkept.model import GLOBAL, Entry, Problem
 from wellkept.rules import names
+from wellkept.rules.filters import Filter
 from wellkept.rules.markdown import documents
 from wellkept.rules.text import first_line
 from wellkept.rules.visibility import EVERYTHING
@@ -22,7 +23,6 @@ from wellkept.service.sync.remote import (
     is_portable,
     version_of,
 )
-from wellkept.store.ledger.entries import Filter
 from wellkept.store.ledger.sync_state import Pair, SyncState
 from wellkept.store.vault.workspaces import LABEL_NAME, label_of
 

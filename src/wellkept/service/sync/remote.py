@@ -7,30 +7,27 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from wellkept.config import Config
-from wellkept.errors import WellkeptError
 from wellkept.locales import _
-from wellkept.model import Change, Entry, Problem
-from wellkept.rules import names, validation
-from wellkept.rules.markdown import documents, front_matter
+from wellkept.model import Entry, Problem
+from wellkept.rules import admission, names
+from wellkept.rules.markdown import front_matter
 from wellkept.rules.markdown.front_matter import Unreadable
+from wellkept.rules.secrets import find_secret
 from wellkept.rules.times import now
 from wellkept.store.git import Blob, Repository
 from wellkept.store.ledger.sync_state import Pair
-from wellkept.store.vault.vault import is_entry_name
 from wellkept.store.vault.workspaces import LABEL_NAME, Label, read_label
 
 CONFLICT_KEY = "conflictOf"  # in the front matter of a conflict's second side: the id of the first
 MARKER_NAME = ".wellkept"  # says that a repository holds memory
 MARKER_TEXT = b"This repository holds memory that wellkept syncs. Keep it private.\n"
 MAX_LABEL_BYTES = 8192
-ARCHIVE_ALLOWANCE = 8192  # for the lines that archiving adds, as in the vault
 
 _RESERVED = r"(?i:con|prn|aux|nul|com\d|lpt\d)"  # on Windows
 _PROJECT = rf"projects/(?!{_RESERVED}/)[a-z0-9_-]{{1,64}}"
 _PLACE = re.compile(rf"(?:global|\.archive|{_PROJECT})/[^/]+")
 _LABEL = re.compile(rf"{_PROJECT}/{re.escape(LABEL_NAME)}")
 _UNSAFE_NAME = re.compile(rf'[<>:"\\|?*]|~\d|^{_RESERVED} *\.')
-_MARKERS = re.compile(r"(?m)^(?:<{7}|>{7})(?: |\r?$)")
 _BOILERPLATE = re.compile(r"(?i)(?:readme|licen[cs]e|\.git)[^/]*")
 
 
@@ -109,15 +106,10 @@ class Reader:
 
     def objection_to(self, path: str, content: str) -> str | None:
         """Why a new file would not be taken in, if it were on the remote."""
-        data = content.encode()
         try:
-            if reason := self._refusal(path, Blob("", len(data), regular=True)):
-                return reason
-            validation.check_change(Change(None, self._parse(path, data).entry, content), self._config)
+            self._parse(path, content.encode())
         except Unreadable as error:
             return error.reason
-        except WellkeptError as error:
-            return error.message
         return None
 
     def _arrival(self, version: str) -> Arrival | None:
@@ -125,48 +117,27 @@ class Reader:
         return found if isinstance(found, Arrival) else None
 
     def _load(self, blobs: Mapping[str, Blob]) -> None:
-        refusals = {path: self._refusal(path, blob) for path, blob in blobs.items()}
-        contents = self._repository.read(blob for path, blob in blobs.items() if not refusals[path])
+        # What is too large to be an entry is not even fetched from git.
+        contents = self._repository.read(
+            blob
+            for path, blob in blobs.items()
+            if blob.regular and blob.size <= admission.size_limit(path, self._config)
+        )
         for path, blob in blobs.items():
-            found: Arrival | Problem
+            version = version_of(path, blob.id)
             try:
-                found = (
-                    Problem(path, reason)
-                    if (reason := refusals[path])
-                    else self._parse(path, contents[blob.id])
-                )
+                if not blob.regular:
+                    raise Unreadable(_("it is a link or a submodule, not a regular file"))
+                admission.check_size(blob.size, path, self._config)
+                self._read[version] = self._parse(path, contents[blob.id])
             except Unreadable as error:
-                found = Problem(path, error.reason, error.line)
-            self._read[version_of(path, blob.id)] = found
-
-    def _refusal(self, path: str, blob: Blob) -> str | None:
-        if not blob.regular:
-            return _("it is a link or a submodule, not a regular file")
-        if not _PLACE.fullmatch(path):
-            return _("it lies in a folder that a vault cannot have")
-        if blob.size > self._config.max_file_bytes + (
-            ARCHIVE_ALLOWANCE if path.startswith(names.ARCHIVE) else 0
-        ):
-            return _("it is larger than maxFileBytes ({limit})").format(limit=self._config.max_file_bytes)
-        return None
+                self._read[version] = Problem(path, error.reason, error.line)
 
     def _parse(self, path: str, data: bytes) -> Arrival:
-        try:
-            content = data.decode()
-        except UnicodeDecodeError as error:
-            raise Unreadable(
-                _("it is not UTF-8; save it as UTF-8"), data.count(b"\n", 0, error.start) + 1
-            ) from None
-        if "\0" in content:
-            raise Unreadable(_("it holds a NUL character"))
-        if marker := _MARKERS.search(content):
-            raise Unreadable(_("it holds git's conflict markers"), content.count("\n", 0, marker.start()) + 1)
-        entry = documents.parse(content, path, now())
-        try:
-            validation.screen_file(self._config, entry, content)
-        except WellkeptError as error:
-            reason = _("it holds what looks like a secret ({kind})").format(kind=error.details["kind"])
-            raise Unreadable(reason) from None
+        if not _PLACE.fullmatch(path):
+            raise Unreadable(_("it lies in a folder that a vault cannot have"))
+        content = admission.decode(data, path, self._config)
+        entry = admission.admit(content, path, now(), self._config)
         field = (
             front_matter.split(content).fields.get(CONFLICT_KEY.lower()) if CONFLICT_KEY in content else None
         )
@@ -190,14 +161,10 @@ class Reader:
         }
 
     def _is_harmless(self, label: Label) -> bool:
-        try:
-            validation.screen(self._config, label.path, label.name, label.subfolder, *label.repository)
-        except WellkeptError:
-            return False
-        return label.path.isprintable()
+        words = "\n\n".join([label.path, label.name, label.subfolder, *label.repository])
+        return label.path.isprintable() and not (self._config.redact_secrets and find_secret(words))
 
 
 def _is_entry(path: str) -> bool:
-    return path.startswith(("global/", "projects/", f"{names.ARCHIVE}/")) and is_entry_name(
-        path.rpartition("/")[2]
-    )
+    in_vault = path.startswith(("global/", "projects/", f"{names.ARCHIVE}/"))
+    return in_vault and admission.is_entry_name(path.rpartition("/")[2])

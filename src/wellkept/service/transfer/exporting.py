@@ -9,12 +9,14 @@ from pathlib import Path
 from msgspec import Struct
 from msgspec.structs import replace
 
+from wellkept.config import exports_folder
 from wellkept.errors import WellkeptError
 from wellkept.formats import catalogue, instructions, mem0, memento, native
 from wellkept.locales import _, speaking
 from wellkept.model import SCOPES, TRACKS, Entry, Usage
 from wellkept.rules.text import units
 from wellkept.rules.validation import invalid
+from wellkept.service.client import enter
 from wellkept.service.memory import Memory
 from wellkept.store import files
 
@@ -28,10 +30,6 @@ class Export(Struct, frozen=True):
     count: int
     remarks: tuple[str, ...] = ()  # what the format could not take
     path: Path | None = None
-
-
-def exports_folder(home: Path) -> Path:
-    return home / "wellkept" / "exports"
 
 
 def export_memory(memory: Memory, format: str | None = None) -> Export:
@@ -79,7 +77,7 @@ def _unused_name(folder: Path, format: str) -> Path:
 
 
 def _entries(memory: Memory, *, archive_too: bool) -> list[Entry]:
-    with memory.access(thorough=True) as access:
+    with enter(memory, thorough=True) as access:
         paths = access.store.workspaces.paths()
     entries = memory.list().entries + (memory.list(archived=True).entries if archive_too else ())
     # A hand-written file may leave it to its folder to say which project it belongs to.

@@ -6,11 +6,11 @@ from wellkept.errors import WellkeptError
 from wellkept.formats.reading import Candidate, Place
 from wellkept.locales import _
 from wellkept.model import SHARED, Change, Draft, Entry, Problem, Track
-from wellkept.rules import budgets, names, validation
-from wellkept.rules.markdown import documents
+from wellkept.rules import admission, budgets, sameness, validation
 from wellkept.rules.visibility import View
 from wellkept.service.access import Access, shown_together
-from wellkept.service.writes.planning import Planner
+from wellkept.service.writes import dismissals, gate
+from wellkept.service.writes.planning import Planner, as_note, new_plan
 
 
 class ImportPlan:
@@ -32,41 +32,46 @@ class ImportPlan:
 
     def take(self, candidate: Candidate) -> None:
         try:
-            self._take(candidate)
-        except WellkeptError as error:
-            if error.code == "OWNER_ONLY":
-                self.out_of_reach += 1
-            elif error.code == "SECRET_DETECTED":
-                self.secrets.append(candidate.place.problem(error.details["kind"]))
-            elif error.code == "INVALID_INPUT":
-                self.problems.append(candidate.place.problem(error.message))
-            else:
-                raise
+            error = self._take(candidate)
+        except WellkeptError as raised:
+            error = raised
+        if error is None:
+            return
+        if error.code == "OWNER_ONLY":
+            self.out_of_reach += 1
+        elif error.code == "SECRET_DETECTED":
+            self.secrets.append(candidate.place.problem(error.details["kind"]))
+        elif error.code in ("INVALID_INPUT", "WRITE_DENIED"):
+            self.problems.append(candidate.place.problem(error.message))
+        else:
+            raise error
 
-    def _take(self, candidate: Candidate) -> None:
-        draft, place = candidate.draft, candidate.place
+    def _take(self, candidate: Candidate) -> WellkeptError | None:
+        draft, place, caller = candidate.draft, candidate.place, self._access.caller
         validation.typed(draft)
         if "\0" in (draft.project_path or ""):
-            raise validation.invalid(_("Its project's path holds a NUL character."))
-        if self._access.caller.kind == "agent" and draft.preset == SHARED:
+            return validation.invalid(_("Its project's path holds a NUL character."))
+        if caller.kind == "agent" and draft.preset == SHARED:
             draft = replace(draft, preset=None)  # what a preset writes is private to it
-        planned = self._planner.create([draft])
-        [entry] = planned.entries
-        if stored := (self._stored(draft, entry) if planned.changes else entry):
+        changes, [entry] = self._planner.create([draft])
+        if stored := (self._stored(draft, entry) if changes else entry):
             self.duplicates.append(place.problem(self._already_there(stored, entry)))
-            return
+            return None
         # The archive may rightly hold one text several times.
-        same = (_identity(entry), entry.archived and entry.id)
+        same = (sameness.entry_key(entry, exactly=bool(draft.id)), entry.archived and entry.id)
         if first := self._first_places.get(same):
             where = f"{first.path}:{first.line}" if first.line else first.path
             self.duplicates.append(place.problem(_("It repeats {place}.").format(place=where)))
-            return
-        [change] = planned.changes
+            return None
+        if caller.kind == "agent" and dismissals.refused_in(
+            self._access, new_plan(caller, "import", changes)
+        ):
+            return gate.denial("dismissed")
         counts = budgets.counts(entry)
         demoted = counts and not self._has_room(entry, candidate)
-        if demoted:
-            change = _as_note(entry)
-        validation.check_change(change, self._access.config)
+        change = as_note(changes[0]) if demoted else changes[0]
+        if error := admission.objection(change, self._access.config):
+            return error
         if demoted:
             self.over_budget.append(place.problem(f"{entry.track}/{entry.scope}"))
             self.fills_budget |= not candidate.is_instruction
@@ -74,6 +79,7 @@ class ImportPlan:
             self._tally(entry).add(entry)
         self._first_places[same] = place
         self.changes.append(change)
+        return None
 
     def _stored(self, draft: Draft, entry: Entry) -> Entry | None:
         """What an earlier import made of this record, though it was edited, demoted or forgotten since."""
@@ -82,11 +88,10 @@ class ImportPlan:
         # Other tools' ids can collide by chance; id and birth time together do not.
         if known and known.created_at == entry.created_at and linked.admits(known) and self._may_know(known):
             return known
-        for other in entries.with_text(entry.text, linked):
-            # It may be of the other kind by now, or shared, or in a linked workspace.
-            preset = entry.preset if other.preset == SHARED else other.preset
-            alike = replace(other, pinned=entry.pinned, preset=preset, workspace=entry.workspace)
-            if _identity(alike) == _identity(entry):
+        for other in entries.with_words(entry.text, linked):
+            # It may have become a note, or gone to the archive.
+            as_it_was = replace(other, pinned=entry.pinned, archived_at=entry.archived_at)
+            if sameness.repeats(entry, as_it_was, exactly=bool(draft.id)):
                 return other
         return None
 
@@ -121,14 +126,3 @@ class ImportPlan:
         if entry.workspace not in self._linked_views:
             self._linked_views[entry.workspace] = shown_together(self._access.store, entry.workspace)
         return self._linked_views[entry.workspace]
-
-
-def _identity(entry: Entry) -> object:
-    """What makes two entries the same. A fact's title does not count."""
-    return entry.workspace, entry.preset, entry.track, entry.text, entry.pinned or entry.title
-
-
-def _as_note(fact: Entry) -> Change:
-    note = replace(fact, pinned=False)
-    content = documents.render(note)
-    return Change(None, replace(note, digest=names.digest(content)), content)

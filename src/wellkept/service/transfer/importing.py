@@ -15,13 +15,14 @@ from wellkept.formats.json_records import looks_like_json
 from wellkept.formats.reading import Options, Reading
 from wellkept.formats.source import spelt
 from wellkept.locales import _, speaking
-from wellkept.model import Entry, Plan, Problem, Scope
+from wellkept.model import Entry, Problem, Scope
 from wellkept.rules.policy import policy_for
 from wellkept.rules.validation import invalid
+from wellkept.service.client import ask_approver, enter
 from wellkept.service.memory import Memory
 from wellkept.service.transfer.import_plan import ImportPlan
 from wellkept.service.writes import gate
-from wellkept.service.writes.planning import Planned
+from wellkept.service.writes.planning import new_plan
 
 SOURCE = "import"  # as `writePolicies` and the ledger name it
 
@@ -67,8 +68,8 @@ def import_memory(
     not replace the gate, which still decides an agent's import.
     """
     with speaking(memory.config.language):
-        with memory.access(look=False) as access:
-            approver, own_view, progress = access.approver, access.view, access.store.progress
+        with enter(memory, look=False) as access:
+            own_view, progress = access.view, access.store.progress
         caller = memory.caller
         options = Options(
             workspace=caller.workspace,
@@ -85,7 +86,7 @@ def import_memory(
 
         # A person's entries return to their own workspaces, even where the answer may not show them.
         roams = caller.roams or caller.kind == "person"
-        importer = memory.acting_as(replace(caller, source=SOURCE, roams=roams), approver)
+        importer = memory.acting_as(replace(caller, source=SOURCE, roams=roams), memory.approver)
         plan = _plan(importer, reading)
         entries = tuple(change.entry for change in plan.changes)
         shown = entries if caller.roams else tuple(filter(own_view.admits, entries))
@@ -110,12 +111,14 @@ def import_memory(
         )
         if dry_run or not entries:
             return report
-        planned = Planned(tuple(plan.changes), entries)
+        batch = new_plan(importer.caller, SOURCE, plan.changes, origin="import")
         del reading, plan  # a large source need not stay in memory through the commit
-        if confirm and not _is_off(importer, planned) and not confirm(report):
+        # Nobody is asked about an import that the gate will refuse.
+        if confirm and policy_for(batch, memory.config)[0] != "off" and not confirm(report):
             raise WellkeptError("WRITE_DENIED", _("Nothing was imported."), outcome="cancelled")
-        written = gate.submit(importer.access, SOURCE, lambda _access: planned)
-        return replace(report, change_id=written.change_id)
+        with enter(importer) as access:
+            outcome = gate.submit(access, batch, attended=memory.approver is not None)
+        return replace(report, change_id=importer.require_stored(ask_approver(importer, outcome)).change_id)
 
 
 def _typed(text: str, workspace: str | None) -> Path | str:
@@ -128,18 +131,12 @@ def _typed(text: str, workspace: str | None) -> Path | str:
 
 
 def _plan(importer: Memory, reading: Reading) -> ImportPlan:
-    with importer.access() as access:
+    with enter(importer) as access:
         plan = ImportPlan(access)
         for done, found in enumerate(reading.candidates, 1):
             plan.take(found)
             reading.report_progress(done, len(reading.candidates), _("Checking"))
     return plan
-
-
-def _is_off(importer: Memory, planned: Planned) -> bool:
-    """Nobody is asked about an import that the gate will refuse."""
-    plan = Plan(id="", action=SOURCE, changes=planned.changes, caller=importer.caller)
-    return policy_for(plan, importer.config)[0] == "off"
 
 
 def importable(home: Path, workspace: str | os.PathLike[str] | None) -> list[Path]:

@@ -2,20 +2,21 @@
 
 import os
 
+import msgspec
 from msgspec import Struct
 
 from wellkept.locales import _
-from wellkept.model import GLOBAL
+from wellkept.model import GLOBAL, Event, Stored
 from wellkept.rules import names
 from wellkept.rules.commands import shell_line
+from wellkept.rules.filters import Filter
 from wellkept.rules.text import one_line
 from wellkept.rules.validation import invalid
 from wellkept.rules.visibility import View
 from wellkept.service import audit
 from wellkept.service.access import Access
-from wellkept.service.memory import Memory
+from wellkept.service.client import Client, enter
 from wellkept.service.workspaces.same_project import REASONS, match_absent, match_present
-from wellkept.store.ledger.entries import Filter
 from wellkept.store.vault.workspaces import (
     Label,
     Workspace,
@@ -49,7 +50,7 @@ class Suggestion(Struct, frozen=True):
     sentence: str
 
 
-def suggestions(memory: Memory) -> list[str]:
+def suggestions(memory: Client) -> list[str]:
     """Sentences for the person about memory that this folder may be missing. It only reads."""
     advice = _("To share it with this folder, run `{link}`. With `unlink` instead, you are not told again.")
     return [
@@ -57,11 +58,11 @@ def suggestions(memory: Memory) -> list[str]:
     ]
 
 
-def same_projects(memory: Memory) -> list[Suggestion]:
+def same_projects(memory: Client) -> list[Suggestion]:
     """The surest first. An agent is told of none."""
     if memory.caller.kind != "person":
         return []
-    with memory.access(look=False) as access:
+    with enter(memory, look=False) as access:
         return [
             Suggestion(path, _(REASONS[reason]).format(path=one_line(path), count=count))
             for reason, path, count in _matches(access)[:MAX_SUGGESTIONS]
@@ -72,11 +73,11 @@ def link_command(path: str) -> str:
     return one_line(shell_line("wellkept", "workspace", "link", path))
 
 
-def workspaces(memory: Memory) -> list[Listed]:
+def workspaces(memory: Client) -> list[Listed]:
     """Every workspace that has a folder in the vault, the current one first."""
-    with memory.access(look=False) as access:
+    with enter(memory, look=False) as access:
         own = _own(access)
-    with memory.everywhere().access() as everywhere:
+    with enter(memory.everywhere()) as everywhere:
         paths = {own.key: own.path} | everywhere.store.workspaces.paths()
         listed = [
             Listed(
@@ -92,9 +93,9 @@ def workspaces(memory: Memory) -> list[Listed]:
     return sorted(listed, key=lambda each: (not each.current, not each.linked, each.path))
 
 
-def link(memory: Memory, path: str) -> str:
+def link(memory: Client, path: str) -> str:
     """Let this workspace and another see each other's entries. No file moves. Returns the other's path."""
-    with memory.everywhere().access(look=False) as access, access.store.locked():
+    with enter(memory.everywhere(), look=False) as access, access.store.locked():
         own, other = _own(access), _other(access, path)
         access.store.require_writable()
         if own.aliases & other.aliases:
@@ -103,16 +104,15 @@ def link(memory: Memory, path: str) -> str:
         if other.key not in access.store.workspaces.paths():
             # A link holds keys. The label keeps the path, to list it and to unlink it once it is gone.
             access.store.workspaces.label(other.key, other.path)
-        if _pair(own.key, other.key) not in access.ledger.links():
+        if (pair := _pair(own.key, other.key)) not in access.ledger.links():
             with access.ledger.transaction(durable=True):
-                access.ledger.set_link(own.key, other.key, True)
-                _log(access, "link", own, other.key, other.path)
+                _set(access, "link", names.new_change_id(), other.key, other.path, [pair])
     return other.path
 
 
-def unlink(memory: Memory, path: str | None = None) -> list[str]:
+def unlink(memory: Client, path: str | None = None) -> list[str]:
     """Part this workspace from another, or from all, and suggest it no more. Returns their paths."""
-    with memory.everywhere().access(look=False) as access:
+    with enter(memory.everywhere(), look=False) as access:
         own, other = _own(access), None if path is None else _other(access, path)
         access.store.require_writable()
         with access.ledger.transaction(durable=True):
@@ -122,17 +122,50 @@ def unlink(memory: Memory, path: str | None = None) -> list[str]:
             if other:
                 links = [pair for pair in links if other.aliases.intersection(pair)]
                 parted = {other.key: other.path}
-            for pair in links:
-                access.ledger.set_link(*pair, False)
+            change_id = names.new_change_id()
+            for key, their_path in parted.items():
+                own_links = [pair for pair in links if other or key in pair]
+                _set(access, "unlink", change_id, key, their_path, own_links)
             if other and other.key in joined(own.aliases, access.ledger.links()):
                 message = _(
                     "{path} is joined to this folder through another one, or is this workspace itself."
                 )
                 raise invalid(message.format(path=one_line(other.path)))
-            for key, their_path in parted.items():
-                access.ledger.set(_APART.format(*_pair(own.key, key)), 1)
-                _log(access, "unlink", own, key, their_path)
     return list(parted.values())
+
+
+def revert(access: Access, events: list[Event]) -> Stored:
+    """Undo a link or an unlink."""
+    access.store.require_writable()
+    change_id, action = names.new_change_id(), "unlink" if events[0].action == "link" else "link"
+    with access.ledger.transaction(durable=True):
+        for event in events:
+            pairs = msgspec.json.decode(event.detail["links"], type=list[tuple[str, str]])
+            _set(
+                access, action, change_id, event.detail["key"], event.detail["other"], pairs, event.change_id
+            )
+    sentence = _("The links with {path} are as they were before.")
+    return Stored((), (), change_id, sentence.format(path=one_line(events[0].detail["other"])))
+
+
+def _set(
+    access: Access,
+    action: str,
+    change_id: str,
+    key: str,
+    path: str,
+    pairs: list[tuple[str, str]],
+    undoes: str | None = None,
+) -> None:
+    """Make or remove links, and log it. Only an unlink that was asked for ends the suggestions."""
+    own = _own(access)
+    for pair in pairs:
+        access.ledger.set_link(*pair, action == "link")
+    access.ledger.set(_APART.format(*_pair(own.key, key)), 1 if action == "unlink" and not undoes else None)
+    detail = {"path": own.path, "other": path, "key": key, "links": msgspec.json.encode(pairs).decode()}
+    audit.record(
+        access, action, "done", decided_by="person", change_id=change_id, undoes=undoes, detail=detail
+    )
 
 
 def _own(access: Access) -> Workspace:
@@ -158,12 +191,6 @@ def _other(access: Access, path: str) -> Workspace:
         return other
     message = _("There is no folder {path}, and no memory of one. `wellkept workspace list` shows the paths.")
     raise invalid(message.format(path=one_line(other.path)))
-
-
-def _log(access: Access, action: str, own: Workspace, key: str, path: str) -> None:
-    audit.record(
-        access, action, "done", decided_by="person", detail={"path": own.path, "other": path, "key": key}
-    )
 
 
 def _pair(one: str, other: str) -> tuple[str, str]:

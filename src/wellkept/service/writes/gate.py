@@ -1,156 +1,214 @@
-"""The one write path: plan, decide, commit."""
+"""The one write path. `submit` takes a plan and never waits for anybody; `decide` takes a person's answer."""
 
-import weakref
-from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager, suppress
-from typing import NoReturn
+from collections.abc import Collection
 
 from msgspec.structs import replace
 
 from wellkept.errors import WellkeptError
-from wellkept.locales import _, speaking
-from wellkept.model import Answer, Approver, Plan, Related, Request, Written
-from wellkept.rules import approval, names, validation
+from wellkept.locales import _
+from wellkept.model import Answer, Edit, Outcome, Plan, Proposal, Refused, Stored, Waiting
+from wellkept.rules import admission
 from wellkept.rules.policy import policy_for
+from wellkept.rules.validation import invalid
 from wellkept.service import audit, notices
 from wellkept.service.access import Access
-from wellkept.service.recall import search
-from wellkept.service.writes import commit, waiting
-from wellkept.service.writes.planning import Planned
-
-Opener = Callable[[], AbstractContextManager[Access]]
+from wellkept.service.writes import commit, dismissals, inbox
+from wellkept.service.writes.planning import Planner, stored_twin
+from wellkept.store.ledger.chain import APPLIED
 
 
-def submit(
-    open_access: Opener, action: str, make_plan: Callable[[Access], Planned], *, relate: bool = False
-) -> Written:
-    """Take a write through the gate. No lock is held while a person thinks.
+def submit(access: Access, plan: Plan, *, hold: bool = False, attended: bool = False) -> Outcome:
+    """Store a plan, put it in the inbox, or refuse it.
 
-    With `relate`, the result names the entries that the new text bears on.
+    With `hold`, no policy stores it unread. If it is `attended`, somebody is there to be asked: the plan is
+    in the inbox before the question is put, so a crash loses nothing, and `conclude` takes the answer.
     """
-    with open_access() as access:
-        with logging_refusals(access, action):
-            planned = make_plan(access)
-            if not planned.changes:
-                return Written(planned.entries)
-            plan = Plan(
-                id=names.new_change_id(),
-                action=action,
-                changes=planned.changes,
-                caller=access.caller,
-                undoes=planned.undoes,
-            )
-            check(access, plan)
-            if decided_by := _decided_unasked(access, plan):
-                related = search.related(access, plan.changes) if relate else ()
-                return _result(planned, commit.commit(access.store, plan, decided_by), related)
-            with access.store.locked():
-                commit.check(access.store, plan.changes)  # nobody is asked about a write that cannot succeed
-        if waiting.is_dismissed(access.ledger, plan):
-            refuse(
-                access, plan, "dismissed", _("The owner has dismissed this before. Do not propose it again.")
-            )
-        if access.approver is None or access.caller.never:
-            queue(access, plan)
-        approver, request = access.approver, request_for(open_access, plan, access.config.language)
-    with speaking(access.config.language):
-        answer = _ask(approver, request)
-    related = request.related if relate and answer == "allowed-once" else ()
-    held = weakref.ref(request)
-    del request
-    if kept := held():
-        str(kept)  # an approver that keeps the request must later find it as it was asked
-    with open_access() as access, access.store.locked():
-        if any(access.ledger.entries.is_purged(change.entry.id) for change in plan.changes if change.before):
-            with logging_refusals(access, action):  # logging the plan itself would bring the text back
-                commit.check(access.store, plan.changes)
-        if answer == "rejected":
-            refuse(access, plan, answer, _("The owner said no. Nothing was stored; do not retry."), "person")
-        if answer == "cancelled":
-            refuse(access, plan, answer, _("The request was cancelled. Nothing was stored."))
-        if answer != "allowed-once":
-            queue(access, plan)
-        with logging_refusals(access, action):
-            return _result(planned, commit.commit(access.store, plan, "person"), related)
+    if not plan.changes:
+        return commit.result(access, plan, (), {})
+    if plan.origin in ("adoption", "outside-move"):
+        return _acknowledge(access, plan)
+    if not plan.is_outside_edit:  # a reader in a sandbox notices those too, in its own copy of the ledger
+        access.store.require_writable()
+    if refusal := forbidden(access, plan):
+        return refusal
+    with access.store.locked():
+        is_refused = plan.caller.kind == "agent" and dismissals.refused_in(access, plan)
+        decided_by = None if hold or is_refused else _decided_unasked(access, plan)
+        # The file of an outside edit is there whatever we think of it, so a person must get to see it.
+        if plan.is_outside_edit and (not decided_by or commit.obstacle(access.store, plan.changes)):
+            return _queue(access, plan)
+        if decided_by:
+            return _apply(access, plan, decided_by)
+        if is_refused:
+            return _deny(access, plan, "dismissed")
+        if error := commit.obstacle(access.store, plan.changes):  # nobody is asked about what cannot succeed
+            return refuse(access, plan.action, error)
+        if not attended or plan.caller.never:
+            return _queue(access, plan)
+        # An open question is not logged and needs no fsync: nobody has been told yet that the plan is kept.
+        with access.ledger.transaction():
+            return Waiting(inbox.add(access, plan), is_asked=True)
 
 
-def check(access: Access, plan: Plan) -> None:
-    """What no consent can override."""
+def decide(
+    access: Access,
+    proposal: Proposal,
+    answer: bool,
+    shown: str | None,
+    only: Collection[str] | None = None,
+    edit: Edit | None = None,
+) -> Stored | Refused:
+    """Carry out a person's yes or no. Read `proposal` under the store's lock, and keep that until this ends.
+
+    `shown` is the digest of the proposal as they saw it, or None if they just named it. `only` names the
+    entries of a batch that the answer is for; the others go on waiting.
+    """
     access.store.require_writable()
-    for change in plan.changes:
-        validation.check_change(change, access.config)
-    policy, setting = policy_for(plan, access.config)
-    if policy == "off":
-        message = _("This kind of write is not accepted here. Nothing was stored; do not retry.")
-        if access.caller.kind == "person":
-            message = _("Nothing was changed: {setting} is `off`.").format(setting=setting)
-        refuse(access, plan, "off", message, setting)
-
-
-def request_for(open_access: Opener, plan: Plan, language: str) -> Request:
-    def describe() -> tuple[str, tuple[Related, ...]]:
-        related: tuple[Related, ...] = ()
-        with suppress(WellkeptError), open_access() as access:  # advice, which the question can do without
-            related = search.related(access, plan.changes, thorough=True)
-        with speaking(language):
-            return approval.describe(plan, related), related
-
-    return Request(plan, describe)
-
-
-def refuse(access: Access, plan: Plan, outcome: str, message: str, decided_by: str | None = None) -> NoReturn:
-    audit.record_plan(access.ledger, plan, outcome, decided_by)
-    raise WellkeptError("WRITE_DENIED", message, outcome=outcome)
-
-
-def queue(access: Access, plan: Plan) -> NoReturn:
-    """Nobody can answer now, so the plan waits."""
-    with access.ledger.transaction(durable=True):
-        proposal = waiting.enqueue(access.ledger, plan, access.view)
-        if proposal is None:
-            notices.count(access.ledger, "inbox-full")
-    if proposal is None:
-        message = _("Nobody could approve this, and the inbox is full, so it was not kept. Tell the user.")
-        refuse(access, plan, "inbox-full", message)
-    message = _(
-        "Not stored yet: nobody could approve it now, so it waits in the owner's inbox as {id}. "
-        "Do not retry. The owner decides with `/memory review` or `wellkept review`."
-    )
-    raise WellkeptError(
-        "WRITE_DENIED", message.format(id=proposal.id), outcome="unavailable", proposal=proposal.id
-    )
-
-
-@contextmanager
-def logging_refusals(access: Access, action: str) -> Iterator[None]:
-    """Log why a write failed. Its text is left out, for it may be a secret."""
+    if shown not in (None, proposal.digest):
+        return Refused(_overtaken(proposal.id))
+    if only is not None:
+        ids = {change.entry.id for change in proposal.plan.changes}
+        if not only or not ids.issuperset(only) or not (proposal.plan.is_batch or ids == set(only)):
+            return Refused(invalid(_("Name entries of this proposal. A merge or an undo is decided whole.")))
+        with access.ledger.transaction():
+            proposal = inbox.split(access, proposal, only)
+    if not answer:
+        # On a card the caller is still the agent, whose question it was.
+        outcome = "dismissed" if access.caller.kind == "person" else "rejected"
+        dismissals.dismiss(access, proposal, outcome)
+        return Refused(denial(outcome), said_no=True, put_back=proposal.plan.is_outside_edit)
     try:
-        yield
+        plan = Planner(access).edited(proposal.plan, edit) if edit else proposal.plan
     except WellkeptError as error:
-        if error.code != "WRITE_DENIED" and not error.code.startswith("STORE_"):
-            audit.record(access, f"{action}-denied", error.code)
-        raise
+        return refuse(access, "approve", error)
+    return forbidden(access, plan) or _apply(access, plan, "person", proposal.plan)
+
+
+def conclude(access: Access, proposal_id: str, shown: str, answer: Answer) -> Outcome:
+    """Take whatever came of the question that `submit` left open."""
+    proposals = access.ledger.proposals
+    with access.store.locked():
+        if not (proposal := proposals.get(proposal_id)):
+            return _decided_elsewhere(access, proposal_id)
+        plan = proposal.plan
+        if not inbox.is_open_question(access, proposal) or plan.caller.session != access.caller.session:
+            return Waiting(proposal)
+        if answer in ("allowed-once", "rejected"):
+            item = replace(proposal, variants=tuple(proposals.in_item(plan)))
+            outcome = decide(access, item, answer == "allowed-once", shown)
+            if isinstance(outcome, Refused) and not outcome.said_no:
+                with access.ledger.transaction():  # the agent hears why, and can propose something that fits
+                    proposals.remove([plan.id])
+            return outcome
+        with access.ledger.transaction(durable=True):
+            proposals.remove([plan.id])
+            return _deny(access, plan, answer) if answer == "cancelled" else _queue(access, plan)
+
+
+def forbidden(access: Access, plan: Plan) -> Refused | None:
+    """What no consent can override. The refusal is logged."""
+    objections = (admission.objection(change, access.config) for change in plan.changes)
+    if error := next(filter(None, objections), None):
+        return refuse(access, plan.action, error)
+    policy, setting = policy_for(plan, access.config)
+    return _deny(access, plan, "off", setting) if policy == "off" else None
+
+
+def refuse(access: Access, action: str, error: WellkeptError) -> Refused:
+    """Log why a write failed. Its text is left out, for it may be a secret."""
+    audit.record(access, f"{action}-denied", error.code)
+    return Refused(error)
+
+
+def denial(outcome: str, **details: str) -> WellkeptError:
+    """`WRITE_DENIED`, as an agent may read it: it names no setting."""
+    messages = {
+        "rejected": _("The owner said no. Nothing was stored; do not retry."),
+        "dismissed": _("The owner has dismissed this before. Do not propose it again."),
+        "cancelled": _("The request was cancelled. Nothing was stored."),
+        "off": _("This kind of write is not accepted here. Nothing was stored; do not retry."),
+        "inbox-full": _(
+            "Nobody could approve this, and the inbox is full, so it was not kept. Tell the user."
+        ),
+        "unavailable": _(
+            "Not stored yet: nobody could approve it now, so it waits in the owner's inbox as {proposal}. "
+            "Do not retry. The owner decides with `/memory review` or `wellkept review`."
+        ),
+    }
+    return WellkeptError("WRITE_DENIED", messages[outcome].format(**details), outcome=outcome, **details)
+
+
+def _deny(access: Access, plan: Plan, outcome: str, setting: str | None = None) -> Refused:
+    audit.record_plan(access, plan, outcome, decided_by=setting)
+    if setting and (access.caller.kind == "person" or plan.origin == "outside-edit"):
+        message = _("Nothing was changed: {setting} is `off`.").format(setting=setting)
+        return Refused(WellkeptError("WRITE_DENIED", message, outcome=outcome))
+    return Refused(denial(outcome))
 
 
 def _decided_unasked(access: Access, plan: Plan) -> str | None:
-    if access.caller.kind == "person":
+    if plan.caller.kind == "person":
         return "person"
     policy, setting = policy_for(plan, access.config)
-    return setting if policy == "auto" and not (access.caller.never and access.config.honor_never) else None
+    return setting if policy == "auto" and not (plan.caller.never and access.config.honor_never) else None
 
 
-def _ask(approver: Approver, request: Request) -> Answer:
-    """One answer grants. An approver that fails or talks nonsense has given none."""
-    with suppress(Exception):
-        answer = approver(request)
-        if isinstance(answer, bool):
-            return "allowed-once" if answer else "rejected"
-        if answer in ("allowed-once", "rejected", "cancelled"):
-            return answer
-    return "unavailable"
+def _acknowledge(access: Access, plan: Plan) -> Stored | Refused:
+    """The files are like this already and bring no new text, or are all that a new ledger has to go by."""
+    if plan.origin == "outside-move" and (error := commit.overrun(access.store, plan.changes)):
+        return Refused(error)
+    commit.record(access, plan, "new ledger" if plan.origin == "adoption" else None)
+    return commit.result(access, plan, plan.changes, {})
 
 
-def _result(planned: Planned, written: Written, related: tuple[Related, ...]) -> Written:
-    stored = {change.entry.id: entry for change, entry in zip(planned.changes, written.entries, strict=True)}
-    entries = tuple(stored.get(entry.id, entry) for entry in planned.entries)
-    return replace(written, entries=entries, related=related)
+def _apply(access: Access, plan: Plan, decided_by: str, proposed: Plan | None = None) -> Stored | Refused:
+    twins = commit.twins(access, plan)
+    changes = tuple(change for change in plan.changes if change.entry.id not in twins)
+    if error := commit.obstacle(access.store, changes):
+        return refuse(access, plan.action, error)
+    with commit.committing(access, replace(plan, changes=changes)):
+        if proposed and plan.edited:
+            audit.record_plan(access, proposed, "edited", decided_by="person")
+            inbox.settle(access, proposed)
+        commit.record(access, replace(plan, changes=changes), decided_by)
+        inbox.settle(access, plan)
+    return commit.result(access, plan, changes, twins)
+
+
+def _queue(access: Access, plan: Plan) -> Waiting | Refused:
+    with access.ledger.transaction(durable=True):
+        if earlier := inbox.same_as(access, plan):
+            return Waiting(earlier)
+        if not plan.is_outside_edit and (limit := inbox.limit_reached(access, plan)):
+            notices.count(access.ledger, limit)
+            return _deny(access, plan, "inbox-full")
+        audit.record_plan(access, plan, "queued")
+        return Waiting(inbox.add(access, plan))
+
+
+def _decided_elsewhere(access: Access, proposal_id: str) -> Stored | Refused:
+    """The person may have settled a proposal in the inbox while its question was open."""
+    rows = [
+        (row.event.outcome, row.change) for row in access.ledger.chain.of_change(proposal_id) if row.change
+    ]
+    if applied := tuple(change for outcome, change in rows if outcome == APPLIED):
+        return Stored(
+            tuple(change.entry for change in sorted(applied, key=lambda c: c.removes)), applied, proposal_id
+        )
+    twins = [
+        stored_twin(access, change.entry)
+        for outcome, change in rows
+        if outcome == "superseded" and not change.before
+    ]
+    if twins and all(twins):
+        return Stored(tuple(filter(None, twins)))
+    if access.ledger.proposals.get(proposal_id, dismissed=True):
+        return Refused(denial("dismissed"))
+    return Refused(_overtaken(proposal_id))
+
+
+def _overtaken(proposal_id: str) -> WellkeptError:
+    message = _(
+        "The proposal {id} was changed or withdrawn after it was shown, so this answer does not count."
+    )
+    return WellkeptError("STALE_PLAN", message.format(id=proposal_id[:8]), reason="changed")

@@ -1,36 +1,28 @@
-"""What a person does with the plans that wait."""
+"""The plans that wait for a person."""
+
+from collections.abc import Collection
 
 from msgspec.structs import replace
 
-from wellkept.errors import WellkeptError
 from wellkept.locales import _
-from wellkept.model import Change, Draft, Plan, Proposal, Written
-from wellkept.rules import names, validation
+from wellkept.model import GLOBAL, SHARED, Plan, Proposal
+from wellkept.rules import names
 from wellkept.rules.markdown import documents
-from wellkept.rules.text import tidy, units
-from wellkept.rules.times import day, now
-from wellkept.rules.visibility import View
-from wellkept.service import audit, notices
-from wellkept.service.access import Access, only
-from wellkept.service.writes import commit, gate, waiting
-from wellkept.service.writes.planning import Planner, read_back
-from wellkept.store.journal import Step
+from wellkept.rules.times import now
+from wellkept.rules.visibility import EVERYTHING, View
+from wellkept.service import audit
+from wellkept.service.access import Access, grant, only
+from wellkept.service.writes import commit
 from wellkept.store.ledger.proposals import SEVERAL_WORKSPACES
+
+CAPACITY = 500  # a workspace
 
 
 def items(access: Access, *, dismissed: bool = False) -> list[Proposal]:
     """Oldest item first. The newest variant stands for its item."""
     access.require_person()
     groups = access.ledger.proposals.items(reach(access), dismissed=dismissed).values()
-    return [replace(variants[-1], variants=tuple(variants[:-1])) for variants in groups]
-
-
-def reach(access: Access) -> View:
-    """A batch for several workspaces shows only to those who may see them all."""
-    view = access.view
-    if view.workspaces is None or not access.caller.roams:
-        return view
-    return View(view.workspaces | {SEVERAL_WORKSPACES}, view.presets)
+    return [_in_full(access, variants[-1], variants[:-1]) for variants in groups]
 
 
 def find(access: Access, prefix: str, *, dismissed: bool = False) -> Proposal:
@@ -44,133 +36,98 @@ def find(access: Access, prefix: str, *, dismissed: bool = False) -> Proposal:
         else _("No proposal with the id {id} is waiting.")
     )
     proposal = by_id[only(prefix, list(by_id), "PROPOSAL_NOT_FOUND", missing)]
-    return replace(proposal, variants=tuple(proposals.variants_of(proposal.id)))
+    return _in_full(access, proposal, proposals.in_item(proposal.plan, dismissed=dismissed))
 
 
-def approve(access: Access, prefix: str, text: str | None = None) -> Written:
-    """Apply one variant. The others leave the inbox, and stay in the ledger."""
-    with access.store.locked(), gate.logging_refusals(access, "approve"):
-        proposal = find(access, prefix)
-        plan = proposal.plan if text is None else _reworded(access, proposal.plan, text)
-        gate.check(access, plan)
-
-        def close_variants() -> None:
-            for variant in proposal.variants:
-                audit.record_plan(access.ledger, variant.plan, "superseded", "person")
-            access.ledger.proposals.remove(variant.id for variant in proposal.variants)
-
-        try:
-            return commit.commit(access.store, plan, "person", also=close_variants)
-        except WellkeptError as error:
-            if error.code != "STALE_PLAN" or error.details["reason"] != "changed":
-                raise
-            message = _("The entry {id} has changed since this was proposed, so nothing was stored.")
-            advice = (
-                _("`wellkept sync` renews the batch.") if plan.caller.source == "sync" else _("Dismiss it.")
-            )
-            raise WellkeptError(
-                error.code, f"{message.format(**error.details)} {advice}", **error.details
-            ) from None
+def reach(access: Access) -> View:
+    """A batch for several workspaces shows only to those who may see them all."""
+    view = access.view
+    if view.workspaces is None or not access.caller.roams:
+        return view
+    return View(view.workspaces | {SEVERAL_WORKSPACES}, view.presets)
 
 
-def dismiss(access: Access, prefix: str) -> Proposal:
-    """Say no for good, to every variant. An outside edit is put back."""
-    access.store.require_writable()
-    with access.store.locked():
-        proposal = find(access, prefix)
-        plan, refused = proposal.plan, (proposal, *proposal.variants)
-        with access.store.journal.commit(
-            _putting_back(access, plan.changes[0]) if plan.is_outside_edit else []
-        ):
-            for each in refused:
-                audit.record_plan(access.ledger, each.plan, "dismissed", "person")
-            if (
-                plan.is_outside_edit
-            ):  # from now on an ordinary plan, so that lifting it can bring the file back
-                access.ledger.proposals.rewrite(
-                    replace(plan, changes=(replace(plan.changes[0], found=None),))
-                )
-            access.ledger.proposals.set_dismissed((each.id for each in refused), True)
+def _in_full(access: Access, proposal: Proposal, variants: list[Proposal]) -> Proposal:
+    """With its variants, and with the entries that have changed since it was made."""
+    today = {}
+    for change in proposal.plan.changes:
+        if change.before is None:
+            continue
+        # Today's text is what the person finds in the file, even if they have not approved that yet.
+        edit = access.ledger.proposals.edit_of(change.before.id)
+        is_edited = edit and edit.id != proposal.id
+        current = (
+            edit.plan.changes[0].after if edit and is_edited else access.ledger.entries.get(change.before.id)
+        )
+        if not documents.is_same_file(current, change.before):
+            today[change.before.id] = current
+    return replace(proposal, variants=tuple(variants), changed_since=today)
+
+
+def add(access: Access, plan: Plan) -> Proposal:
+    proposal = Proposal(plan, now())
+    access.ledger.proposals.add(proposal, *place_of(access, plan))
     return proposal
 
 
-def lift(access: Access, prefix: str) -> Proposal:
-    """Take back a dismissal: the item waits again."""
-    access.store.require_writable()
-    with access.ledger.transaction(durable=True):
-        proposal = find(access, prefix, dismissed=True)
-        for each in (proposal, *proposal.variants):
-            access.ledger.proposals.set_dismissed([each.id], False)
-            audit.record_plan(access.ledger, each.plan, "lifted", "person")
-    return proposal
+def split(access: Access, proposal: Proposal, entry_ids: Collection[str]) -> Proposal:
+    """Make some of a batch's entries a proposal of their own. A merge or an undo stays whole."""
+    plan = proposal.plan
+    taken = tuple(change for change in plan.changes if change.entry.id in entry_ids)
+    rest = tuple(change for change in plan.changes if change.entry.id not in entry_ids)
+    if not rest or not plan.is_batch:
+        return proposal
+    access.ledger.proposals.rewrite(replace(plan, changes=rest, result=()))
+    part = replace(plan, id=names.new_change_id(), changes=taken, result=())
+    audit.record_plan(access, part, "queued")
+    return add(grant(access.store, plan.caller), part)
 
 
-def propose_summary(access: Access, summary: str) -> Proposal | None:
-    """Queue a session's first compaction summary. No policy stores one unread."""
-    ledger, settings, session = access.ledger, access.config.proposals, access.caller.session
-    if not settings.enabled or not summary.strip() or (session and ledger.sessions.is_summarised(session)):
-        return None
-    try:
-        with gate.logging_refusals(access, "summary"):
-            plan = _summary_plan(access, tidy(summary))
-            if plan is None or waiting.is_dismissed(ledger, plan):
-                return None
-            gate.check(access, plan)
-    except WellkeptError as error:
-        if error.code.startswith("STORE_"):
-            raise
-        return None  # logged; nobody asked for this write, so nobody is there to be told
-    with ledger.transaction(durable=True):
-        workspace, _preset = waiting.place_of(plan, access.view)
-        has_room = ledger.proposals.count(workspace, "compaction") < settings.max_pending
-        proposal = waiting.enqueue(ledger, plan, access.view) if has_room else None
-        if proposal is None:
-            notices.count(ledger, "inbox-full" if has_room else "summaries-full")
-            audit.record_plan(ledger, plan, "inbox-full")
-        elif session:
-            ledger.sessions.mark_summarised(session)
-    return proposal
+def same_as(access: Access, plan: Plan) -> Proposal | None:
+    """The proposal that asks for this to the letter. An open question may yet be cancelled, and is none."""
+
+    def letter(of: Plan) -> object:
+        entries = [change.entry for change in of.changes]
+        return [(each.title, each.text, each.tags, each.track, each.confidence) for each in entries]
+
+    same = (each for each in access.ledger.proposals.in_item(plan) if letter(each.plan) == letter(plan))
+    return next((each for each in same if not is_open_question(access, each)), None)
 
 
-def _summary_plan(access: Access, summary: str) -> Plan | None:
-    """A fact if it is short and fits its budget; else a note, whole."""
-    fact = Draft(text=summary, pinned=True, track="agent", source="compaction")
-    note = replace(fact, pinned=False, title=_("Session summary, {date}").format(date=day(now())))
-    validation.typed(fact)
-    changes = (
-        Planner(access)
-        .create([fact if units(summary) <= access.config.proposals.max_chars else note])
-        .changes
-    )
-    try:
-        commit.check(access.store, changes)
-    except WellkeptError:
-        changes = Planner(access).create([note]).changes
-    caller = replace(access.caller, kind="agent", source="compaction")
-    return (
-        Plan(id=names.new_change_id(), action="summary", changes=changes, caller=caller) if changes else None
-    )
+def is_open_question(access: Access, proposal: Proposal) -> bool:
+    """A proposal is logged once its question has ended with no answer, or if none was put."""
+    return not access.ledger.chain.change_ids(proposal.id, EVERYTHING)
 
 
-def _reworded(access: Access, plan: Plan, text: str) -> Plan:
-    written = [change for change in plan.changes if change.after and not change.after.archived]
-    if len(written) != 1:
-        raise validation.invalid(_("Only a proposal that writes exactly one entry can be edited."))
-    change, entry = written[0], written[0].entry
-    validation.typed(Draft(text=text))
-    content = documents.revise(entry, change.content, {}, validation.clean_text(text, access.config))
-    reread = read_back(content, entry.path, entry.updated_at)
-    after = replace(entry, title=reread.title, text=reread.text, digest=reread.digest)
-    edited = Change(change.before, after, content, change.found)
-    return replace(plan, changes=tuple(edited if each is change else each for each in plan.changes))
+def limit_reached(access: Access, plan: Plan) -> str | None:
+    """The notice to give, if there is no room for a plan."""
+    proposals, (workspace, _preset) = access.ledger.proposals, place_of(access, plan)
+    if (
+        plan.origin == "summary"
+        and proposals.count(workspace, plan.caller.source) >= access.config.proposals.max_pending
+    ):
+        return "summaries-full"
+    return "inbox-full" if proposals.count(workspace) >= CAPACITY else None
 
 
-def _putting_back(access: Access, edit: Change) -> list[Step]:
-    """A step does nothing to a file that has changed again since, so no later edit is lost."""
-    approved = access.ledger.entries.get(edit.entry.id)
-    if approved is None:
-        return [Step(edit.entry.path, None, edit.found)]
-    content = access.ledger.entries.content(approved.id)
-    if approved.path == edit.entry.path:
-        return [Step(approved.path, content, edit.found)]
-    return [Step(edit.entry.path, None, edit.found), Step(approved.path, content, None)]
+def settle(access: Access, plan: Plan) -> None:
+    """A plan has been applied. It leaves the inbox, with every proposal that now has nothing left to say."""
+    proposals = access.ledger.proposals
+    alike = proposals.owning(proposals.marks_like(plan, dismissed=False))
+    stored = [each for each in alike if len(commit.twins(access, each.plan)) == len(each.plan.changes)]
+    pointless = {each.id: each.plan for each in (*proposals.in_item(plan), *stored)}
+    for other in pointless.values():
+        audit.record_plan(access, other, "superseded")
+    edits = (proposals.edit_of(change.entry.id) for change in plan.changes if change.found)
+    proposals.remove([plan.id, *pointless, *(edit.id for edit in edits if edit)])
+
+
+def place_of(access: Access, plan: Plan) -> tuple[str, str]:
+    """The workspace and preset in whose inbox a plan shows."""
+    sides = [side for change in plan.changes for side in change.sides]
+    keys = {side.workspace for side in sides} - {GLOBAL}
+    preset = max(side.preset for side in sides) or SHARED
+    # What sync brings may belong to another machine's folder, whose inbox nobody here would open.
+    if (len(keys) > 1 or plan.origin == "sync") and not keys <= (access.view.workspaces or set()):
+        return SEVERAL_WORKSPACES, preset
+    return max(keys, default=GLOBAL), preset

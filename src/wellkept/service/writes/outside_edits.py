@@ -8,15 +8,16 @@ from msgspec.structs import replace
 
 from wellkept.errors import WellkeptError
 from wellkept.locales import _
-from wellkept.model import Caller, Change, Entry, Plan, Problem
-from wellkept.rules import names, validation
+from wellkept.model import Caller, Change, Entry, Origin, Plan, Problem, Refused, Stored
+from wellkept.rules import admission, names, validation
 from wellkept.rules.markdown import documents
 from wellkept.rules.markdown.front_matter import Unreadable
-from wellkept.rules.policy import policy_for
 from wellkept.rules.times import now
 from wellkept.rules.visibility import View
 from wellkept.service import audit, notices
-from wellkept.service.writes import commit, waiting
+from wellkept.service.access import grant
+from wellkept.service.writes import gate
+from wellkept.service.writes.planning import new_plan
 from wellkept.store import database
 from wellkept.store.files import CLOCK_TICK_MS
 from wellkept.store.ledger.file_states import UNSURE
@@ -117,6 +118,7 @@ class _Survey:
     def __init__(self, store: Store, *, adopting: bool = False) -> None:
         self._store = store
         self._ledger = store.ledger
+        self._access = grant(store, EDITOR)
         self._adopting = adopting
         self._gone: dict[str, Entry] = {}  # entries whose file is no longer in its place
         self._change_ids = defaultdict[str, str](names.new_change_id)  # one undo reverts a pass's deletions
@@ -138,7 +140,7 @@ class _Survey:
                 self._store.progress(_("Reading the vault"), done, len(ordered))
         for entry in self._gone.values():
             if not self._ledger.proposals.edit_of(entry.id):
-                self._apply("delete", Change(entry, None), "person")
+                self._acknowledge("delete", Change(entry, None))
 
     def _examine(self, path: str, found: VaultFile) -> None:
         # A file written within this tick of the clock could change again and keep its signature.
@@ -156,7 +158,7 @@ class _Survey:
     def _take_in(self, path: str, found: VaultFile) -> None:
         if self._adopting:
             entry = self._with_own_id(self._read(path, found))
-            self._apply("adopt", Change(None, entry, found.content), "new ledger")
+            self._acknowledge("adopt", Change(None, entry, found.content))
             return
         held, pending = self._ledger.entries.at(path), self._ledger.proposals.edit_at(path)
         if pending and pending.plan.changes[0].found == found.digest:
@@ -174,29 +176,27 @@ class _Survey:
         if after.archived and not before.archived:
             # The move counts at once. Any new text in the file is an edit like another.
             archived = replace(before, path=path, archived_at=after.archived_at, version=after.version)
-            self._apply("forget", Change(before, archived, self._ledger.entries.content(before.id)), "person")
+            self._acknowledge("forget", Change(before, archived, self._ledger.entries.content(before.id)))
             self._take_in(path, found)
             return
         change = Change(before, after, found.content, found.digest)
         came_home = before.archived and not after.archived and after.workspace == before.workspace
-        if came_home and after.digest == before.digest and self._fits(change):
-            self._apply("restore", change, "person")
-        else:
+        if not (came_home and after.digest == before.digest and self._acknowledge("restore", change)):
             self._propose(
                 replace(change, after=replace(after, updated_at=max(after.updated_at, found.modified)))
             )
 
     def _read(self, path: str, found: VaultFile) -> Entry:
-        entry = documents.parse(found.content, path, found.modified)
-        if not entry.project_path:
-            entry = replace(entry, project_path=self._store.workspaces.paths().get(entry.workspace, ""))
         try:
-            validation.screen_file(self._store.config, entry, found.content)
-        except WellkeptError as error:
-            self._log_refusal(entry, error.code)
-            reason = _("it holds what looks like a secret ({kind})").format(kind=error.details["kind"])
-            raise Unreadable(reason) from None
-        return entry
+            entry = admission.admit(found.content, path, found.modified, self._store.config)
+        except admission.HoldsSecret:
+            workspace = names.workspace_at(path)
+            # In the archive, only a file's own text says whose it is.
+            place = names.UNKNOWN_WORKSPACE if workspace is None else workspace
+            audit.record(self._access, "edit-denied", "SECRET_DETECTED", workspace=place)
+            raise
+        known_path = entry.project_path or self._store.workspaces.paths().get(entry.workspace, "")
+        return replace(entry, project_path=known_path)
 
     def _moved(self, entry: Entry) -> Entry | None:
         """The stored entry that this file is, in a new place."""
@@ -216,46 +216,31 @@ class _Survey:
     def _arrived(self, entry: Entry, found: VaultFile) -> None:
         change = Change(None, entry, found.content, found.digest)
         deleted = self._ledger.entries.deleted(entry.id)
-        if deleted and (deleted.path, deleted.digest) == (entry.path, entry.digest) and self._fits(change):
-            self._apply("restore", replace(change, after=documents.succeed(deleted, entry)), "person")
-        else:
-            self._propose(change)
+        if deleted and documents.is_same_file(deleted, entry):
+            returned = replace(change, after=documents.succeed(deleted, entry))
+            if self._acknowledge("restore", returned):
+                return
+        self._propose(change)
 
     def _propose(self, change: Change) -> None:
-        plan = Plan(id=names.new_change_id(), action="edit", changes=(change,), caller=EDITOR)
-        policy, setting = policy_for(plan, self._store.config)
-        if change.entry.scope == "user-global" and not self._store.config.allow_global_scope:
-            policy, setting = "off", "allowGlobalScope"
-        if policy == "off":
-            audit.record_plan(self._ledger, plan, "off", setting)
-            raise Unreadable(_("this edit is not accepted, because of {setting}").format(setting=setting))
-        if policy == "auto" and self._fits(change):
-            self._apply("edit", change, setting)
-        else:
-            waiting.enqueue(self._ledger, plan, View(frozenset()))
+        outcome = gate.submit(self._access, new_plan(EDITOR, "edit", [change], origin="outside-edit"))
+        if isinstance(outcome, Refused):
+            raise Unreadable(_("this edit is not accepted. {cause}").format(cause=outcome.error.message))
+
+    def _acknowledge(self, action: str, change: Change) -> bool:
+        origin: Origin = "adoption" if self._adopting else "outside-move"
+        plan = Plan(
+            id=self._change_ids[action], action=action, changes=(change,), caller=EDITOR, origin=origin
+        )
+        is_stored = isinstance(gate.submit(self._access, plan), Stored)
+        self.applied += is_stored
+        return is_stored
 
     def _withdraw(self, path: str) -> None:
         """The file no longer holds the edit that was waiting."""
         if pending := self._ledger.proposals.edit_at(path):
             self._ledger.proposals.remove([pending.id])
-            audit.record_plan(self._ledger, pending.plan, "withdrawn")
+            audit.record_plan(self._access, pending.plan, "withdrawn")
             entry = self._ledger.entries.get(pending.plan.changes[0].entry.id)
             if entry and self._store.vault.signature(entry.path) is None:
                 self._gone[entry.id] = entry
-
-    def _fits(self, change: Change) -> bool:
-        try:
-            commit.check_budgets(self._store, [change])
-        except WellkeptError:
-            return False
-        return True
-
-    def _apply(self, action: str, change: Change, decided_by: str) -> None:
-        change_id = self._change_ids[action]
-        commit.record(
-            self._store, Plan(id=change_id, action=action, changes=(change,), caller=EDITOR), decided_by
-        )
-        self.applied += 1
-
-    def _log_refusal(self, entry: Entry, code: str) -> None:
-        self._ledger.chain.append(audit.event(EDITOR, "edit-denied", code, workspace=entry.workspace))

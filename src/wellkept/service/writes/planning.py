@@ -1,33 +1,25 @@
 """Step one of a write: turning what a caller asks for into changes."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import count
+from typing import Any
 
-from msgspec import Struct
 from msgspec.structs import replace
 
 from wellkept.errors import WellkeptError
 from wellkept.locales import _
-from wellkept.model import GLOBAL, SHARED, Change, Draft, Entry
-from wellkept.rules import names, operations, validation
-from wellkept.rules.markdown import documents
+from wellkept.model import GLOBAL, SHARED, Caller, Change, Draft, Edit, Entry, Plan
+from wellkept.rules import names, operations, sameness, validation
+from wellkept.rules.markdown import documents, front_matter
 from wellkept.rules.markdown.front_matter import Unreadable, Value
 from wellkept.rules.text import folded, one_line
 from wellkept.rules.times import iso, now
 from wellkept.rules.validation import invalid
-from wellkept.rules.visibility import View
-from wellkept.service.access import Access
-from wellkept.store.ledger.entries import Filter
-from wellkept.store.ledger.ledger import Ledger
+from wellkept.rules.visibility import EVERYTHING
+from wellkept.service.access import Access, shown_together
 
 SAMPLE_ENTRIES = 10
 SAMPLE_CHARS = 200
-
-
-class Planned(Struct, frozen=True):
-    changes: tuple[Change, ...]
-    entries: tuple[Entry, ...]  # the result, which includes those that are stored already
-    undoes: str | None = None
 
 
 def action_of(operation: operations.Operation) -> str:
@@ -42,14 +34,19 @@ def action_of(operation: operations.Operation) -> str:
     return type(operation).__name__.lower()
 
 
-def stored_twin(ledger: Ledger, entry: Entry, layer: View) -> Entry | None:
+def new_plan(caller: Caller, action: str, changes: Iterable[Change], **fields: Any) -> Plan:
+    return Plan(id=names.new_change_id(), action=action, changes=tuple(changes), caller=caller, **fields)
+
+
+def stored_twin(access: Access, entry: Entry, *, exactly: bool = False) -> Entry | None:
     """The entry that already says this, for everyone who would see the new one."""
-    for other in ledger.entries.with_text(entry.text, layer):
-        if other.preset not in (SHARED, entry.preset) or other.archived != entry.archived:
+    for other in access.ledger.entries.with_words(entry.text, EVERYTHING):
+        if not sameness.repeats(entry, other, exactly=exactly):
             continue
-        if other.pinned and (other.track == entry.track or not entry.pinned):
+        if shown_together(access.store, entry.workspace, entry.project_path).admits(other):
             return other
-        if not entry.pinned and (other.track, other.title) == (entry.track, entry.title):
+        # A person may be moving a global fact to one workspace. An agent has only overlooked it.
+        if other.workspace == GLOBAL and other.pinned and access.caller.kind == "agent" and not exactly:
             return other
     return None
 
@@ -60,10 +57,16 @@ class Planner:
         self._config = access.config
         self._ledger = access.ledger
         self._taken: set[str] = set()  # ids and paths that this plan has given out
-        self._layers: dict[str | None, tuple[str, str, View]] = {}
+        self._workspaces: dict[str | None, tuple[str, str]] = {}
 
-    def plan(self, operation: operations.Operation) -> Planned:
+    def plan(self, operation: operations.Write) -> Plan:
         validation.typed(operation)
+        changes, entries = self._changes(operation)
+        ids = tuple(entry.id for entry in entries)
+        return new_plan(self._access.caller, action_of(operation), changes, result=ids)
+
+    def _changes(self, operation: operations.Write) -> tuple[list[Change], list[Entry]]:
+        """What changes, and the entries to answer with, which include those that are stored already."""
         match operation:
             case operations.Add(draft):
                 return self.create([draft])
@@ -71,10 +74,6 @@ class Planner:
                 return self.create(drafts)
             case operations.Consolidate():
                 return self._consolidate(operation)
-            case operations.Undo(change_id):
-                from wellkept.service.history.log import plan_undo
-
-                return plan_undo(self._access, change_id)
             case operations.Replace():
                 target = self._match(operation, operation.match)
                 change = self._update(
@@ -91,43 +90,82 @@ class Planner:
             case operations.Restore(entry_id):
                 entry = self._access.entry(entry_id, archived=True)
                 change = self._revise(entry, {"archivedAt": None}, folder=names.folder_of(entry.workspace))
-        return Planned(
-            () if change.before == change.after and not change.found else (change,), (change.entry,)
-        )
+        return [] if change.before == change.after and not change.found else [change], [change.entry]
 
-    def create(self, drafts: Sequence[Draft]) -> Planned:
+    def create(self, drafts: Sequence[Draft]) -> tuple[list[Change], list[Entry]]:
         changes: dict[object, Change] = {}
         entries = []
         for draft in drafts:
-            entry, layer = self._draft(validation.clean_draft(draft, self._config))
-            same = (
-                entry.workspace,
-                entry.preset,
-                entry.track,
-                entry.archived,
-                entry.text,
-                entry.pinned or entry.title,
-            )
-            twin = stored_twin(self._ledger, entry, layer)
+            entry, exactly = self._draft(validation.clean_draft(draft, self._config)), bool(draft.id)
+            same = sameness.entry_key(entry, exactly=exactly)
+            twin = stored_twin(self._access, entry, exactly=exactly)
             if not twin and same not in changes:
                 changes[same] = self._new_file(entry)
             entries.append(twin or changes[same].entry)
-        return Planned(tuple(changes.values()), tuple(entries))
+        return list(changes.values()), entries
+
+    def edited(self, plan: Plan, edit: Edit) -> Plan:
+        """A proposal as the person would have it."""
+        validation.typed(edit)
+        if not (proposed := plan.new_text):
+            raise invalid(_("Only a change that brings one new text can be edited."))
+        change, entry = proposed, proposed.entry
+        moves = edit.scope not in (None, entry.scope)
+        if (change.found and (moves or edit.replaces)) or (
+            edit.replaces and (change.before or plan.changes[1:])
+        ):
+            raise invalid(_("In this proposal you can change only the text, and whether it is a fact."))
+        text = entry.text if edit.text is None else validation.clean_text(edit.text, self._config)
+        if edit.replaces:
+            target = self._access.entry(edit.replaces)
+            title = None if entry.pinned or target.pinned else entry.title
+            change = self._update(target, operations.Update(target.id, title, text))
+            entry, plan = change.entry, replace(plan, action="replace", result=())
+        fields: dict[str, Value | None] = {}
+        if edit.pinned not in (None, entry.pinned):
+            fields |= {"pinned": edit.pinned, "track": entry.track}
+        if edit.scope not in (None, entry.scope):
+            key, path = self._workspace(Draft(text="", scope=edit.scope, project_path=plan.caller.workspace))
+            entry = replace(entry, workspace=key, project_path=path)
+            fields |= documents.place_fields(entry)
+        if fields or text != entry.text:
+            change = self._reworked(change, entry, fields, text)
+        if change is proposed:
+            return plan
+        changes = (change if each is proposed else each for each in plan.changes)
+        return replace(
+            plan, changes=tuple(each for each in changes if each.before != each.after), edited=True
+        )
+
+    def _reworked(
+        self, change: Change, entry: Entry, fields: Mapping[str, Value | None], text: str
+    ) -> Change:
+        content = documents.revise(entry, change.content, fields, text)
+        reread = read_back(content, entry.path, entry.updated_at)
+        after = replace(
+            entry, title=reread.title, text=reread.text, pinned=reread.pinned, digest=reread.digest
+        )
+        # A file that is not there yet is named after the person's words, not those that they took out.
+        if entry.workspace != change.entry.workspace or not (change.before or change.found):
+            after = replace(
+                after, path=self._free_path(names.folder_of(after.workspace), replace(after, path=""))
+            )
+        return Change(change.before, after, content, change.found)
 
     def archive(self, entry: Entry) -> Change:
         return self._revise(
             entry, {"archivedAt": iso(now()), **documents.place_fields(entry)}, folder=names.ARCHIVE
         )
 
-    def _draft(self, draft: Draft) -> tuple[Entry, View]:
+    def _draft(self, draft: Draft) -> Entry:
         caller = self._access.caller
-        workspace, project_path, layer = self._layer(draft)
+        workspace, project_path = self._workspace(draft)
         preset = caller.preset if draft.preset is None else draft.preset.strip()
         if caller.kind == "agent" and preset != caller.preset:
             raise WellkeptError("OWNER_ONLY", _("An agent cannot write for another preset."))
         created = next(time for time in (draft.created_at, draft.updated_at, now()) if time is not None)
         reusable = draft.id and draft.id not in self._taken and not self._ledger.entries.get(draft.id)
-        entry = Entry(
+        return Entry(
             id=draft.id if draft.id and reusable else names.new_id(),
             title=draft.title,
             text=draft.text,
@@ -147,28 +185,20 @@ class Planner:
             recall_count=draft.recall_count,
             last_recalled=draft.last_recalled,
         )
-        return entry, layer
 
-    def _layer(self, draft: Draft) -> tuple[str, str, View]:
-        """The key and directory that a draft goes to, and the view in which it would be a repeat."""
+    def _workspace(self, draft: Draft) -> tuple[str, str]:
+        """The key and directory that a draft goes to."""
         if draft.scope == "user-global":
-            return GLOBAL, "", View(frozenset({GLOBAL}))
-        if draft.project_path not in self._layers:
+            return GLOBAL, ""
+        if (named := draft.project_path) not in self._workspaces:
             access = self._access
-            workspace = (
-                access.store.workspaces.resolve(draft.project_path)
-                if draft.project_path
-                else access.workspace
-            )
+            workspace = access.store.workspaces.resolve(named) if named else access.workspace
             if workspace is None:
                 raise invalid(_("There is no workspace here, so only global memory can be written."))
-            keys = access.view.workspaces
-            if keys is None or workspace.key not in keys:
-                keys = workspace.aliases
-                if not access.caller.roams:
-                    raise WellkeptError("OWNER_ONLY", _("Other workspaces are out of reach from here."))
-            self._layers[draft.project_path] = workspace.key, workspace.path, View(keys - {GLOBAL})
-        return self._layers[draft.project_path]
+            if workspace.key not in (access.view.workspaces or ()) and not access.caller.roams:
+                raise WellkeptError("OWNER_ONLY", _("Other workspaces are out of reach from here."))
+            self._workspaces[named] = workspace.key, workspace.path
+        return self._workspaces[named]
 
     def _new_file(self, entry: Entry) -> Change:
         folder = names.ARCHIVE if entry.archived else names.folder_of(entry.workspace)
@@ -236,7 +266,7 @@ class Planner:
         after = replace(edited, digest=names.digest(content), updated_at=now())
         return Change(entry, documents.succeed(entry, after), content, found)
 
-    def _consolidate(self, operation: operations.Consolidate) -> Planned:
+    def _consolidate(self, operation: operations.Consolidate) -> tuple[list[Change], list[Entry]]:
         if not 1 <= len(operation.matches) <= validation.MAX_MATCHES:
             raise invalid(_("Consolidating takes 1 to {limit} matches.").format(limit=validation.MAX_MATCHES))
         targets = list(
@@ -256,14 +286,14 @@ class Planner:
             scope=operation.scope,
             tags=operation.tags or (),
         )
-        entry, layer = self._draft(validation.clean_draft(draft, self._config))
+        entry = self._draft(validation.clean_draft(draft, self._config))
         entry = replace(entry, preset=next(iter(presets), SHARED))
         if operation.tags is None:
             entry = replace(entry, tags=tuple(inherited))
-        twin = stored_twin(self._ledger, entry, layer)
+        twin = stored_twin(self._access, entry, exactly=True)
         added = [] if twin else [self._new_file(entry)]
-        removed = tuple(self.archive(target) for target in targets if not twin or target.id != twin.id)
-        return Planned((*removed, *added), (twin or added[0].entry,))
+        removed = [self.archive(target) for target in targets if not twin or target.id != twin.id]
+        return [*removed, *added], [twin or added[0].entry]
 
     def _match(self, layer: operations.InLayer, match: str) -> Entry:
         """The one fact that holds a substring; failing any fact, the one note."""
@@ -271,7 +301,7 @@ class Planner:
         if not match.strip():
             raise invalid(_("Say which entry is meant: the match is empty."))
         for pinned in (True, False):
-            wanted = Filter(self._access.within(layer.scope), pinned, layer.track, substring=match)
+            wanted = self._access.narrowed(match, scope=layer.scope, track=layer.track, pinned=pinned)
             if found := self._ledger.entries.newest(wanted, SAMPLE_ENTRIES):
                 break
         if len(found) == 1:
@@ -295,6 +325,13 @@ class Planner:
             sample=sample,
             **details,
         )
+
+
+def as_note(change: Change) -> Change:
+    """A change whose fact finds no room in its budget, bringing a note instead."""
+    fact = change.entry
+    content = front_matter.patch(change.content, {"pinned": None, "track": fact.track})
+    return Change(change.before, replace(fact, pinned=False, digest=names.digest(content)), content)
 
 
 def read_back(content: str, path: str, modified: int) -> Entry:

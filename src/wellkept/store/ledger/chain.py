@@ -2,15 +2,16 @@
 
 import hashlib
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator
 from contextlib import closing
+from typing import Any
 
 import msgspec
 from msgspec import Struct
 
 from wellkept.model import Change, Event, LogRow
 from wellkept.rules.visibility import View
-from wellkept.store.table import Table, starts_with, visible_in
+from wellkept.store.table import Table, marks, starts_with, visible_in
 
 APPLIED = "applied"
 
@@ -61,7 +62,7 @@ class Chain(Table):
         encoded = msgspec.json.encode(event)
         link = hash_of(previous, seq, encoded, seal)
         self.rows("INSERT INTO events VALUES (?, ?, ?, ?, ?)", seq, encoded.decode(), seal, previous, link)
-        self.rows("REPLACE INTO meta VALUES ('head', ?)", seq.to_bytes(8) + link)
+        self.rows("UPDATE meta SET value = ? WHERE key = 'head'", seq.to_bytes(8) + link)
         return seq
 
     def head(self) -> tuple[int, bytes]:
@@ -84,6 +85,9 @@ class Chain(Table):
             where, values = f"entry_id = ? AND {where}", [entry_id, *values]
         return self._log(f"WHERE {where} ORDER BY seq DESC LIMIT ? OFFSET ?", *values, limit or -1, offset)
 
+    def of_change(self, change_id: str) -> list[LogRow]:
+        return self._log("WHERE change_id = ? ORDER BY seq", change_id)
+
     def applied(self, change_id: str) -> list[LogRow]:
         return self._log("WHERE change_id = ? AND outcome = ? ORDER BY seq", change_id, APPLIED)
 
@@ -103,19 +107,20 @@ class Chain(Table):
     def change_ids(self, prefix: str, view: View) -> list[str]:
         return self._ids("change_id", prefix, view)
 
-    def last_undoable(self, view: View) -> str | None:
-        """The latest change that is no undo and still stands. An undo that was undone counts for nothing."""
+    def actions(self, view: View) -> Generator[Event, None, None]:
+        """What a person may mean by "undo", newest first: the changes, and their own other decisions."""
         where, values = visible_in(view)
-        sql = f"""SELECT change_id, undoes FROM events JOIN bodies USING (seq)
-            WHERE outcome = ? AND action != 'adopt' AND {where} ORDER BY seq DESC"""
-        undone = set()
-        with closing(self.db.execute(sql, (APPLIED, *values))) as rows:
-            for change_id, undoes in rows:
-                if change_id not in undone:
-                    if undoes is None:
-                        return str(change_id)
-                    undone.add(undoes)
-        return None
+        if view.workspaces is not None:
+            where = f"({where} OR event ->> 'decided_in' IN ({marks(len(view.workspaces))}))"
+            values += view.workspaces
+        changes = "outcome = ? AND action != 'adopt' AND seq IN (SELECT seq FROM bodies)"
+        decisions = (
+            "outcome IN ('dismissed', 'rejected', 'lifted', 'done') AND event ->> 'decided_by' = 'person'"
+        )
+        sql = f"SELECT event FROM events WHERE ({changes} OR {decisions}) AND {where} ORDER BY seq DESC"
+        rows: Any = self.db.execute(sql, (APPLIED, *values))
+        with closing(rows):
+            yield from (read_event(event) for (event,) in rows)
 
     def erase(self, seqs: Iterable[int]) -> None:
         self.db.executemany("DELETE FROM bodies WHERE seq = ?", [(seq,) for seq in seqs])

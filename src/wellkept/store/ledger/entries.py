@@ -7,29 +7,22 @@ from typing import Any
 
 import apsw
 import msgspec
-from msgspec import Struct
 
-from wellkept.model import Change, Entry, Page, Track
+from wellkept.model import Change, Entry, Page
+from wellkept.rules.filters import Filter
+from wellkept.rules.sameness import words
 from wellkept.rules.text import folded
 from wellkept.rules.visibility import View
 from wellkept.store.ledger.chain import read_body
 from wellkept.store.ledger.substrings import Substrings
 from wellkept.store.table import Clause, Table, marks, starts_with, visible_in
 
+_COLUMNS = "seq, id, state, workspace, preset, pinned, track, updated_at, path, text_hash, tags, folded"
 _AMONG = "seq IN (SELECT value FROM json_each(?))"
 _RECALLS = "(SELECT {} FROM shown WHERE entry_id = entries.id)"
 _COUNT = _RECALLS.format("sum(recalls)")
 _LAST = _RECALLS.format("max(last_recalled)")
 _ENTRIES = f"SELECT seq, body, {_COUNT}, {_LAST} FROM entries JOIN bodies USING (seq)"
-
-
-class Filter(Struct, frozen=True):
-    view: View
-    pinned: bool | None = None
-    track: Track | None = None
-    tag: str | None = None
-    archived: bool = False
-    substring: str = ""
 
 
 def row_of(seq: int, change: Change) -> tuple[Any, ...]:
@@ -43,7 +36,7 @@ def row_of(seq: int, change: Change) -> tuple[Any, ...]:
         entry.text if entry.text.startswith(entry.title.removesuffix("…")) else f"{entry.title}\n{entry.text}"
     )
     tags = msgspec.json.encode(entry.tags).decode()
-    return (seq, entry.id, state, *place, entry.path, _text_hash(entry.text), tags, folded(searched))
+    return (seq, entry.id, state, *place, entry.path, text_hash(entry.text), tags, folded(searched))
 
 
 class Entries(Table):
@@ -52,15 +45,12 @@ class Entries(Table):
         self._substrings = Substrings(db)
 
     def put(self, seq: int, change: Change) -> None:
-        self.rows(f"REPLACE INTO entries VALUES ({marks(12)})", *row_of(seq, change))
+        self.rows(f"REPLACE INTO entries ({_COLUMNS}) VALUES ({marks(12)})", *row_of(seq, change))
 
     def mark_purged(self, seq: int, entry_id: str) -> None:
         """The row stays, empty, so that the index learns of the purge."""
-        self.rows(
-            "REPLACE INTO entries VALUES (?, ?, 'purged', '', '', 0, '', 0, NULL, NULL, NULL, NULL)",
-            seq,
-            entry_id,
-        )
+        empty = "'purged', '', '', 0, '', 0, NULL, NULL, NULL, NULL"
+        self.rows(f"REPLACE INTO entries ({_COLUMNS}) VALUES (?, ?, {empty})", seq, entry_id)
 
     def get(self, entry_id: str) -> Entry | None:
         """A live or archived entry."""
@@ -94,9 +84,9 @@ class Entries(Table):
         }
         return [found[key] for key in ids if key in found and view.admits(found[key])]
 
-    def with_text(self, text: str, view: View) -> list[Entry]:
-        found = self._load("text_hash = ?", _text_hash(text))
-        return [entry for entry in found if entry.text == text and view.admits(entry)]
+    def with_words(self, text: str, view: View) -> list[Entry]:
+        """The entries that may say the same as a text. `rules.sameness` tells which do."""
+        return list(filter(view.admits, self._load("text_hash = ?", text_hash(text))))
 
     def facts(self, view: View) -> list[Entry]:
         """Oldest first."""
@@ -131,7 +121,7 @@ class Entries(Table):
         return bool(self.value("SELECT 1 FROM entries WHERE path IS NOT NULL LIMIT 1"))
 
     def all_rows(self) -> Iterator[tuple[Any, ...]]:
-        return iter(self.db.execute("SELECT * FROM entries WHERE state != 'purged'"))
+        return iter(self.db.execute(f"SELECT {_COLUMNS} FROM entries WHERE state != 'purged'"))
 
     # The index follows the ledger through these four.
 
@@ -204,5 +194,5 @@ def _entry(body: str) -> Entry:
     return change.entry
 
 
-def _text_hash(text: str) -> int:
-    return zlib.crc32(text.encode())
+def text_hash(text: str) -> int:
+    return zlib.crc32(words(text).encode())

@@ -13,12 +13,12 @@ from wellkept.store import database, files
 from wellkept.store.ledger.chain import Chain
 from wellkept.store.ledger.entries import Entries
 from wellkept.store.ledger.file_states import FileStates
+from wellkept.store.ledger.migrations import VERSION, migrate
 from wellkept.store.ledger.proposals import Proposals
 from wellkept.store.ledger.sessions import Sessions
 from wellkept.store.table import Table
 
 APPLICATION_ID = 0x574B5054  # "WKPT"
-VERSION = 1
 
 
 class Ledger(Table):
@@ -40,10 +40,23 @@ class Ledger(Table):
             self.rows("PRAGMA synchronous = FULL")
         try:
             with database.transaction(self.db):
+                self.require_known_format()
                 yield
         finally:
             if durable:
                 self.rows("PRAGMA synchronous = NORMAL")
+
+    def require_known_format(self) -> None:
+        """A newer release may migrate the ledger while this one runs."""
+        if (version := self.value("PRAGMA user_version")) > VERSION:
+            message = _(
+                "The ledger {path} has format {version}, and this wellkept reads up to {known}. "
+                "Upgrade wellkept if need be, and restart this program. Nothing was changed."
+            )
+            path = self.db.filename
+            raise WellkeptError(
+                "STORE_UNSUPPORTED_VERSION", message.format(path=path, version=version, known=VERSION)
+            )
 
     def setting(self, key: str) -> Any:
         return self.value("SELECT value FROM meta WHERE key = ?", key)
@@ -67,8 +80,8 @@ class Ledger(Table):
 def blank(vault_name: str) -> apsw.Connection:
     """An empty ledger in memory."""
     db = apsw.Connection(":memory:")
-    db.execute(Path(__file__).with_name("schema.sql").read_text(encoding="utf-8"))
-    db.execute(f"PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {VERSION}")
+    migrate(db)
+    db.pragma("application_id", APPLICATION_ID)
     db.execute("INSERT INTO meta VALUES ('vault', ?)", (vault_name,))
     return db
 
@@ -92,14 +105,7 @@ def refuse_foreign(path: Path) -> None:
 
 def check(db: apsw.Connection, path: Path, vault_name: str) -> None:
     _check_owner(db, path)
-    if (version := db.pragma("user_version")) > VERSION:
-        message = _(
-            "The ledger {path} has format {version}, and this wellkept reads up to {known}. "
-            "Upgrade wellkept. Nothing was changed."
-        )
-        raise WellkeptError(
-            "STORE_UNSUPPORTED_VERSION", message.format(path=path, version=version, known=VERSION)
-        )
+    Ledger(db).require_known_format()
     if (owner := Ledger(db).setting("vault")) != vault_name:
         message = _(
             "The ledger {path} belongs to the vault {owner}, not to {vault}. Set vaultPath back, or give "

@@ -1,11 +1,12 @@
 """The inbox's rows."""
 
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
 
 from wellkept.model import Plan, Proposal
+from wellkept.rules import sameness
 from wellkept.rules.visibility import View
 from wellkept.store.table import Table, starts_with, visible_in
 
@@ -14,16 +15,67 @@ SEVERAL_WORKSPACES = "*"
 _read_plan = msgspec.json.Decoder(Plan).decode
 
 
+class Mark(NamedTuple):
+    """One thing that a no to a proposal refuses, and where."""
+
+    mark: str
+    proposal: str
+    workspace: str
+
+
 class Proposals(Table):
-    def add(self, proposal: Proposal, *, item: str, workspace: str, preset: str, subject: str) -> None:
+    def add(self, proposal: Proposal, workspace: str, preset: str) -> None:
         plan = proposal.plan
-        entry = plan.changes[0].entry
-        edited = (entry.path, entry.id) if plan.is_outside_edit else (None, None)
         self.rows(
-            "INSERT INTO proposals VALUES (?, ?, 0, ?, ?, ?, ?, ?, ?, ?, ?)",
-            *(plan.id, item, workspace, preset, plan.caller.source, subject, *edited),
-            *(proposal.created_at, msgspec.json.encode(plan).decode()),
+            "INSERT INTO proposals VALUES (?, '', 0, ?, ?, ?, '', NULL, NULL, ?, '')",
+            *(plan.id, workspace, preset, plan.caller.source, proposal.created_at),
         )
+        self.rewrite(plan)
+
+    def rewrite(self, plan: Plan) -> None:
+        """Put a plan in the place of the proposal that has its id."""
+        entry = plan.changes[0].entry
+        # A file on disk must be settled by itself, whatever else has its text.
+        filed = (
+            (plan.id, entry.path, entry.id) if plan.is_outside_edit else (sameness.item_key(plan), None, None)
+        )
+        sql = "UPDATE proposals SET (item, edited_path, edited_id, plan) = (?, ?, ?, ?) WHERE id = ?"
+        self.rows(sql, *filed, msgspec.json.encode(plan).decode(), plan.id)
+        self.rows("DELETE FROM marks WHERE proposal = ?", plan.id)
+        rows = [(mark, plan.id, each.id, each.workspace) for mark, each in sameness.marks(plan)]
+        self.db.executemany("INSERT INTO marks VALUES (?, ?, ?, ?)", rows)
+
+    def unmark(self, proposal_id: str, entry_id: str) -> None:
+        self.rows("DELETE FROM marks WHERE proposal = ? AND entry_id = ?", proposal_id, entry_id)
+
+    def marks_of(self, proposal_id: str) -> list[Mark]:
+        return self._marks("proposal = ?", proposal_id)
+
+    def marks_like(self, plan: Plan, *, dismissed: bool) -> list[Mark]:
+        """Other proposals' marks that this plan has too."""
+        if not self._any(dismissed):
+            return []
+        wanted = msgspec.json.encode([mark for mark, _entry in sameness.marks(plan)]).decode()
+        state = "(SELECT dismissed FROM proposals WHERE id = proposal) = ?"
+        where = f"mark IN (SELECT value FROM json_each(?)) AND proposal != ? AND {state}"
+        return self._marks(where, wanted, plan.id, dismissed)
+
+    def entry_ids(self, prefix: str, view: View) -> list[str]:
+        (match, bounds), (where, values) = starts_with("entry_id", prefix), visible_in(view)
+        proposals = f"SELECT id FROM proposals WHERE {where}"
+        sql = f"SELECT DISTINCT entry_id FROM marks WHERE {match} AND proposal IN ({proposals})"
+        return self.column(sql, *bounds, *values)
+
+    def owning(self, marks: Iterable[Mark]) -> list[Proposal]:
+        ids = msgspec.json.encode({mark.proposal for mark in marks}).decode()
+        return self._load("id IN (SELECT value FROM json_each(?))", ids)
+
+    def _marks(self, where: str, *values: Any) -> list[Mark]:
+        sql = f"SELECT mark, proposal, workspace FROM marks WHERE {where}"
+        return [Mark(*row) for row in self.rows(sql, *values)]
+
+    def get(self, proposal_id: str, *, dismissed: bool = False) -> Proposal | None:
+        return next(iter(self._load("id = ? AND +dismissed = ?", proposal_id, dismissed)), None)
 
     def items(self, view: View, *, dismissed: bool = False) -> dict[str, list[Proposal]]:
         """Each item's variants, oldest first."""
@@ -38,13 +90,12 @@ class Proposals(Table):
         (match, bounds), (where, values) = starts_with("id", prefix), visible_in(view)
         return self._load(f"{match} AND +dismissed = ? AND {where}", *bounds, dismissed, *values)
 
-    def variants_of(self, proposal_id: str) -> list[Proposal]:
-        item = "dismissed, workspace, preset, item"
-        same_item = f"({item}) = (SELECT {item} FROM proposals"
-        return self._load(f"{same_item} WHERE id = ?) AND id != ?", proposal_id, proposal_id)
-
-    def about(self, subject: str, *, dismissed: bool) -> list[Proposal]:
-        return self._load("subject = ? AND +dismissed = ?", subject, dismissed)
+    def in_item(self, plan: Plan, *, dismissed: bool = False) -> list[Proposal]:
+        """The other proposals that ask for what a plan does."""
+        if plan.is_outside_edit or not self._any(dismissed):
+            return []
+        where = "item = ? AND +dismissed = ? AND id != ?"
+        return self._load(where, sameness.item_key(plan), dismissed, plan.id)
 
     def edit_at(self, path: str) -> Proposal | None:
         return next(iter(self._load("edited_path = ?", path)), None)
@@ -70,18 +121,16 @@ class Proposals(Table):
         where = "dismissed = 0 AND edited_id IS NULL AND workspace = ? AND source = coalesce(?, source)"
         return int(self.value(f"SELECT count(*) FROM proposals WHERE {where}", workspace, source))
 
-    def set_dismissed(self, ids: Iterable[str], dismissed: bool) -> None:
-        self.db.executemany(
-            "UPDATE proposals SET dismissed = ? WHERE id = ?", [(dismissed, key) for key in ids]
-        )
+    def set_dismissed(self, proposal_id: str, dismissed: bool) -> None:
+        self.rows("UPDATE proposals SET dismissed = ? WHERE id = ?", dismissed, proposal_id)
 
     def remove(self, ids: Iterable[str]) -> None:
-        self.db.executemany("DELETE FROM proposals WHERE id = ?", [(key,) for key in ids])
+        sql = "DELETE FROM proposals WHERE id = ?; DELETE FROM marks WHERE proposal = ?"
+        self.db.executemany(sql, [(key, key) for key in ids])
 
-    def rewrite(self, plan: Plan) -> None:
-        """Put another plan in a proposal's place. It no longer stands for a file."""
-        sql = "UPDATE proposals SET plan = ?, edited_path = NULL, edited_id = NULL WHERE id = ?"
-        self.rows(sql, msgspec.json.encode(plan).decode(), plan.id)
+    def _any(self, dismissed: bool) -> bool:
+        """Most inboxes are empty, and then a batch's thousands of texts need not be read."""
+        return bool(self.value("SELECT 1 FROM proposals WHERE dismissed = ? LIMIT 1", dismissed))
 
     def _load(self, where: str, *values: Any) -> list[Proposal]:
         rows = self.rows(f"SELECT plan, created_at FROM proposals WHERE {where} ORDER BY rowid", *values)

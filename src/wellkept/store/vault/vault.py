@@ -10,8 +10,10 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from wellkept.config import Config
 from wellkept.locales import _
-from wellkept.rules import names
+from wellkept.rules import admission, names
+from wellkept.rules.markdown.front_matter import Unreadable
 from wellkept.store import files
 
 # A byte of a name that is not UTF-8 becomes a private-use character, which SQLite and JSON can hold.
@@ -34,11 +36,9 @@ class VaultFile(Struct, frozen=True):
 
 
 class Vault:
-    def __init__(self, root: Path, max_file_bytes: int) -> None:
+    def __init__(self, root: Path, config: Config) -> None:
         self.root = root
-        # Archiving adds a line or two, and must not make a file unreadable.
-        self._limit = max_file_bytes
-        self._archive_limit = max_file_bytes + 8192
+        self._config = config
 
     def locate(self, path: str) -> Path:
         """Names are UTF-8 on disk whatever the locale, so that a vault reads the same everywhere."""
@@ -77,7 +77,7 @@ class Vault:
         """For each Markdown file of a folder, a number that changes when the file does."""
         self.check_folder(folder)
         try:
-            listing = files.list_folder(self.locate(folder), is_entry_name)
+            listing = files.list_folder(self.locate(folder), admission.is_entry_name)
         except FileNotFoundError:
             return {}
         # Converted in one piece, which for thousands of names is many times quicker.
@@ -101,22 +101,15 @@ class Vault:
         except (FileNotFoundError, NotADirectoryError):
             return None
         stamp = files.signature(status), min(max(status.st_mtime_ns // 1_000_000, 0), 2**47)
-        limit = self._archive_limit if path.startswith(names.ARCHIVE) else self._limit
+        if not stat.S_ISREG(status.st_mode):
+            return VaultFile(*stamp, problem=_("it is a link, a pipe or a folder, not a regular file"))
         try:
-            data = files.read_regular(file, limit) if stat.S_ISREG(status.st_mode) else None
+            data = files.read_regular(file, admission.size_limit(path, self._config))
+            return VaultFile(*stamp, admission.decode(data, path, self._config))
         except OSError as error:
             return VaultFile(*stamp, problem=error.strerror or type(error).__name__)
-        if data is None:
-            return VaultFile(*stamp, problem=_("it is a link, a pipe or a folder, not a regular file"))
-        if len(data) > limit:
-            return VaultFile(
-                *stamp, problem=_("it is larger than maxFileBytes ({limit})").format(limit=self._limit)
-            )
-        try:
-            return VaultFile(*stamp, data.decode())
-        except UnicodeDecodeError as error:
-            line = data.count(b"\n", 0, error.start) + 1
-            return VaultFile(*stamp, problem=_("it is not UTF-8; save it as UTF-8"), line=line)
+        except Unreadable as error:
+            return VaultFile(*stamp, problem=error.reason, line=error.line)
 
     def digest(self, path: str) -> str | None:
         found = self.read(path)
@@ -125,10 +118,6 @@ class Vault:
     def leftovers(self) -> list[Path]:
         """Temporary files of a commit that died. All are staged in the root, so one look finds them."""
         return files.leftovers(self.root)
-
-
-def is_entry_name(name: str) -> bool:
-    return name.endswith((".md", ".MD", ".Md", ".mD")) and name[0] != "."
 
 
 def name_of(listed: str) -> str:

@@ -6,8 +6,9 @@ from collections import deque
 from collections.abc import Iterable
 from pathlib import Path
 
+from wellkept.rules.admission import is_entry_name
 from wellkept.store.ledger.file_states import UNSURE, FileStates, checksum_of
-from wellkept.store.vault.vault import Vault, is_entry_name, name_of
+from wellkept.store.vault.vault import Vault, name_of
 
 WATCH_ABOVE = 200  # files; below this, a scan at every call is cheaper than a watcher
 

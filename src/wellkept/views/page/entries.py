@@ -2,6 +2,7 @@
 
 from wellkept.locales import N_, _
 from wellkept.model import Change, Entry, Usage
+from wellkept.rules.filters import Filters
 from wellkept.rules.text import first_line, one_line
 from wellkept.search.text.snippets import snippet
 from wellkept.service.memory import Memory
@@ -10,7 +11,7 @@ from wellkept.views.diffs import diff
 from wellkept.views.entries import Shown
 from wellkept.views.lines import Gist
 from wellkept.views.page.parts import Answer, Asked, card, log_cards, paging
-from wellkept.views.search import Filters, highlighted, listed, searched
+from wellkept.views.search import highlighted, listed, searched
 
 MAX_ROW_TAGS = 3
 
@@ -23,7 +24,7 @@ def overview(memory: Memory, _asked: Asked) -> Answer:
     filters = {
         "kind": (_("Kind"), {"": _("Facts and notes"), "fact": _("Facts"), "note": _("Notes")}),
         "track": (_("Track"), {"": _("Both tracks"), **{key: _(name) for key, name in _TRACKS.items()}}),
-        "scope": (_("Layer"), {"": _("Both layers"), **{key: _(name) for key, name in _SCOPES.items()}}),
+        "scope": (_("Scope"), {"": _("Both scopes"), **{key: _(name) for key, name in _SCOPES.items()}}),
         "tag": (_("Tag"), {"": _("Any tag"), **tags}),
     }
     return {

@@ -14,12 +14,10 @@ from wellkept.locales import _, speaking
 from wellkept.model import Proposal
 from wellkept.rules.text import visible
 from wellkept.service.memory import Memory
-from wellkept.service.workspaces.links import suggestions
-from wellkept.views import changes
+from wellkept.views import changes, reminders
 from wellkept.views.lines import Span
 from wellkept.views.page import entries
 from wellkept.views.page.parts import Answer, Asked, card, log_cards, paging
-from wellkept.views.problems import unusable
 
 MAX_PROBLEMS = 3  # named above the composer
 
@@ -77,12 +75,11 @@ def _status(memory: Memory, asked: Asked) -> Answer:
         "snapshot": _("Snapshot"),
         "audit": _("Audit"),
     }
-    waiting = _("Memory changes waiting for your approval: {count}. Type /memory review.")
     return {
         **news,
         "wording": {"language": language, "words": _words()},
-        "waiting": waiting.format(count=count) if count else "",
-        "warnings": [*unusable(problems, MAX_PROBLEMS), *map(visible, suggestions(memory))],
+        "waiting": "".join(reminders.waiting(count, "page")),
+        "warnings": list(map(visible, reminders.warnings(memory, MAX_PROBLEMS))),
         "sections": [{"value": value, "label": label} for value, label in sections.items()],
     }
 
@@ -122,7 +119,8 @@ def _proposal(memory: Memory, proposal: Proposal) -> Answer:
     if more := len(plan.changes[most:]):
         sentence = _("More entries in this change: {count}. `wellkept review` shows them all.")
         lines.append([Span(sentence.format(count=more), "warning")])
-    commands = [f"/memory proposals {verb} {proposal.id[:8]}" for verb in ("approve", "dismiss")]
+    verbs = ("dismiss",) if proposal.is_outdated else ("approve", "dismiss")
+    commands = [f"/memory proposals {verb} {proposal.id[:8]}" for verb in verbs]
     return card(proposal.id, changes.gist(proposal), lines, commands)
 
 

@@ -16,19 +16,41 @@ from msgspec import Struct
 from wellkept import tools
 from wellkept.config import Config, find_home, load_config
 from wellkept.errors import WellkeptError
-from wellkept.hosts.dsh.bridge.news import News
+from wellkept.hosts.caller import owner
 from wellkept.hosts.dsh.bridge.rpc import Call, HostError, Peer
-from wellkept.hosts.dsh.bridge.sessions import Session, approver, past_sessions
-from wellkept.hosts.guard import FILE_TOOLS, SEARCH_TOOLS, encloses, ours_among, refusal
+from wellkept.hosts.dsh.bridge.sessions import (
+    Asked,
+    Logged,
+    Session,
+    answer_in,
+    conversation,
+    past_sessions,
+    question,
+)
+from wellkept.hosts.guard import encloses, ours_among, refusal
 from wellkept.locales import _, speaking
-from wellkept.model import Approver, Caller, Progress
+from wellkept.model import Caller, Progress, Waiting
 from wellkept.rules.snapshot import OPENING
+from wellkept.rules.text import visible
 
 if TYPE_CHECKING:
     from wellkept.service.memory import Memory
 
-_OWNER = Caller(kind="person", source="command", roams=True)
+_OWNER = owner(None, "command")
 _T = TypeVar("_T")
+
+# Each of DSH's file tools, and its argument that names a file or a folder.
+FILE_TOOLS = {
+    "read": "file_path",
+    "read_image": "file_path",
+    "write": "file_path",
+    "edit": "file_path",
+    "str_replace_editor": "path",
+    "glob": "path",
+    "grep": "path",
+}
+# Each tool that walks a folder, and the list in its result that names the files found.
+SEARCH_TOOLS = {"glob": "paths", "grep": "matches"}
 
 
 class _Hello(Struct, frozen=True):
@@ -46,7 +68,9 @@ class _Params(Struct, frozen=True, rename="camel"):
     path: Any = None
     directory: str | None = None
     found: tuple[str, ...] = ()
-    messages: tuple[Any, ...] = ()
+    messages: tuple[Logged, ...] = ()
+    asked: Asked | None = None
+    answer: Any = None
     summary: str = ""
     input: str = ""
     query: dict[str, str] = {}
@@ -64,7 +88,10 @@ def serve() -> None:
 class Bridge:
     def __init__(self, tell: Callable[[str], None], progress: Progress) -> None:
         self._progress = progress
-        self._news = News(tell)
+        self._tell = tell  # on DSH's standard error, which reaches no model and no session log
+        self._told: set[str] = set()
+        self._waiting = 0
+        self._telling = threading.Lock()
         self._opening = threading.Lock()
         self._greeted = False
         self._home = find_home()
@@ -99,7 +126,7 @@ class Bridge:
         if self._store:
             self._store.close()
 
-    def _memory(self, caller: Caller, approver: Approver | None = None) -> "Memory":
+    def _memory(self, caller: Caller) -> "Memory":
         """A store that fails to open is tried again by the next call, so a repair needs no restart."""
         with self._opening:
             if self._store is None:
@@ -112,7 +139,7 @@ class Bridge:
                     caller=_OWNER,
                     progress=self._progress,
                 )
-        return self._store.acting_as(caller, approver)
+        return self._store.acting_as(caller)
 
     def _hello(self, hello: _Hello) -> dict[str, object]:
         if hello.home.strip():  # it may be relative to DSH's folder, which is not ours
@@ -145,12 +172,24 @@ class Bridge:
         self._tell_waiting()
 
     def _tell_waiting(self) -> None:
-        self._news.waiting(self._memory(_OWNER).everywhere())
+        """The count over all workspaces, whenever it has risen. Scanning them all would cost each turn."""
+        from wellkept.views import reminders
+
+        with self._telling:
+            before, self._waiting = self._waiting, self._memory(_OWNER).everywhere().waiting(look=False)
+            if self._waiting > before:
+                self._tell(*reminders.waiting(self._waiting, "host"))
 
     def _turn_started(self, call: Call, params: _Params) -> None:
+        from wellkept.views import reminders
+
         self._tell_waiting()
         if not params.has_panel:
-            self._news.workspace(self._memory(params.session.person()))
+            person = self._memory(params.session.person())
+            for sentence in (*person.notices(), *reminders.warnings(person)):
+                if sentence not in self._told:
+                    self._told.add(sentence)
+                    self._tell(visible(sentence))
 
     def _snapshot(self, call: Call, params: _Params) -> str:
         return self._memory(params.session.agent()).snapshot(inherit=params.session.forked_from)
@@ -158,15 +197,23 @@ class Bridge:
     def _hints(self, call: Call, params: _Params) -> str:
         from wellkept.tools.hints import hint
 
-        return hint(self._memory(params.session.agent()), params.messages)
+        said = "\n".join(message.text for message in conversation(params.messages) if message.typed)
+        return hint(self._memory(params.session.agent()), said)
 
-    def _tool(self, call: Call, params: _Params) -> tools.Result:
+    def _tool(self, call: Call, params: _Params) -> object:
+        name, arguments, asked = params.name, params.arguments, params.asked
         try:
-            memory = self._memory(params.session.agent(), approver(call))
+            memory = self._memory(params.session.agent())
         except WellkeptError as error:
-            return tools.failed(params.name, params.arguments, error)
+            return tools.failed(name, arguments, error)
         history = partial(past_sessions, call, params.session)
-        result = tools.call(memory, params.name, params.arguments, history=history)
+        result = (
+            tools.resume(memory, name, arguments, asked.proposal, asked.shown, answer_in(params.answer))
+            if asked
+            else tools.call(memory, name, arguments, history=history, attended=True)
+        )
+        if isinstance(result, Waiting):
+            return question(memory, result)
         if result.is_error:
             with suppress(WellkeptError):  # the model must still get the call's own error
                 self._tell_waiting()
@@ -205,7 +252,7 @@ class Bridge:
         from wellkept.hosts.dsh.bridge.service import ServiceCall, answer
 
         try:
-            return answer(_decode(call, ServiceCall), partial(self._memory, approver=approver(call)))
+            return answer(_decode(call, ServiceCall), self._memory)
         except WellkeptError as error:
             if "proposal" in error.details:
                 self._tell_waiting()

@@ -10,15 +10,15 @@ from msgspec import Meta, Struct
 from wellkept.config import SOURCE_NAME
 from wellkept.errors import WellkeptError
 from wellkept.formats.memento import record
-from wellkept.hosts.dsh.bridge.sessions import Session, same_folder
+from wellkept.hosts.dsh.bridge.sessions import Asked, Session, answer_in, question, same_folder
 from wellkept.locales import _
-from wellkept.model import Caller, Draft, LogRow, Scope, Track, Written
+from wellkept.model import Caller, Draft, LogRow, Scope, Stored, Track, Waiting
 from wellkept.rules.operations import Add, Consolidate, Operation, Remove, Replace, Seed
 from wellkept.rules.validation import MAX_RESULTS, invalid
 from wellkept.service.memory import Memory
 
 _SOURCE = "plugin"
-# The gate treats these in ways of their own, and their policies were not set with plugins in mind.
+# The policies for these were not set with plugins in mind.
 _RESERVED_SOURCES = ("editor", "import", "sync")
 _WRITES = ("add", "replace", "remove", "consolidate", "seed")
 _T = TypeVar("_T")
@@ -34,6 +34,8 @@ class ServiceCall(Struct, frozen=True, rename="camel"):
     session: Session | None = None
     session_id: str | None = None
     agent_key: str | None = None
+    asked: Asked | None = None
+    answer: Any = None
 
 
 class _Input(Struct, frozen=True, rename="camel"):
@@ -79,16 +81,26 @@ def answer(call: ServiceCall, open_as: Open) -> object:
     if call.session is None:
         message = _("A write needs the agent on whose behalf it is made. Nothing was changed.")
         raise WellkeptError("WRITE_REQUIRES_AGENT", message)
-    if call.action == "seed":
-        return _seed(_convert(call.input, list[_Input]), call.session, open_as)
-    given = _convert(call.input, _Input)
-    given.check_place(call.session)
-    memory = open_as(call.session.agent(given.source))
-    written = memory.write(_operation(call.action, given))
-    return {**_outcome(call.action, written), "usage": memory.usage(given.track, given.scope)}
+    inputs = _convert(call.input, list[_Input]) if call.action == "seed" else [_convert(call.input, _Input)]
+    for given in inputs:
+        given.check_place(call.session)
+    sources = {given.source for given in inputs} or {_SOURCE}
+    if len(sources) > 1:  # policy is chosen by the source of a plan
+        raise invalid(_("The entries of one batch must have the same `source`."))
+    memory = open_as(call.session.agent(sources.pop()))
+    if call.asked:
+        outcome = memory.conclude(call.asked.proposal, call.asked.shown, answer_in(call.answer))
+    else:
+        outcome = memory.submit(_operation(call.action, inputs), attended=True)
+    if isinstance(outcome, Waiting) and outcome.is_asked:
+        return question(memory, outcome)
+    return _result(call.action, memory, memory.require_stored(outcome))
 
 
-def _operation(action: str, given: _Input) -> Operation:
+def _operation(action: str, inputs: list[_Input]) -> Operation:
+    if action == "seed":
+        return Seed(tuple(given.draft() for given in inputs))
+    [given] = inputs
     track, scope, text, tags = given.track, given.scope, given.text, given.tags
     if action == "replace":
         return Replace(given.match, text, tags, track=track, scope=scope)
@@ -99,25 +111,17 @@ def _operation(action: str, given: _Input) -> Operation:
     return Add(given.draft())
 
 
-def _outcome(action: str, written: Written) -> dict[str, object]:
-    entry = written.entries[0]
-    before = [change.before for change in written.changes if change.before]
-    outcome: dict[str, object] = {"entry": record(entry)}
+def _result(action: str, memory: Memory, stored: Stored) -> dict[str, object]:
+    if action == "seed":
+        return {"added": len(stored.changes), "entries": [record(entry) for entry in stored.entries]}
+    entry = stored.entries[0]
+    before = [change.before for change in stored.changes if change.before]
+    result: dict[str, object] = {"entry": record(entry), "usage": memory.usage(entry.track, entry.scope)}
     if action == "replace":
-        outcome["previous"] = record(before[0] if before else entry)
+        result["previous"] = record(before[0] if before else entry)
     if action == "consolidate":
-        outcome["removed"] = [record(old) for old in before]
-    return outcome
-
-
-def _seed(inputs: list[_Input], session: Session, open_as: Open) -> dict[str, object]:
-    for given in inputs:
-        given.check_place(session)
-    sources = {given.source for given in inputs} or {_SOURCE}
-    if len(sources) > 1:  # policy is chosen by the source of a plan
-        raise invalid(_("The entries of one batch must have the same `source`."))
-    written = open_as(session.agent(sources.pop())).write(Seed(tuple(given.draft() for given in inputs)))
-    return {"added": len(written.changes), "entries": [record(entry) for entry in written.entries]}
+        result["removed"] = [record(old) for old in before]
+    return result
 
 
 def _reader(call: ServiceCall, open_as: Open) -> Memory:

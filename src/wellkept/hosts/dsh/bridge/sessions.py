@@ -1,15 +1,19 @@
 """DSH's sessions as the plugin describes them: who is calling, who approves, and what was said before."""
 
 import os
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING
 
 import msgspec
 from msgspec import Struct
 
 from wellkept.hosts.dsh.bridge.rpc import Call, HostError
 from wellkept.locales import _
-from wellkept.model import SHARED, Answer, Approver, Caller, Request
+from wellkept.model import SHARED, Caller, Waiting
+from wellkept.tools.transcripts import Message, PastSession
+
+if TYPE_CHECKING:
+    from wellkept.service.memory import Memory
 
 
 class Session(Struct, frozen=True, rename="camel"):
@@ -42,34 +46,50 @@ class Session(Struct, frozen=True, rename="camel"):
         return Caller(kind="person", workspace=self.cwd, session=self.id, source="command")
 
 
-def approver(call: Call) -> Approver:
-    """Asks through DSH's approval service, in the session that made the call."""
+class Logged(Struct, frozen=True):
+    """A message of DSH's log, without its images, reasoning and tool calls."""
 
-    def approve(request: Request) -> Answer:
-        try:
-            answer: Answer = call.ask("approve", _question(request))
-        except HostError:
-            return "unavailable"
-        return answer if answer in ("allowed-once", "rejected", "cancelled") else "unavailable"
-
-    return approve
+    role: str
+    text: str
+    source: str | None = None
 
 
-def _question(request: Request) -> dict[str, object]:
-    """In the shape that dsh-memento gives its gate."""
-    plan = request.plan
+def conversation(logged: Iterable[Logged]) -> list[Message]:
+    """Plugins also write in the user's role: our hints, runtime context, compaction summaries."""
+    spoken = (
+        each for each in logged if each.role == "assistant" or (each.role, each.source) == ("user", "user")
+    )
+    return [Message(each.text, typed=each.role == "user") for each in spoken]
+
+
+class Asked(Struct, frozen=True):
+    """An open question. The plugin hands this back with the answer, so the bridge need keep nothing."""
+
+    proposal: str
+    shown: str
+
+
+def question(memory: "Memory", waiting: Waiting) -> dict[str, object]:
+    """For DSH's approval card, in the shape that dsh-memento gives its gate."""
+    plan = waiting.proposal.plan
     first, batch = plan.changes[0].entry, plan.action == "seed"
-    return {
+    card = {
         "action": plan.action,
         "track": "batch" if batch else first.track,
         "scope": "batch" if batch else first.scope,
-        "text": request.text,
+        "text": memory.request(plan).text,
         "source": plan.caller.source,
         "count": len(plan.changes),
     }
+    return {"question": card, "asked": Asked(plan.id, waiting.proposal.digest)}
 
 
-def past_sessions(call: Call, current: Session, since: int, limit: int) -> list[dict[str, Any]]:
+def answer_in(reply: object) -> str | None:
+    """DSH answers in words. Anything else, even `true`, is no answer."""
+    return reply if isinstance(reply, str) else None
+
+
+def past_sessions(call: Call, current: Session, since: int, limit: int) -> list[PastSession]:
     """The newest sessions of the same folder, however it was spelt, for `memory_recall`."""
     headers = call.ask("sessions")
     if headers is None:
@@ -88,11 +108,13 @@ def _canonical(folder: str) -> str:
     return os.path.normcase(os.path.realpath(folder))
 
 
-def _transcripts(call: Call, sessions: list[Session]) -> Iterator[dict[str, Any]]:
+def _transcripts(call: Call, sessions: list[Session]) -> Iterator[PastSession]:
     for session in sessions:
         try:
             read = call.ask("transcript", session.id)
         except HostError:  # one damaged log, or one from an older DSH, must not hide the others
             continue
         preset = msgspec.convert(read["session"], Session).private_preset
-        yield {"id": session.id, "preset": preset, "messages": read["messages"]}
+        yield PastSession(
+            session.id or "", conversation(msgspec.convert(read["messages"], list[Logged])), preset
+        )

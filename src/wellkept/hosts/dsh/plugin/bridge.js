@@ -43,6 +43,7 @@ export class Bridge {
   /** @type {Promise<any> | undefined} */
   #started
   #greeted = false
+  #closed = new AbortController()
   #outage = NEVER_STARTED
 
   /**
@@ -82,8 +83,23 @@ export class Bridge {
     return this.#request(method, params, options, this.start())
   }
 
+  /**
+   * A call that may stop with a question for the person. Python keeps the change in its inbox meanwhile and waits for
+   * nothing, so another run of the bridge can take the answer. DSH throws when it cannot ask, which is no answer.
+   * @param {string} method @param {object} params @param {(question: any, signal: AbortSignal) => unknown} approve
+   * @param {CallOptions} options
+   */
+  async write(method, params, approve, options) {
+    const reply = await this.call(method, params, options)
+    if (!reply.asked) return reply
+    const signal = AbortSignal.any([this.#closed.signal, ...(options.signal ? [options.signal] : [])])
+    const answer = await (async () => approve(reply.question, signal))().catch(() => null)
+    return this.call(method, { ...params, asked: reply.asked, answer }, options)
+  }
+
   close() {
     this.#events = {}
+    this.#closed.abort() // withdraws the cards whose answer could no longer be taken
     this.#stop(this.outage('ESHUTDOWN'), Infinity)
   }
 

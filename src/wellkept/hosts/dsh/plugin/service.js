@@ -12,10 +12,11 @@
 export function createService({ bridge, blocking, language, describe, liveSession, approve }) {
   /** @param {string} action */
   const writer = (action) => async (/** @type {unknown} */ input, /** @type {any} */ write) =>
-    bridge.call(
+    bridge.write(
       'service',
       { action, input, session: describe(write?.agent?.session) },
-      { signal: write?.signal, callbacks: { approve: (question, signal) => approve(question, { ...write, signal }) } },
+      (question, signal) => approve(question, { ...write, signal }),
+      { signal: write?.signal },
     )
   /** @param {string} action @param {unknown} input @param {import('./types.js').MemoryReadOptions} [options] */
   const read = (action, input, options) => {

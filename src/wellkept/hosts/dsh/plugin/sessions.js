@@ -10,11 +10,7 @@ export const textOf = (blocks) =>
     .join('\n')
 
 /** A message without its images, reasoning and tool calls. @param {any} message */
-export const describeMessage = ({ role, source, content }) => ({
-  role,
-  source: { kind: source?.kind },
-  content: [{ type: 'text', text: textOf(content) }],
-})
+export const describeMessage = ({ role, source, content }) => ({ role, source: source?.kind, text: textOf(content) })
 
 /** @param {any} header */
 const describeHeader = (header) => ({

@@ -9,10 +9,7 @@ const GUARD_LIMIT_MS = 10_000
 /** Where a tool's relative paths start. @param {Context} ctx @param {any} session */
 const directoryOf = (ctx, session) => session && (ctx.get('workingDirectory')?.get(session) ?? session.header.cwd)
 
-/**
- * DSH throws when it cannot ask, as outside a turn. Python takes that, like no answer, for no consent.
- * @param {Context} ctx @param {{text: string}} question @param {any} asker
- */
+/** @param {Context} ctx @param {{text: string}} question @param {any} asker */
 export function approve(ctx, question, { agent, name = 'memory', callId, signal }) {
   return ctx.get('approval')?.request({ agent, toolName: name, callId, reason: question.text, signal })
 }
@@ -31,17 +28,11 @@ export function registerTool(ctx, bridge, declaration) {
       ],
     },
     async execute(/** @type {any} */ args, /** @type {any} */ { agent, name, callId, signal }) {
-      const result = await bridge.call(
+      const result = await bridge.write(
         'tool',
         { session: describe(ctx, agent?.session), name: declaration.name, arguments: args },
-        {
-          signal,
-          callbacks: {
-            approve: (question, asking) => approve(ctx, question, { agent, name, callId, signal: asking }),
-            sessions: () => listSessions(ctx),
-            transcript: (id) => transcript(ctx, id),
-          },
-        },
+        (question, asking) => approve(ctx, question, { agent, name, callId, signal: asking }),
+        { signal, callbacks: { sessions: () => listSessions(ctx), transcript: (id) => transcript(ctx, id) } },
       )
       if (result.throws) throw new Error(result.text)
       if (args instanceof Object) texts.set(args, result.text)

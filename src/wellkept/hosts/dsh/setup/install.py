@@ -2,7 +2,7 @@
 
 import json
 import shutil
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -19,6 +19,7 @@ from wellkept.hosts.dsh.setup.profiles import (
     named_profile,
     shared_packages,
 )
+from wellkept.hosts.host import Consent
 from wellkept.locales import _
 from wellkept.rules.commands import own_command
 from wellkept.service.host_files import rewrite
@@ -27,9 +28,6 @@ PLUGIN = "wellkept"
 WEB_FIX = "wellkept-web-fix"
 RUNTIME = "runtime.json"
 _SOURCES = {PLUGIN: Path(__file__).parents[1] / "plugin", WEB_FIX: Path(__file__).parents[1] / "web-fix"}
-
-# Given another memory plugin's name and the profiles that run it, may we disable it?
-Consent = Callable[[str, list[str]], bool]
 
 
 def install(home: Path, names: Sequence[str] = (), may_disable: Consent | None = None) -> list[str]:

@@ -1,3 +1,5 @@
+-- A released format never changes. Each later file is the step to the next, and a new ledger takes them all.
+
 CREATE TABLE meta (key TEXT PRIMARY KEY, value NOT NULL) WITHOUT ROWID;
 
 -- The chain. `hash` covers `previous`, `seq`, `event` and `seal`; `seal` covers the row's body.

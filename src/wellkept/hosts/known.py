@@ -1,0 +1,16 @@
+"""Every host, by the name that commands take."""
+
+from wellkept.hosts.claude_code import ClaudeCode
+from wellkept.hosts.codex import Codex
+from wellkept.hosts.dsh.setup import doctor
+from wellkept.hosts.dsh.setup import install as dsh
+from wellkept.hosts.host import Host
+
+
+class _Dsh:
+    install = staticmethod(dsh.install)
+    uninstall = staticmethod(dsh.uninstall)
+    check = staticmethod(doctor.check_dsh)
+
+
+HOSTS: dict[str, Host] = {"dsh": _Dsh(), "claude-code": ClaudeCode(), "codex": Codex()}

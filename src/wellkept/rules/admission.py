@@ -1,0 +1,92 @@
+"""May this file be an entry? One rule for what a caller writes, an editor saves and a sync brings."""
+
+import re
+
+from wellkept.config import Config
+from wellkept.errors import WellkeptError
+from wellkept.locales import _
+from wellkept.model import Change, Entry
+from wellkept.rules import names
+from wellkept.rules.markdown import documents
+from wellkept.rules.markdown.front_matter import Unreadable
+from wellkept.rules.secrets import find_secret
+from wellkept.rules.validation import invalid
+
+_ARCHIVE_ALLOWANCE = 8192  # archiving adds a line or two, and must not make a file too large
+_FENCE_OR_MARKER = r"(?ms)^[ \t]*```.*?^[ \t]*```|^(?P<marker><{7}|>{7})(?: |\r?$)"
+
+
+class HoldsSecret(Unreadable):
+    def __init__(self, kind: str) -> None:
+        super().__init__(_("it holds what looks like a secret ({kind})").format(kind=kind))
+        self.kind = kind
+
+
+def is_entry_name(name: str) -> bool:
+    return name.endswith((".md", ".MD", ".Md", ".mD")) and name[0] != "."
+
+
+def size_limit(path: str, config: Config) -> int:
+    return config.max_file_bytes + (_ARCHIVE_ALLOWANCE if path.startswith(names.ARCHIVE) else 0)
+
+
+def check_size(size: int, path: str, config: Config) -> None:
+    if size > size_limit(path, config):
+        raise Unreadable(_("it is larger than maxFileBytes ({limit})").format(limit=config.max_file_bytes))
+
+
+def decode(data: bytes, path: str, config: Config) -> str:
+    check_size(len(data), path, config)
+    try:
+        return data.decode()
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise Unreadable(_("it is not UTF-8; save it as UTF-8"), line) from None
+
+
+def admit(content: str, path: str, modified: int, config: Config) -> Entry:
+    """The entry that a file is. Raises `Unreadable` if it may be none."""
+    _check_characters(content)
+    entry = documents.parse(content, path, modified)
+    _screen(entry, content, config)
+    return entry
+
+
+def objection(change: Change, config: Config) -> WellkeptError | None:
+    """Why the file that a change leaves may not be stored, whoever consents."""
+    before, after = change.before, change.after
+    # Archiving must stay possible for an entry that was stored under other settings.
+    if after is None or (
+        before and after.archived and (before.title, before.text) == (after.title, after.text)
+    ):
+        return None
+    if after.scope == "user-global" and not (config.allow_global_scope or after.archived):
+        return invalid(_("Global memory is switched off. Save it for this workspace."))
+    try:
+        check_size(len(change.content.encode()), after.path, config)
+        _check_characters(change.content)
+        _screen(after, change.content, config)
+    except HoldsSecret as error:
+        message = _(
+            "Not stored: it holds what looks like a secret ({kind}). Say where the secret is kept instead."
+        )
+        return WellkeptError("SECRET_DETECTED", message.format(kind=error.kind), kind=error.kind)
+    except Unreadable as error:
+        return invalid(_("Not stored: {reason}.").format(reason=error.reason))
+    return None
+
+
+def _check_characters(content: str) -> None:
+    if "\0" in content:
+        raise Unreadable(_("it holds a NUL character"))
+    for found in re.finditer(_FENCE_OR_MARKER, content) if "<" * 7 in content or ">" * 7 in content else ():
+        if found["marker"]:
+            line = content.count("\n", 0, found.start()) + 1
+            raise Unreadable(_("it holds git's conflict markers outside a code fence"), line)
+
+
+def _screen(entry: Entry, content: str, config: Config) -> None:
+    # YAML's escapes can hide a value from the file's text.
+    hidden = (value for value in (entry.title, *entry.tags) if value not in content)
+    if config.redact_secrets and (kind := find_secret("\n\n".join([content, *hidden]))):
+        raise HoldsSecret(kind)

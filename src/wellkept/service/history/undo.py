@@ -1,0 +1,142 @@
+"""Taking back the last action, or a named one: a change to entries, a no, or a link between workspaces."""
+
+from contextlib import closing
+
+from msgspec.structs import replace
+
+from wellkept.errors import WellkeptError
+from wellkept.locales import _
+from wellkept.model import Change, Entry, Event, LogRow, Plan, Proposal, Stored
+from wellkept.rules import names
+from wellkept.rules.markdown import documents
+from wellkept.rules.operations import Undo
+from wellkept.rules.validation import invalid, typed
+from wellkept.rules.visibility import EVERYTHING
+from wellkept.service.access import Access, only
+from wellkept.service.history.log import PRUNED_THROUGH
+from wellkept.service.workspaces import links
+from wellkept.service.writes import dismissals
+from wellkept.service.writes.planning import new_plan
+from wellkept.store.ledger.chain import APPLIED
+from wellkept.store.ledger.ledger import Ledger
+
+_NOS = ("dismissed", "rejected")
+
+
+def prepare(access: Access, operation: Undo) -> Plan | list[LogRow]:
+    """The plan that reverts a change, or else the rows of a decision, for `take_back`."""
+    typed(operation)
+    change_id = _last(access) if operation.change_id is None else _named(access, operation.change_id)
+    rows = access.ledger.chain.of_change(change_id)
+    if not access.caller.roams and not all(
+        access.view.admits(side) for row in rows if row.change for side in row.change.sides
+    ):
+        raise WellkeptError(
+            "OWNER_ONLY", _("That change reaches other workspaces. Undo it with `wellkept undo`.")
+        )
+    applied = [row for row in rows if row.event.outcome == APPLIED and row.change]
+    if not applied and (standing := [row for row in rows if _stands(access, row.event)]):
+        access.require_person()
+        return standing
+    if not applied or applied[0].seq <= (access.ledger.setting(PRUNED_THROUGH) or 0):
+        message = _("The change {id} cannot be undone: it was never applied, or was purged or pruned since.")
+        raise WellkeptError("CHANGE_NOT_FOUND", message.format(id=change_id))
+    if applied[0].event.action == "adopt":
+        raise invalid(_("Taking in existing files changed none of them, so there is nothing to undo."))
+    changes = (_inverse(access.ledger, row.change) for row in reversed(applied) if row.change)
+    return new_plan(access.caller, "undo", changes, undoes=change_id)
+
+
+def take_back(access: Access, rows: list[LogRow]) -> Stored:
+    """A decision changed no entry, and neither does its opposite."""
+    event = rows[0].event
+    if event.action in ("link", "unlink"):
+        return links.revert(access, [row.event for row in rows])
+    found = filter(None, (_proposal_of(access, row.event) for row in rows))
+    proposals = list({proposal.id: proposal for proposal in found}.values())
+    if event.outcome in _NOS:
+        decision = dismissals.lift(access, [proposal.plan for proposal in proposals], event.change_id)
+        sentence = _("{id} waits in the inbox again.")
+    else:
+        item = replace(proposals[0], variants=tuple(proposals[1:]))
+        decision, sentence = (
+            dismissals.dismiss(access, item, "dismissed", event.change_id),
+            _("Dismissed {id}."),
+        )
+    return Stored((), (), decision, sentence.format(id=proposals[0].id[:8]))
+
+
+def _named(access: Access, prefix: str) -> str:
+    ids = access.ledger.chain.change_ids(prefix, access.view) if names.is_id(prefix) else []
+    return only(prefix, ids, "CHANGE_NOT_FOUND", _("No change has the id {id}. `wellkept log` lists them."))
+
+
+def _last(access: Access) -> str:
+    """The latest action that is no undo and still stands. An undo that was undone counts for nothing.
+
+    What cannot be undone is never stepped over: the person would lose something that they did not mean.
+    """
+    undone, obstacle = set[str | None](), None
+    with closing(access.ledger.chain.actions(access.view)) as events:
+        for event in events:
+            is_change = event.outcome == APPLIED
+            if not (is_change or access.caller.kind == "person") or event.change_id in undone:
+                continue
+            if event.undoes:
+                undone.add(event.undoes)
+            elif is_change or _stands(access, event):
+                if obstacle:
+                    advice = _("To undo what came before it, name that: `wellkept undo {id}`.")
+                    raise _cannot(obstacle, advice.format(id=event.change_id))
+                return str(event.change_id)
+            elif event.outcome == "done":
+                obstacle = obstacle or event
+    if obstacle:
+        raise _cannot(obstacle, "")
+    raise WellkeptError("CHANGE_NOT_FOUND", _("There is nothing to undo."))
+
+
+def _cannot(event: Event, advice: str) -> WellkeptError:
+    sentences = {
+        "purge": _("The last action was a purge, which cannot be undone. Nothing was changed."),
+        "push": _("The last action was a sync, and what it sent cannot be called back. Nothing was changed."),
+    }
+    other = _("The last action cannot be undone. Nothing was changed.")
+    return WellkeptError("CHANGE_NOT_FOUND", f"{sentences.get(event.action, other)} {advice}".strip())
+
+
+def _stands(access: Access, event: Event) -> bool:
+    """Whether this is a decision that is still in force, and that we know how to take back."""
+    if event.action in ("link", "unlink"):
+        return "links" in event.detail
+    return event.outcome in (*_NOS, "lifted") and _proposal_of(access, event) is not None
+
+
+def _proposal_of(access: Access, event: Event) -> Proposal | None:
+    """In format 1, a decision was logged under its proposal's id."""
+    proposal_id = event.detail.get("proposal", event.change_id or "")
+    return access.ledger.proposals.get(proposal_id, dismissed=event.outcome in _NOS)
+
+
+def _inverse(ledger: Ledger, change: Change) -> Change:
+    current = ledger.entries.get(change.entry.id)
+    if not documents.is_same_file(current, change.after):
+        message = _(
+            "The entry {id} has changed again since. Undo the later change first; nothing was changed."
+        )
+        raise WellkeptError(
+            "STALE_PLAN", message.format(id=change.entry.short_id), id=change.entry.id, reason="changed"
+        )
+    if change.before is None:
+        return Change(current, None)
+    content = _content_of(ledger, change.before)
+    version = (current or change.before).version + 1
+    return Change(current, replace(change.before, version=version, digest=names.digest(content)), content)
+
+
+def _content_of(ledger: Ledger, version: Entry) -> str:
+    """A version's file, byte for byte unless its row was pruned."""
+    for row in ledger.chain.latest(EVERYTHING, version.id):
+        if row.change and row.change.after and row.change.after.digest == version.digest:
+            return row.change.content
+    return documents.render(version)

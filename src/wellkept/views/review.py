@@ -1,0 +1,108 @@
+"""Going through the inbox, for every front end that can ask one thing at a time."""
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import Literal, Protocol
+
+from msgspec import Struct
+
+from wellkept.errors import WellkeptError
+from wellkept.model import Edit, Proposal, Refused, Stored
+from wellkept.service.memory import Memory
+
+
+class Decision(Struct, frozen=True):
+    id: str
+    outcome: Literal["approved", "dismissed", "lifted", "skipped", "failed"]
+    stored: Stored | None = None
+    error: WellkeptError | None = None
+    put_back: bool = False  # the no has taken an outside edit out of the vault
+
+
+class Reviewer(Protocol):
+    asks_again: bool  # after an answer that settled nothing
+
+    def show(self, proposal: Proposal, number: int, total: int) -> None: ...
+
+    def choose(self, proposal: Proposal, choices: list[str]) -> str:
+        """One of approve, edit, dismiss, skip, all and quit, or the id of a variant to approve instead."""
+
+    def edit(self, text: str, approve: Callable[[str], Stored]) -> Stored | None:
+        """Have the person change a text, for `approve`, which raises if it is refused. None if they don't."""
+
+    def report(self, decision: Decision) -> None: ...
+
+
+def review(memory: Memory, reviewer: Reviewer) -> list[Decision]:
+    ids = [proposal.id for proposal in memory.inbox()]
+    decisions, choice = [], ""
+    for proposal in still_waiting(memory, ids):
+        if choice == "all":
+            decision = decide(memory, proposal.id, True)
+            reviewer.report(decision)
+        else:
+            reviewer.show(proposal, ids.index(proposal.id) + 1, len(ids))
+            choice, decision = _settle(memory, reviewer, proposal)
+        decisions.append(decision)
+        if choice == "quit":
+            break
+    return decisions
+
+
+def still_waiting(memory: Memory, ids: Iterable[str]) -> Iterator[Proposal]:
+    """Each as it is when its turn comes: an earlier answer may have settled it, or put it out of date."""
+    for proposal_id in ids:
+        try:
+            yield memory.proposal(proposal_id)
+        except WellkeptError as error:
+            if error.code != "PROPOSAL_NOT_FOUND":
+                raise
+
+
+def decide(memory: Memory, proposal_id: str, answer: bool, shown: str | None = None) -> Decision:
+    try:
+        outcome = memory.decide(proposal_id, answer, shown)
+    except WellkeptError as error:  # the store's own trouble, which need not hold up the rest either
+        outcome = Refused(error)
+    if isinstance(outcome, Stored):
+        return Decision(proposal_id, "approved", outcome)
+    return (
+        Decision(proposal_id, "dismissed", put_back=outcome.put_back)
+        if outcome.said_no
+        else Decision(proposal_id, "failed", error=outcome.error)
+    )
+
+
+def _settle(memory: Memory, reviewer: Reviewer, proposal: Proposal) -> tuple[str, Decision]:
+    choices = ["dismiss", "skip", "quit"]
+    if not proposal.is_outdated:
+        choices += ["approve", "all", *(variant.id for variant in proposal.variants)]
+        choices += ["edit"] if proposal.plan.new_text else []
+    decision = Decision(proposal.id, "skipped")
+    while (choice := reviewer.choose(proposal, choices)) not in ("skip", "quit"):
+        chosen = next((variant for variant in proposal.variants if variant.id == choice), proposal)
+        if choice == "edit":
+            decision = _edit(memory, reviewer, proposal)
+        else:
+            decision = decide(memory, chosen.id, choice != "dismiss", chosen.digest)
+        reviewer.report(decision)
+        is_gone = decision.error and decision.error.code in ("PROPOSAL_NOT_FOUND", "STALE_PLAN")
+        if (
+            decision.outcome in ("approved", "dismissed")
+            or is_gone
+            or choice == "all"
+            or not reviewer.asks_again
+        ):
+            break
+    return choice, decision
+
+
+def _edit(memory: Memory, reviewer: Reviewer, proposal: Proposal) -> Decision:
+    def approve(text: str) -> Stored:
+        return memory.require_stored(memory.decide(proposal.id, True, proposal.digest, edit=Edit(text=text)))
+
+    assert proposal.plan.new_text
+    try:
+        stored = reviewer.edit(proposal.plan.new_text.entry.text, approve)
+    except WellkeptError as error:
+        return Decision(proposal.id, "failed", error=error)
+    return Decision(proposal.id, "approved" if stored else "skipped", stored)
