@@ -48,5 +48,5 @@ def _event(access: Access, caller: Caller, action: str, outcome: str, fields: di
     here = access.workspace.key if access.workspace else None
     if fields.get("decided_by") == "person" and fields["workspace"] not in (GLOBAL, here):
         fields["decided_in"] = here
-    who = {"actor": caller.kind, "source": caller.source, "session": caller.session}
+    who: dict[str, Any] = {"actor": caller.kind, "source": caller.source, "session": caller.session}
     return Event(at=now(), action=action, outcome=outcome, **who | fields)
