@@ -303,7 +303,7 @@ class LogRow(Struct, frozen=True):
     change: Change | None = None
 
 
-class Purged(Struct, frozen=True):
+class Purged(Struct, frozen=True, rename="camel"):
     """What a purge erased, and where copies may remain."""
 
     id: str

@@ -54,7 +54,7 @@ def test_filters_and_pages(panel):
     expect(panel).to_contain_text("1–5 of 7")
     panel.get_by_role("button", name="Next").click()
     expect(titles(panel)).to_have_text(["Runbook 1", "Runbook 0"])
-    panel.get_by_role("combobox", name="Layer").select_option(label="Global")
+    panel.get_by_role("combobox", name="Scope").select_option(label="Global")
     expect(panel).to_contain_text("Nothing matches.")
     panel.get_by_role("button", name="Clear search and filters").click()
     panel.get_by_role("combobox", name="Track").select_option(label="User")

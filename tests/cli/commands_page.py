@@ -91,7 +91,7 @@ def page():
     sections = [part for name, parser in parsers().items() for part in _section(name, parser)]
     verbs = [
         f"| `{_cell(f'/memory {verb} {arguments}'.strip())}` | {summary} |"
-        for verb, (arguments, summary) in GRAMMAR.items()
+        for verb, (_function, arguments, summary) in GRAMMAR.items()
     ]
     return "\n\n".join([INTRODUCTION.strip(), contents, *sections, "\n".join([SLASH, *verbs])]) + "\n"
 

@@ -15,9 +15,9 @@ from mcp import MCPError
 
 from tests.checks import ledger_path
 from tests.hosts.mcp_client import COMMAND, MODES, add, chose, connect
-from wellkept import tools
 from wellkept.config import Config
 from wellkept.hosts.mcp.server import MAX_OPEN
+from wellkept.tools.schema import declarations
 
 both_revisions = pytest.mark.parametrize("revision", MODES)
 
@@ -46,7 +46,7 @@ def test_the_same_tools_through_the_same_gate(workspace, owner, revision):
         served = [
             {"name": t.name, "description": t.description, "parameters": t.input_schema} for t in listed
         ]
-        assert served == tools.declarations(Config())
+        assert served == declarations(Config())
         assert (await add(client, "用 pnpm")).structured_content["ok"]
         assert (await add(client, "用 pnpm")).structured_content["unchanged"]
         assert (await add(client, "Likes tabs")).structured_content["error"]["outcome"] == "rejected"

@@ -9,7 +9,7 @@ from tests.checks import refused
 from tests.sync.machines import Machine, Remote
 from wellkept import Memory
 from wellkept.errors import WellkeptError
-from wellkept.hosts.guard import refusal
+from wellkept.hosts.guard import Guard
 from wellkept.service.sync.exchange import sync
 from wellkept.service.workspaces import links
 
@@ -352,7 +352,7 @@ def test_the_saved_address_is_guarded_wherever_the_ledger_lies(laptop):
     laptop.configure(dbPath="elsewhere/memory.db")
     laptop.sync()
     (saved,) = (laptop.home / "elsewhere").glob("*/remote")
-    assert refusal(str(saved), None, laptop.home, laptop.memory.config)
+    assert Guard(laptop.home, laptop.memory.config, None).refusal(str(saved))
 
 
 def test_undo_does_not_step_over_a_push(laptop):

@@ -81,9 +81,9 @@ def test_work_trees_clones_and_subfolders_are_recognised(workspace, tmp_path, re
     git(workspace, "worktree", "add", "-q", tmp_path / "feature")
     git(tmp_path, "clone", "-q", workspace, "copy")
     places = {"feature": "work tree", "copy": "clone", "shop/api": "lies inside", "feature/api": "work tree"}
-    for name, kinship in places.items():
+    for name, relation in places.items():
         (tmp_path / name).mkdir(exist_ok=True)
-        assert kinship in told(tmp_path / name) and workspace.as_posix() in told(tmp_path / name)
+        assert relation in told(tmp_path / name) and workspace.as_posix() in told(tmp_path / name)
         assert seen(tmp_path / name) == []
 
 

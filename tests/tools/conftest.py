@@ -2,8 +2,8 @@ from contextlib import ExitStack
 
 import pytest
 
-from wellkept import tools
 from wellkept.service.memory import Memory
+from wellkept.tools import calls
 
 
 @pytest.fixture
@@ -16,7 +16,7 @@ def agent(home, workspace):
             memory = opened.enter_context(Memory(home, approver=approver, config=settings, **place))
 
             def call(name, /, history=None, **arguments):
-                return tools.call(memory, name, arguments, history=history)
+                return calls.call(memory, name, arguments, history=history)
 
             call.memory = memory
             return call

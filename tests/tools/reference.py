@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from wellkept.config import Config
-from wellkept.tools import declarations
+from wellkept.tools.schema import declarations
 
 PAGE = Path(__file__).parents[2] / "docs" / "tools.md"
 MARK = "<!-- The rest is generated from src/wellkept/tools/records.py by: python -m tests.tools.reference -->"

@@ -9,9 +9,10 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from tests.tools import reference
-from wellkept import tools
 from wellkept.config import Config
+from wellkept.tools import calls
 from wellkept.tools.records import TOOLS
+from wellkept.tools.schema import declarations
 
 DSH_KEYWORDS = {"type", "properties", "required", "items", "enum", "description"}
 
@@ -23,7 +24,7 @@ def keywords(schema):
 
 @pytest.mark.parametrize("language", ["en", "zh"])
 def test_all_seven_fit_their_allowance_in_keywords_that_dsh_knows(language):
-    declared = tools.declarations(Config(language=language))
+    declared = declarations(Config(language=language))
     assert [tool["name"] for tool in declared] == list(Config().tools)
     sent = [{"input_schema": tool.pop("parameters"), **tool} for tool in declared]
     assert len(json.dumps(sent, ensure_ascii=False)) <= 6000
@@ -33,9 +34,7 @@ def test_all_seven_fit_their_allowance_in_keywords_that_dsh_knows(language):
 
 
 def test_parameters_are_those_of_the_two_plugins():
-    names = {
-        tool["name"]: " ".join(tool["parameters"]["properties"]) for tool in tools.declarations(Config())
-    }
+    names = {tool["name"]: " ".join(tool["parameters"]["properties"]) for tool in declarations(Config())}
     assert names == {
         "memory": "action track scope text match matches limit tags",
         "memory_recall": "query memoryLimit historyLimit",
@@ -48,20 +47,20 @@ def test_parameters_are_those_of_the_two_plugins():
 
 
 def test_declarations_say_nothing_of_policy_and_hold_no_template_marks():
-    declared = tools.declarations(Config(write_policy="off"))
-    assert declared == tools.declarations(Config(write_policy="auto"))
+    declared = declarations(Config(write_policy="off"))
+    assert declared == declarations(Config(write_policy="auto"))
     assert not re.search(r"policy|\{\{", json.dumps(declared), re.IGNORECASE)
 
 
 def test_a_subset_is_all_that_is_declared_or_run(agent):
     call = agent(tools=["memory_get", "memory_search"])
-    assert [tool["name"] for tool in tools.declarations(call.memory.config)] == [
+    assert [tool["name"] for tool in declarations(call.memory.config)] == [
         "memory_search",
         "memory_get",
     ]
     assert call("memory_save", title="T", body="B").is_error
     assert call.memory.list().total == 0
-    assert tools.declarations(Config(enabled=False)) == []
+    assert declarations(Config(enabled=False)) == []
 
 
 def test_the_reference_page_is_current():
@@ -69,7 +68,7 @@ def test_the_reference_page_is_current():
 
 
 def test_declaring_loads_no_tool_and_no_sdk():
-    code = "import sys, wellkept.tools; print(*sys.modules)"
+    code = "import sys, wellkept.tools.schema; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, check=True).stdout.split()
     assert not {b"mcp", b"wellkept.tools.facts", b"wellkept.tools.notes"} & set(loaded)
 
@@ -90,7 +89,7 @@ def test_declaring_loads_no_tool_and_no_sdk():
     ],
 )
 def test_a_bad_call_names_its_cause(call, name, arguments, cause):
-    result = tools.call(call.memory, name, arguments)
+    result = calls.call(call.memory, name, arguments)
     assert (result.is_error, result.value["error"]["code"]) == (True, "INVALID_INPUT")
     assert cause in result.text
 
@@ -117,6 +116,6 @@ VALUES = st.recursive(
 def test_any_arguments_give_a_result_that_can_be_sent(call, data):
     tool = TOOLS[data.draw(st.sampled_from(list(TOOLS)))]
     keys = st.sampled_from(tool.__struct_encode_fields__)
-    result = tools.call(call.memory, tool.name, data.draw(st.dictionaries(keys, VALUES, max_size=3)))
+    result = calls.call(call.memory, tool.name, data.draw(st.dictionaries(keys, VALUES, max_size=3)))
     assert json.dumps([result.text, result.value], ensure_ascii=False, allow_nan=False).encode()
     assert result.is_error == ("error" in result.value)

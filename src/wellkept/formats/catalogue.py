@@ -88,13 +88,11 @@ def _resolved(path: Path) -> Path:
     try:
         real = Path(os.path.realpath(path, strict=True))
     except (FileNotFoundError, NotADirectoryError, ValueError):
-        raise WellkeptError(
-            "INVALID_INPUT", _("There is no file or folder {path}.").format(path=path)
-        ) from None
+        message = _("There is no file or folder {path}.").format(path=path)
+        raise WellkeptError("INVALID_INPUT", message) from None
     # CLAUDE.md is often a link to AGENTS.md. In a cloned repository it could be one to any private file.
-    harmless = real.is_relative_to(path.parent.resolve()) and source.is_markdown(path) == source.is_markdown(
-        real
-    )
+    same_kind = source.is_markdown(path) == source.is_markdown(real)
+    harmless = same_kind and real.is_relative_to(path.parent.resolve())
     if path.is_symlink() and not (real.is_dir() or harmless):
         raise Unreadable(_("It is a link to {target}. If you mean that file, name it.").format(target=real))
     return real

@@ -9,7 +9,7 @@ from wellkept.formats import folders, instructions
 from wellkept.formats.reading import Reading
 from wellkept.formats.source import MAX_MARKDOWN_BYTES, check_size
 from wellkept.locales import _
-from wellkept.model import Draft
+from wellkept.model import Draft, Track
 from wellkept.rules.markdown.front_matter import Unreadable
 
 FILES = ("memory.md", "user.md")
@@ -47,13 +47,9 @@ def _read_file(reading: Reading, path: Path) -> None:
     check_size(len(text), MAX_MARKDOWN_BYTES)
     # Hermes knows no projects, but plugins that borrow its format keep one such file for each.
     of_project = path.parent.parent.name == "projects"
-    like = Draft(
-        text="",
-        pinned=True,
-        track="user" if "user" in path.name.lower() else "agent",
-        scope=reading.scope("workspace" if of_project else "user-global"),
-        source="hermes",
-    )
+    track: Track = "user" if "user" in path.name.lower() else "agent"
+    scope = reading.scope("workspace" if of_project else "user-global")
+    like = Draft(text="", pinned=True, track=track, scope=scope, source="hermes")
     parts = re.split(_DELIMITER, text)
     if len(parts) == 1 and re.search(r"(?m)^(#+|[-*]) ", text):  # written by hand, or by dsh-memento
         for block in instructions.blocks(text):

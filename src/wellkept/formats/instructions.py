@@ -43,10 +43,8 @@ class Block(Struct, frozen=True):
 
 def recognises(path: Path) -> bool:
     words = set(re.split(r"[\W_]+", path.name.lower()))
-    return bool(words & {"claude", "agents", "gemini", "cursorrules"}) or path.name.lower() in (
-        "copilot-instructions.md",
-        "memory.md",
-    )
+    by_name = path.name.lower() in ("copilot-instructions.md", "memory.md")
+    return by_name or bool(words & {"claude", "agents", "gemini", "cursorrules"})
 
 
 def read(reading: Reading) -> None:
@@ -103,13 +101,8 @@ def add_block(reading: Reading, path: Path, block: Block, like: Draft, *, was_fa
         draft = replace(like, text=block.text, track=layer[0], scope=scope)
     elif block.heading:
         lead = block.heading.rstrip(":：")
-        lead += (
-            ":\n"
-            if block.is_code or re.match(r"[|>]|\d+[.)] ", block.text)
-            else ": "
-            if lead.isascii()
-            else "："
-        )
+        needs_own_line = block.is_code or re.match(r"[|>]|\d+[.)] ", block.text)
+        lead += ":\n" if needs_own_line else ": " if lead.isascii() else "："
         draft = replace(like, text=lead + block.text, tags=(as_tag(block.heading),))
         text_line -= lead.count("\n")
     else:
@@ -159,9 +152,8 @@ def blocks(text: str) -> Iterator[Block]:
         elif first.type == "html_block":
             body = "".join(part.partition("-->")[2] for part in f"-->{body}".split("<!--"))
         if body.strip():
-            yield Block(
-                start + 1, body.strip(), " / ".join(headings.values()), first.type in ("fence", "code_block")
-            )
+            is_code = first.type in ("fence", "code_block")
+            yield Block(start + 1, body.strip(), " / ".join(headings.values()), is_code)
 
 
 def _spans(tokens: Sequence[Token], lines: Sequence[str]) -> list[tuple[Token, int, int, str]]:
@@ -180,14 +172,12 @@ def _spans(tokens: Sequence[Token], lines: Sequence[str]) -> list[tuple[Token, i
         introduced = last is not None and lines[last[2] - 1].rstrip("*_ \t").endswith((":", "："))
         # Numbered steps mean something only together.
         split_list = token.type == "bullet_list_open" and not introduced
-        if last and (
-            (introduced and token.type in (*_LISTS, "table_open", "code_block")) or token.type == "fence"
-        ):
+        completes = introduced and token.type in (*_LISTS, "table_open", "code_block")
+        if last and (completes or token.type == "fence"):
             spans[-1] = (last[0], last[1], end, "")
         elif not split_list:
-            spans.append(
-                (token, start, end, tokens[index + 1].content if token.type == "heading_open" else "")
-            )
+            words = tokens[index + 1].content if token.type == "heading_open" else ""
+            spans.append((token, start, end, words))
     return spans
 
 

@@ -4,6 +4,8 @@ import os
 from functools import cache
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from wellkept.formats import json_records, source
 from wellkept.formats.links import check_links
 from wellkept.formats.reading import Place, Reading
@@ -41,9 +43,8 @@ def read(reading: Reading) -> None:
         if source.inside(folder, reading.root) == folder:
             files += filter(source.is_markdown, reading.files(folder))
         else:
-            reading.problems.append(
-                reading.place(folder).problem(_("It is a link, and links are not followed."))
-            )
+            reason = _("It is a link, and links are not followed.")
+            reading.problems.append(reading.place(folder).problem(reason))
     label = cache(_label)
     for done, path in enumerate(files, 1):
         reading.report_progress(done, len(files))
@@ -71,9 +72,8 @@ def _place(reading: Reading, path: Path, parts: tuple[str, ...]) -> Place:
 
 def _label(folder: Path) -> str:
     try:
-        label = json_records.member(
-            json_records.members(source.read_text(folder / "project.json", 65536)), "path"
-        )
+        text = source.read_text(folder / "project.json", 65536)
+        label = json_records.member(json_records.members(text), "path")
     except Unreadable:
         return ""
     return label if isinstance(label, str) else ""
@@ -90,19 +90,6 @@ def _project(reading: Reading, entry: Entry, label: str) -> str | None:
 
 
 def _draft(entry: Entry, project_path: str | None) -> Draft:
-    return Draft(
-        id=entry.id,
-        title=entry.title,
-        text=entry.text or entry.title,
-        pinned=entry.pinned,
-        track=entry.track,
-        scope=entry.scope,
-        project_path=project_path,
-        preset=entry.preset,
-        tags=entry.tags,
-        confidence=entry.confidence,
-        source=entry.source or "dsh-memory-lite",
-        created_at=entry.created_at,
-        updated_at=entry.updated_at,
-        archived_at=entry.archived_at,
-    )
+    draft = Draft(**{name: getattr(entry, name) for name in Draft.__struct_fields__})
+    text, origin = entry.text or entry.title, entry.source or "dsh-memory-lite"
+    return replace(draft, text=text, source=origin, project_path=project_path)

@@ -55,9 +55,8 @@ def _records(reading: Reading) -> Iterator[tuple[Place, Raw | bytes]]:
     text = _from_backup(reading) if reading.magic.startswith(ZIP_MAGIC) else reading.text
     document = json_records.members(text)
     if json_records.member(document, "next"):
-        reading.remarks.append(
-            reading.place().problem(_("This is one page of a longer list. Import the rest too."))
-        )
+        reason = _("This is one page of a longer list. Import the rest too.")
+        reading.remarks.append(reading.place().problem(reason))
     array = next((document[name] for name in ENVELOPES if name in document), None)
     return json_records.array_records(reading, text, array)
 

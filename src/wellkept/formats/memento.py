@@ -44,6 +44,7 @@ class Record(Struct, frozen=True, kw_only=True, rename="camel"):
 
 
 _COLUMNS = dict(zip(Record.__struct_fields__, Record.__struct_encode_fields__, strict=True))
+_ALIKE = ("id", "text", "track", "scope", "recall_count")  # in a record, a draft and an entry
 
 
 def read(reading: Reading) -> None:
@@ -80,9 +81,8 @@ def _read_tables(reading: Reading, db: apsw.Connection, name: str) -> None:
         reason = _(
             "Its schema version is {version}; 1 to {newest} are known. Import its JSON export instead."
         )
-        raise Unreadable(
-            reason.format(version=version if version.isdecimal() else "?", newest=_NEWEST_SCHEMA)
-        )
+        shown = version if version.isdecimal() else "?"
+        raise Unreadable(reason.format(version=shown, newest=_NEWEST_SCHEMA))
     present = {row[1] for row in db.execute("PRAGMA table_info(entries)")}
     columns = [column for column in _COLUMNS if column in present]
     for number, *values in db.execute(f"SELECT {', '.join(['rowid', *columns])} FROM entries ORDER BY rowid"):
@@ -91,20 +91,16 @@ def _read_tables(reading: Reading, db: apsw.Connection, name: str) -> None:
             row = {_COLUMNS[column]: value for column, value in zip(columns, values, strict=True)}
             row["tags"] = json_records.parse(json_records.encoded(str(row.get("tags") or "[]")))
             _add(reading, json_records.convert(row, Record), place)
-    if "proposals" in tables and (
-        waiting := db.execute("SELECT count(*) FROM proposals WHERE status = 'pending'").get
-    ):
+    pending = "SELECT count(*) FROM proposals WHERE status = 'pending'"
+    if "proposals" in tables and (waiting := db.execute(pending).get):
         reason = _("Proposals that were never approved stay behind: {count}.").format(count=waiting)
         reading.remarks.append(Place(name).problem(reason))
 
 
 def _add(reading: Reading, record: Record, place: Place) -> None:
     draft = Draft(
-        id=record.id,
-        text=record.text,
+        **{name: getattr(record, name) for name in _ALIKE},
         pinned=True,
-        track=record.track,
-        scope=record.scope,
         # A global entry also records the folder that it was written in, which means nothing.
         project_path=record.workspace_key or None if record.scope == "workspace" else None,
         preset=record.agent_key or "",
@@ -114,7 +110,6 @@ def _add(reading: Reading, record: Record, place: Place) -> None:
         updated_at=reading.time(record.updated_at, place),
         version=max(record.version, 1),
         session=record.session_id,
-        recall_count=record.recall_count,
         last_recalled=reading.time(record.last_recalled, place),
     )
     reading.add(draft, place)
@@ -134,19 +129,15 @@ def write(facts: Sequence[Entry], budgets: Sequence[Usage]) -> str:
 def record(entry: Entry) -> Record:
     """An entry in dsh-memento's shape."""
     return Record(
-        id=entry.id,
-        track=entry.track,
-        scope=entry.scope,
+        **{name: getattr(entry, name) for name in _ALIKE},
         workspace_key=workspace_key(entry.project_path),
         agent_key=entry.preset,
-        text=entry.text,
         source=entry.source or "wellkept",
         tags=entry.tags,
         version=entry.version,
         created_at=max(entry.created_at, 0),
         updated_at=max(entry.updated_at, 0),
         last_recalled=entry.last_recalled,
-        recall_count=entry.recall_count,
         session_id=entry.session,
     )
 

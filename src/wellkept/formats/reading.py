@@ -141,9 +141,8 @@ class Reading:
             text = text if title in text else f"{title}\n\n{text}"
             title = first_line(title)
         tags = self._fitting_tags(draft.tags, place)
-        self.candidates.append(
-            Candidate(replace(draft, text=text, title=title, tags=tags), place, is_instruction)
-        )
+        draft = replace(draft, text=text, title=title, tags=tags)
+        self.candidates.append(Candidate(draft, place, is_instruction))
         return True
 
     def is_secret(self, text: str, place: Place, text_line: int | None = None) -> bool:
@@ -152,9 +151,8 @@ class Reading:
         kind = find_secret(text) if self.options.screen else None
         if kind and text_line:
             lines = enumerate(text.split("\n"), text_line)
-            place = Place(
-                place.path, next((number for number, line in lines if find_secret(line)), text_line)
-            )
+            line = next((number for number, line in lines if find_secret(line)), text_line)
+            place = Place(place.path, line)
         if kind:
             self.secrets.append(place.problem(kind))
         self._characters += len(text)

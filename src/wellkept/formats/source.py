@@ -70,9 +70,8 @@ def inside(path: Path, root: Path) -> Path | None:
 
 def spelt(name: str) -> str:
     """A file's name as text, also under a locale that cannot decode it."""
-    return name.encode("utf-8", "surrogateescape" if os.name == "posix" else "replace").decode(
-        "utf-8", "replace"
-    )
+    data = name.encode("utf-8", "surrogateescape" if os.name == "posix" else "replace")
+    return data.decode("utf-8", "replace")
 
 
 def is_markdown(path: Path) -> bool:

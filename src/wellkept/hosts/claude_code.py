@@ -16,9 +16,8 @@ class ClaudeCode(SettingsHost):
     next_steps = (N_("Restart Claude Code. It sends the memory that it is shown to its model provider."),)
 
     def files(self) -> tuple[SettingsFile, SettingsFile]:
-        return SettingsFile(folders.claude_code_state()), SettingsFile(
-            folders.claude_code() / "settings.json"
-        )
+        servers, hooks = folders.claude_code_state(), folders.claude_code() / "settings.json"
+        return SettingsFile(servers), SettingsFile(hooks)
 
     def handler(self, words: list[str]) -> dict[str, Any]:
         """On Windows the shell may be Git Bash or PowerShell, so we use the form that needs none."""

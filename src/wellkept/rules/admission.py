@@ -56,9 +56,8 @@ def objection(change: Change, config: Config) -> WellkeptError | None:
     """Why the file that a change leaves may not be stored, whoever consents."""
     before, after = change.before, change.after
     # Archiving must stay possible for an entry that was stored under other settings.
-    if after is None or (
-        before and after.archived and (before.title, before.text) == (after.title, after.text)
-    ):
+    is_same = before and after and (before.title, before.text) == (after.title, after.text)
+    if after is None or (after.archived and is_same):
         return None
     if after.scope == "user-global" and not (config.allow_global_scope or after.archived):
         return invalid(_("Global memory is switched off. Save it for this workspace."))

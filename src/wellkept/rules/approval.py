@@ -16,11 +16,9 @@ def describe(plan: Plan, related: Sequence[Related] = ()) -> str:
         for number, change in enumerate(plan.changes, 1)
     ]
     for other in related:
-        label = (
-            _("⚠ Nearly repeats {id}: {text}")
-            if other.relation == "repeats"
-            else _("⚠ May contradict {id}: {text}")
-        )
+        label = _("⚠ May contradict {id}: {text}")
+        if other.relation == "repeats":
+            label = _("⚠ Nearly repeats {id}: {text}")
         lines.append(label.format(id=one_line(other.entry.short_id), text=_quote(other.entry.text)))
     return "\n".join(lines)
 

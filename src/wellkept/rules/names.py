@@ -9,6 +9,8 @@ from wellkept.model import GLOBAL
 
 ARCHIVE = ".archive"
 UNKNOWN_WORKSPACE = "unknown"  # holds an archived file that does not say where it came from
+RESERVED = r"(?i:con|prn|aux|nul|com\d|lpt\d)"  # on Windows
+_UNSAFE_NAME = rf'[<>:"\\|?*]|~\d|^{RESERVED} *\.'
 
 
 def normal_path(path: str) -> str:
@@ -60,6 +62,11 @@ def file_name(title: str, entry_id: str) -> str:
     """Safe on every platform: the id after the hyphen keeps it from being a name that Windows reserves."""
     suffix = entry_id if re.fullmatch(r"[A-Za-z0-9_-]{1,64}", entry_id) else digest(entry_id)[:32]
     return f"{slug(title)}-{suffix}.md"
+
+
+def is_portable(name: str) -> bool:
+    """Whether a file name is safe on every system."""
+    return name.isprintable() and len(name.encode()) <= 200 and not re.search(_UNSAFE_NAME, name)
 
 
 def slug(title: str) -> str:

@@ -26,9 +26,8 @@ def parse_time(text: str) -> int:
     except ValueError:
         moment = _spelt_otherwise(text)
     try:
-        return (moment.replace(tzinfo=moment.tzinfo or UTC).astimezone(UTC) - _EPOCH) // timedelta(
-            milliseconds=1
-        )
+        moment = moment.replace(tzinfo=moment.tzinfo or UTC).astimezone(UTC)
+        return (moment - _EPOCH) // timedelta(milliseconds=1)
     except OverflowError:
         raise ValueError("out of range") from None
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from typing import TypeVar
 
 import msgspec
 
@@ -19,6 +20,8 @@ MAX_QUERY = 10_000
 MAX_RESULTS = 1000
 LAST_TIME = 253_402_300_799_999  # the end of the year 9999
 
+T = TypeVar("T")
+
 
 def invalid(message: str) -> WellkeptError:
     return WellkeptError("INVALID_INPUT", message)
@@ -35,17 +38,23 @@ def typed(record: msgspec.Struct) -> None:
         raise invalid(_("Invalid input: {cause}").format(cause=cause)) from None
 
 
+def converted(value: object, shape: type[T], *, strict: bool = True) -> T:
+    """Plain data from a host or a page, as a record."""
+    try:
+        return msgspec.convert(value, shape, strict=strict)
+    except msgspec.ValidationError as error:
+        raise invalid(_("Invalid input: {cause}").format(cause=error)) from None
+
+
 def clean_draft(draft: Draft, config: Config) -> Draft:
     text = clean_text(draft.text, config)
     if draft.id is not None and not names.is_id(draft.id):
         raise invalid(_("An id is one line of at most 128 characters."))
-    if not all(
-        0 <= (time or 0) <= LAST_TIME for time in (draft.created_at, draft.updated_at, draft.archived_at)
-    ):
+    times = draft.created_at, draft.updated_at, draft.archived_at
+    if not all(0 <= (time or 0) <= LAST_TIME for time in times):
         raise invalid(_("A time lies outside the years 1970 to 9999."))
-    if not all(
-        0 <= (count or 0) <= LAST_TIME for count in (draft.version, draft.recall_count, draft.last_recalled)
-    ):
+    counts = draft.version, draft.recall_count, draft.last_recalled
+    if not all(0 <= (count or 0) <= LAST_TIME for count in counts):
         raise invalid(_("A version or recall count is out of range."))
     title = clean_title(draft.title) if draft.title.strip() else first_line(text)
     return msgspec.structs.replace(draft, text=text, title=title, tags=clean_tags(draft.tags))

@@ -55,9 +55,8 @@ class Access(Struct, frozen=True):
 
     def require_person(self) -> None:
         if self.caller.kind != "person":
-            raise WellkeptError(
-                "OWNER_ONLY", _("Only the owner can do this, from their own terminal or /memory.")
-            )
+            message = _("Only the owner can do this, from their own terminal or /memory.")
+            raise WellkeptError("OWNER_ONLY", message)
 
 
 def grant(store: Store, caller: Caller, *, everywhere: bool = False) -> Access:
@@ -71,6 +70,11 @@ def shown_together(store: Store, key: str, path: str = "") -> View:
     path = "" if key == GLOBAL else store.workspaces.paths().get(key, path)
     aliases = store.workspaces.resolve(path).aliases if path else frozenset()
     return View(joined({key, *aliases}, store.ledger.links()))
+
+
+def facts_beside(store: Store, key: str) -> list[Entry]:
+    """The facts that share their budgets with a workspace's."""
+    return store.ledger.entries.facts(shown_together(store, key))
 
 
 def only(prefix: str, ids: Sequence[str], code: Code, missing: str) -> str:

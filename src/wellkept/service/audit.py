@@ -10,14 +10,10 @@ from wellkept.service.access import Access
 
 def record(access: Access, action: str, outcome: str, *, snapshot: str | None = None, **fields: Any) -> int:
     """Log what a caller did, where only those who share its view will see it."""
-    place = {
-        "workspace": access.workspace.key if access.workspace else GLOBAL,
-        "preset": access.caller.preset,
-    }
+    workspace, caller = access.workspace.key if access.workspace else GLOBAL, access.caller
+    fields = {"workspace": workspace, "preset": caller.preset, **fields}
     with access.ledger.transaction():
-        return access.ledger.chain.append(
-            _event(access, access.caller, action, outcome, place | fields), snapshot=snapshot
-        )
+        return access.ledger.chain.append(_event(access, caller, action, outcome, fields), snapshot=snapshot)
 
 
 def record_change(access: Access, plan: Plan, change: Change, outcome: str, **fields: Any) -> int:

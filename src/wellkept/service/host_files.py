@@ -1,20 +1,29 @@
 """Writing the files of a host program, which are its user's and not ours."""
 
+import shutil
 import stat
 from pathlib import Path
 
-from wellkept.store.files import write_atomically
+from wellkept.store.files import is_link, write_atomically
+
+__all__ = ["is_link", "remove", "rewrite"]
 
 
 def rewrite(path: Path, data: bytes) -> bool:
     """Give a file these bytes, crash-safely, keeping its mode and any link to it. False if it had them."""
     path = path.resolve()
-    if not path.exists():
-        write_atomically(path, data)
-        return True
-    if path.read_bytes() == data:
+    mode = stat.S_IMODE(path.stat().st_mode) if path.exists() else None
+    if mode is not None and path.read_bytes() == data:
         return False
-    mode = stat.S_IMODE(path.stat().st_mode)
     write_atomically(path, data)
-    path.chmod(mode)
+    if mode is not None:
+        path.chmod(mode)
     return True
+
+
+def remove(folder: Path) -> None:
+    """Of a link, such as pnpm makes, only the link goes."""
+    if is_link(folder):
+        folder.unlink()
+    elif folder.exists():
+        shutil.rmtree(folder)

@@ -8,31 +8,11 @@ from typing import Any, TypeVar, Unpack
 
 from msgspec.structs import replace
 
+from wellkept import model
 from wellkept.config import config_path, find_home, load_config
 from wellkept.errors import WellkeptError
 from wellkept.locales import _, speaking
-from wellkept.model import (
-    Approver,
-    Caller,
-    Confidence,
-    Draft,
-    Edit,
-    Entry,
-    Hit,
-    LogRow,
-    Outcome,
-    Page,
-    Plan,
-    Problem,
-    Progress,
-    Proposal,
-    Purged,
-    Refused,
-    Scope,
-    Stored,
-    Track,
-    Usage,
-)
+from wellkept.model import Caller, Confidence, Draft, Entry, Hit, Page, Proposal, Scope, Stored, Track
 from wellkept.rules import budgets, operations, validation
 from wellkept.rules.filters import Filters
 from wellkept.rules.times import iso
@@ -46,6 +26,7 @@ from wellkept.service.writes.planning import Planner, action_of
 from wellkept.store.store import Store
 
 T = TypeVar("T")
+EntriesOf = Callable[[T], Sequence[Entry]]
 StrPath = str | os.PathLike[str]
 
 
@@ -57,11 +38,11 @@ class Memory(Client):
         home: StrPath | None = None,
         *,
         workspace: StrPath | None = None,
-        approver: Approver | None = None,
+        approver: model.Approver | None = None,
         config: Mapping[str, Any] | None = None,
         config_origin: str = "config",
         caller: Caller | None = None,
-        progress: Progress | None = None,
+        progress: model.Progress | None = None,
         read_only: bool = False,
     ) -> None:
         folder = find_home(home)
@@ -85,7 +66,7 @@ class Memory(Client):
 
     # Writing
 
-    def submit(self, operation: operations.Operation, *, attended: bool = False) -> Outcome:
+    def submit(self, operation: operations.Operation, *, attended: bool = False) -> model.Outcome:
         """Any write. A front end that can ask says `attended`, puts the question, and calls `conclude`."""
         attended = attended or self.approver is not None
         with enter(self) as access:
@@ -96,11 +77,9 @@ class Memory(Client):
                     planned = Planner(access).plan(operation)
             except WellkeptError as error:
                 return gate.refuse(access, action_of(operation), error)
-            outcome = (
-                gate.submit(access, planned, attended=attended)
-                if isinstance(planned, Plan)
-                else undo.take_back(access, planned)
-            )
+            if not isinstance(planned, model.Plan):
+                return undo.take_back(access, planned)
+            outcome = gate.submit(access, planned, attended=attended)
         return ask_approver(self, outcome)
 
     def write(self, operation: operations.Operation) -> Stored:
@@ -110,9 +89,8 @@ class Memory(Client):
         self, text: str, *, track: Track = "user", scope: Scope = "workspace", tags: Sequence[str] = ()
     ) -> Entry:
         """Store a fact."""
-        return self._one(
-            operations.Add(Draft(text=text, pinned=True, track=track, scope=scope, tags=_many(tags)))
-        )
+        draft = Draft(text=text, pinned=True, track=track, scope=scope, tags=_many(tags))
+        return self._one(operations.Add(draft))
 
     def save(
         self,
@@ -153,9 +131,8 @@ class Memory(Client):
         tags: Sequence[str] | None = None,
         confidence: Confidence | None = None,
     ) -> Entry:
-        return self._one(
-            operations.Update(id, title, body, None if tags is None else _many(tags), confidence)
-        )
+        new_tags = None if tags is None else _many(tags)
+        return self._one(operations.Update(id, title, body, new_tags, confidence))
 
     def pin(self, id: str) -> Entry:
         return self._one(operations.Update(id, pinned=True))
@@ -179,11 +156,8 @@ class Memory(Client):
 
     def get(self, id: str, *, archived: bool = False, recall: bool = True) -> Entry:
         """An entry by id or unique prefix. With `archived`, it may be in the archive."""
-        return self._read(
-            lambda access: access.entry(id, archived=None if archived else False),
-            lambda entry: [entry],
-            recall,
-        )
+        state = None if archived else False
+        return self._read(lambda access: access.entry(id, archived=state), lambda entry: [entry], recall)
 
     def list(self, *, limit: int | None = None, offset: int = 0, **filters: Unpack[Filters]) -> Page:
         """Newest first."""
@@ -214,15 +188,12 @@ class Memory(Client):
 
         def fetch(access: Access) -> list[Hit]:
             validation.check_query(query, limit)
-            return search.search(
-                access, query, access.narrowed(**filters), min(limit, validation.MAX_RESULTS)
-            )
+            most = min(limit, validation.MAX_RESULTS)
+            return search.search(access, query, access.narrowed(**filters), most)
 
         return self._read(fetch, lambda hits: [hit.entry for hit in hits], recall)
 
-    def _read(
-        self, fetch: Callable[[Access], T], entries_of: Callable[[T], Sequence[Entry]], recall: bool
-    ) -> T:
+    def _read(self, fetch: Callable[[Access], T], entries_of: EntriesOf[T], recall: bool) -> T:
         with enter(self) as access:
             result = fetch(access)
             if outside_edits.recheck(self._store, entries_of(result)):
@@ -252,12 +223,12 @@ class Memory(Client):
         with enter(self) as access:
             return access.ledger.entries.tags(access.view)
 
-    def budgets(self) -> builtins.list[Usage]:
+    def budgets(self) -> builtins.list[model.Usage]:
         with enter(self) as access:
             facts = access.ledger.entries.facts(access.view)
         return budgets.report(facts, self.config.budgets, apart=self._everywhere)
 
-    def usage(self, track: Track, scope: Scope) -> Usage:
+    def usage(self, track: Track, scope: Scope) -> model.Usage:
         return next(usage for usage in self.budgets() if (usage.track, usage.scope) == (track, scope))
 
     def record(self, entry: Entry) -> dict[str, Any]:
@@ -318,8 +289,8 @@ class Memory(Client):
         answer: bool,
         shown: str | None,
         only: Collection[str] | None = None,
-        edit: Edit | None = None,
-    ) -> Stored | Refused:
+        edit: model.Edit | None = None,
+    ) -> Stored | model.Refused:
         """Say yes or no to a proposal. `shown` is its `digest` as the person saw it."""
         with enter(self) as access, access.store.locked():
             try:
@@ -329,14 +300,14 @@ class Memory(Client):
             return gate.decide(access, proposal, answer, shown, only, edit)
 
     def approve(self, id: str, *, text: str | None = None) -> Stored:
-        return self.require_stored(
-            self.decide(id, True, None, edit=None if text is None else Edit(text=text))
-        )
+        edit = None if text is None else model.Edit(text=text)
+        return self.require_stored(self.decide(id, True, None, edit=edit))
 
     def dismiss(self, id: str) -> Proposal:
         """Say no, and do not be asked about that text again."""
         proposal = self.proposal(id)
-        if isinstance(outcome := self.decide(proposal.id, False, None), Refused) and not outcome.said_no:
+        outcome = self.decide(proposal.id, False, None)
+        if isinstance(outcome, model.Refused) and not outcome.said_no:
             raise outcome.error
         return proposal
 
@@ -365,7 +336,7 @@ class Memory(Client):
             access.require_person()
             return outside_edits.file_text(self._store, access.entry(id))
 
-    def problems(self, *, look: bool = True) -> builtins.list[Problem]:
+    def problems(self, *, look: bool = True) -> builtins.list[model.Problem]:
         """Files that cannot be used."""
         with enter(self, look=look) as access:
             return outside_edits.problems(self._store, access.view)
@@ -379,7 +350,7 @@ class Memory(Client):
 
     def log(
         self, id: str | None = None, *, limit: int | None = None, offset: int = 0
-    ) -> builtins.list[LogRow]:
+    ) -> builtins.list[model.LogRow]:
         """Newest first."""
         with enter(self) as access:
             return log.log(access, id, limit, offset)
@@ -393,7 +364,7 @@ class Memory(Client):
         with enter(self) as access:
             return access.ledger.chain.head()[0]
 
-    def purge(self, id: str) -> Purged:
+    def purge(self, id: str) -> model.Purged:
         from wellkept.service.history.purge import purge
 
         with enter(self, thorough=True) as access:

@@ -74,9 +74,8 @@ def _require_extra() -> None:
 def _require_model(store: Store) -> None:
     _require_extra()
     if not embeddings.model_folder(store.home, store.config.semantic.model).is_dir():
-        raise WellkeptError(
-            "MISSING_EXTRA", _("The model is not here yet. Run `wellkept semantic download`.")
-        )
+        message = _("The model is not here yet. Run `wellkept semantic download`.")
+        raise WellkeptError("MISSING_EXTRA", message)
     try:
         embeddings.encoder(store)
     except Exception as error:  # the runtime's errors share no narrower class
@@ -143,10 +142,8 @@ def _prepare(source: Path, target: Path) -> None:
     from wellkept.search.semantic.encoder import MODEL_FILE, TOKENIZER_FILE, Encoder
 
     pooling = source / _POOLING
-    if (
-        pooling.exists()
-        and not msgspec.json.decode(pooling.read_bytes(), type=_Pooling).pooling_mode_mean_tokens
-    ):
+    settings = pooling.read_bytes() if pooling.exists() else b"{}"
+    if not msgspec.json.decode(settings, type=_Pooling).pooling_mode_mean_tokens:
         raise ValueError(_("Only models with mean pooling are supported."))
     shutil.copyfile(source / TOKENIZER_FILE, target / TOKENIZER_FILE)
     if exported := [source / name for name in _EXPORTED if (source / name).exists()]:

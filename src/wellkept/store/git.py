@@ -40,15 +40,7 @@ _SETTINGS = (
     "http.lowSpeedTime=60",
 )
 # How to reach a remote is the person's to say. Git's other variables could point it at another repository.
-_KEPT_VARIABLES = (
-    "GIT_SSH",
-    "GIT_SSL",
-    "GIT_ASKPASS",
-    "GIT_PROXY",
-    "GIT_HTTP",
-    "GIT_CONFIG_",
-    "GIT_EXEC_PATH",
-)
+_KEPT_VARIABLES = "GIT_(SSH|SSL|ASKPASS|PROXY|HTTP|CONFIG_|EXEC_PATH)"
 _NO_PROMPTS = {
     "GIT_TERMINAL_PROMPT": "0",
     "GIT_ASKPASS": "",
@@ -138,9 +130,8 @@ class Repository:
         for row in rows.split(b"\0")[:-1]:
             about, _tab, path = row.partition(b"\t")
             mode, _kind, blob, size = about.decode().split()
-            listing[path.decode("utf-8", "backslashreplace")] = Blob(
-                blob, int(size) if size.isdecimal() else 0, mode.startswith("100")
-            )
+            found = Blob(blob, int(size) if size.isdecimal() else 0, mode.startswith("100"))
+            listing[path.decode("utf-8", "backslashreplace")] = found
         return listing
 
     def read(self, blobs: Iterable[Blob]) -> dict[str, bytes]:
@@ -148,9 +139,8 @@ class Repository:
         sizes = {blob.id: blob.size for blob in blobs}
         if not sizes:
             return {}
-        output = io.BytesIO(
-            self._run("cat-file", "--batch", given="".join(f"{key}\n" for key in sizes).encode())
-        )
+        asked = "".join(f"{key}\n" for key in sizes).encode()
+        output = io.BytesIO(self._run("cat-file", "--batch", given=asked))
         contents = {}
         for key, size in sizes.items():
             output.readline()
@@ -250,11 +240,10 @@ class Repository:
         environment = {
             name: value
             for name, value in os.environ.items()
-            if not name.startswith("GIT_") or name.startswith(_KEPT_VARIABLES)
+            if not name.startswith("GIT_") or re.match(_KEPT_VARIABLES, name)
         }
-        environment |= {"GIT_ALLOW_PROTOCOL": "file:ssh:https:http:git"} | (
-            {} if self._interactive else _NO_PROMPTS
-        )
+        environment["GIT_ALLOW_PROTOCOL"] = "file:ssh:https:http:git"
+        environment |= {} if self._interactive else _NO_PROMPTS
         settings = [word for setting in _SETTINGS for word in ("-c", setting)]
         try:
             return subprocess.Popen(

@@ -36,9 +36,8 @@ def steps_of(change: Change) -> list[Step]:
     in_place = before and after and before.path == after.path
     steps = []
     if after:
-        steps.append(
-            Step(after.path, change.content, change.found or (before.digest if before and in_place else None))
-        )
+        expected = change.found or (before.digest if before and in_place else None)
+        steps.append(Step(after.path, change.content, expected))
     # Where a person moved the file, it has left its old place already.
     if before and not in_place and not change.found:
         steps.append(Step(before.path, None, before.digest))
@@ -103,8 +102,8 @@ class Journal:
                 raise WellkeptError("STORE_UNAVAILABLE", message.format(cause=error), blocked=True) from error
 
     def sweep(self) -> None:
-        """Remove dead commits' temporary files. Needs the lock."""
-        for temp in self._vault.leftovers():
+        """Remove dead commits' temporary files, which are all staged in the root. Needs the lock."""
+        for temp in files.leftovers(self._vault.root):
             temp.unlink(missing_ok=True)
 
     def _prepare(self, folder: str) -> None:
@@ -135,9 +134,7 @@ class Journal:
         if digest == step.result:
             return found.signature if found else None
         if digest != step.expected:
-            return (
-                UNSURE  # somebody edited it meanwhile; that edit is theirs to keep, and the next scan sees it
-            )
+            return UNSURE  # somebody edited it meanwhile; that is theirs to keep, and the next scan sees it
         if step.content is None:
             files.patiently(file.unlink)
             return None

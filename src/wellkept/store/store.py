@@ -99,18 +99,16 @@ class Store:
                 "The vault {vault} is missing or empty. Nothing was deleted. Put it back or set vaultPath; "
                 "to start afresh, move the ledger {ledger} away."
             )
-            raise WellkeptError(
-                "VAULT_MISSING", message.format(vault=self.vault.root, ledger=self.ledger_path)
-            )
+            message = message.format(vault=self.vault.root, ledger=self.ledger_path)
+            raise WellkeptError("VAULT_MISSING", message)
 
     def index(self) -> "Index":
         """The search index, brought up to date."""
         if self._index is None:
             from wellkept.store.index.index import Index
 
-            self._index = self._opened.enter_context(
-                closing(Index(self.index_path, read_only=self.read_only))
-            )
+            index = Index(self.index_path, read_only=self.read_only)
+            self._index = self._opened.enter_context(closing(index))
         self._index.catch_up(self.ledger.entries, self.progress)
         return self._index
 
@@ -134,9 +132,7 @@ class Store:
     def _identity(self) -> object:
         """Changes when the ledger is replaced or deleted, or, for a copy, written to."""
         if self.read_only:
-            return _stamp(self.ledger_path), _stamp(
-                self.ledger_path.with_name(f"{self.ledger_path.name}-wal")
-            )
+            return _stamp(self.ledger_path), _stamp(Path(f"{self.ledger_path}-wal"))
         try:
             return self.ledger_path.stat().st_ino, self._lock_path.stat().st_ino
         except FileNotFoundError:
@@ -168,7 +164,7 @@ class Store:
         with suppress(OSError, WellkeptError):
             if self.ledger.setting(SCRUB_DUE):
                 self.scrub(seconds=0.1)
-            elif self.journal.is_unfinished() or self.vault.leftovers():
+            elif self.journal.is_unfinished() or files.leftovers(self.vault.root):
                 with self.locked():
                     self.journal.sweep()
 
@@ -203,9 +199,8 @@ class Store:
                 "Close your hosts and move the ledger away, and wellkept starts a new one from those files; "
                 "only history and the inbox are lost."
             )
-            return WellkeptError(
-                "STORE_CORRUPT", message.format(path=self.ledger_path, cause=error, vault=self.vault.root)
-            )
+            message = message.format(path=self.ledger_path, cause=error, vault=self.vault.root)
+            return WellkeptError("STORE_CORRUPT", message)
         if _is_denial(error):
             message = _("Memory's files cannot be written ({cause}). Nothing was stored.")
             return WellkeptError("STORE_READ_ONLY", message.format(cause=error))

@@ -1,7 +1,7 @@
 """`memory` and `memory_recall`, with dsh-memento's results."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import msgspec
 
@@ -10,23 +10,13 @@ from wellkept.model import Draft, Entry, Stored
 from wellkept.rules.operations import Add, Consolidate, Operation, Remove, Replace
 from wellkept.rules.text import one_line
 from wellkept.search.text.snippets import snippet
+from wellkept.service.memory import Memory
+from wellkept.tools import results
 from wellkept.tools.past_sessions import recall_history
 from wellkept.tools.records import Facts, Recall
-from wellkept.tools.results import (
-    PAGE_BYTES,
-    Item,
-    Result,
-    describe_freshness,
-    freshness,
-    literal_first,
-    page,
-    written_result,
-)
+from wellkept.tools.results import PAGE_BYTES, Item, Result, describe_freshness, freshness
 from wellkept.tools.schema import invalid, needed
 from wellkept.tools.transcripts import History
-
-if TYPE_CHECKING:
-    from wellkept.service.memory import Memory
 
 MAX_ENTRIES = 1000
 _WHOLE_NOTE_CHARS = 1000  # a longer note would crowd out the other matches
@@ -48,7 +38,7 @@ def operation(call: Facts) -> Operation:
     return Consolidate(call.matches or (), text, call.tags, track=track, scope=scope)
 
 
-def written(memory: "Memory", call: Facts, stored: Stored) -> Result:
+def written(memory: Memory, call: Facts, stored: Stored) -> Result:
     entry = stored.entries[0]
     usage = memory.usage(entry.track, entry.scope)
     value = {"action": call.action, "ok": True, "entry": _public(entry), "usage": msgspec.to_builtins(usage)}
@@ -68,10 +58,10 @@ def written(memory: "Memory", call: Facts, stored: Stored) -> Result:
     sentence = (done[call.action] if stored.changes else unchanged).format(
         id=entry.short_id, layer=_layer(entry), count=len(merged), used=usage.used, limit=usage.limit
     )
-    return written_result(memory, stored, value, sentence)
+    return results.written_result(memory, stored, value, sentence)
 
 
-def query(memory: "Memory", call: Facts) -> Result:
+def query(memory: Memory, call: Facts) -> Result:
     text = call.text or ""
     limit = min(call.limit or memory.config.max_entries_per_query, MAX_ENTRIES)
     found = memory.query(text, track=call.track, scope=call.scope, limit=limit, recall=False)
@@ -79,7 +69,7 @@ def query(memory: "Memory", call: Facts) -> Result:
     return Result({"action": "query", "ok": True, **value}, shown)
 
 
-def recall(memory: "Memory", call: Recall, history: History | None) -> Result:
+def recall(memory: Memory, call: Recall, history: History | None) -> Result:
     query = call.query.strip()
     if not query:
         raise invalid(Recall, _("`query` is empty"))
@@ -87,7 +77,7 @@ def recall(memory: "Memory", call: Recall, history: History | None) -> Result:
     literal = memory.query(query, limit=MAX_ENTRIES, recall=False)
     ranked = [hit.entry for hit in memory.search(query, limit=limit + 1, recall=False)]
     by_id = {entry.id: entry for entry in (*literal.entries, *ranked)}
-    joined = literal_first([entry.id for entry in literal.entries], [entry.id for entry in ranked])
+    joined = results.literal_first([entry.id for entry in literal.entries], [entry.id for entry in ranked])
     best = [by_id[id] for id in joined[:limit]]
     value, shown = _matches(memory, best, max(literal.total, len(joined)), query, PAGE_BYTES // 2)
     past, said = recall_history(memory.caller, memory.config.recall, query, call.history_limit, history)
@@ -95,9 +85,9 @@ def recall(memory: "Memory", call: Recall, history: History | None) -> Result:
 
 
 def _matches(
-    memory: "Memory", entries: Sequence[Entry], total: int, query: str, room: int
+    memory: Memory, entries: Sequence[Entry], total: int, query: str, room: int
 ) -> tuple[dict[str, Any], str]:
-    items = page(entries, lambda entry: _match(memory, entry, query), room)
+    items = results.page(entries, lambda entry: _match(memory, entry, query), room)
     memory.recalled([item.entry for item in items])
     truncated = len(items) < total
     if not items:
@@ -111,7 +101,7 @@ def _matches(
     return value, "\n".join(lines)
 
 
-def _match(memory: "Memory", entry: Entry, query: str) -> Item:
+def _match(memory: Memory, entry: Entry, query: str) -> Item:
     value = _public(entry) | freshness(memory, entry)
     remarks = f"{_layer(entry)}; {describe_freshness(value)}"
     text = entry.text

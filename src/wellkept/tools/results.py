@@ -5,7 +5,7 @@ another item or for something that wellkept said.
 """
 
 from collections.abc import Callable, Iterable, Sequence
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
 from msgspec import Struct
 
@@ -14,12 +14,12 @@ from wellkept.locales import _
 from wellkept.model import Entry, Stored
 from wellkept.rules.text import one_line
 from wellkept.rules.times import DAY, now
-
-if TYPE_CHECKING:
-    from wellkept.service.memory import Memory
+from wellkept.service.memory import Memory
 
 # DSH moves a result of about 50 KB to a file and Codex cuts one at about 40 KB.
 PAGE_BYTES = 30_000
+# A model is not told whether a person or a setting refused.
+_OUTCOMES = {"unavailable": "unavailable", "inbox-full": "unavailable", "cancelled": "cancelled"}
 _Key = TypeVar("_Key")
 
 
@@ -61,7 +61,7 @@ def project_or_global(entry: Entry) -> str:
     return "project" if entry.scope == "workspace" else "global"
 
 
-def freshness(memory: "Memory", entry: Entry) -> dict[str, Any]:
+def freshness(memory: Memory, entry: Entry) -> dict[str, Any]:
     """How far an entry can still be relied on, as fields of a value."""
     fields: dict[str, Any] = {"ageDays": max(0, now() - entry.updated_at) // DAY}
     if vanished := memory.vanished(entry):
@@ -81,7 +81,7 @@ def describe_vanished(files: list[str]) -> str:
     return "; " + _("may be outdated, cites files that are gone: {files}").format(files=", ".join(files))
 
 
-def written_result(memory: "Memory", stored: Stored, value: dict[str, Any], sentence: str) -> Result:
+def written_result(memory: Memory, stored: Stored, value: dict[str, Any], sentence: str) -> Result:
     """A write's result, with the older entries that it may have made redundant or untrue."""
     lines = [one_line(sentence)]
     if not stored.changes:
@@ -108,34 +108,8 @@ def failure(error: WellkeptError) -> tuple[dict[str, Any], str]:
     details = error.details
     value: dict[str, Any] = {"code": error.code, "message": error.message}
     if error.code == "WRITE_DENIED":
-        value |= _denial(details)
+        value["outcome"] = _OUTCOMES.get(details.get("outcome", ""), "rejected")
     if "used" in details:
         value["usage"] = {key: details[key] for key in ("track", "scope", "used", "limit")}
-    value |= {key: details[key] for key in ("candidates", "sample") if key in details}
-    return value, f"{error.code}: {one_line(value['message'])}"
-
-
-def _denial(details: dict[str, Any]) -> dict[str, Any]:
-    """Worded here, because the service's message names settings, which the model must not learn."""
-    outcome = details.get("outcome")
-    if proposal := details.get("proposal"):
-        message = _(
-            "Not stored yet: the change waits for the user's review. Do not retry. "
-            "Tell the user that `wellkept review` shows it."
-        )
-        return {"message": message, "outcome": "unavailable", "proposal": proposal}
-    if outcome == "inbox-full":
-        message = _(
-            "Not stored: nobody could approve the change, and the review inbox is full. Do not retry. "
-            "Tell the user to run `wellkept review`."
-        )
-        return {"message": message, "outcome": "unavailable"}
-    if outcome == "dismissed":
-        message = _(
-            "Not stored: the user has refused this before. Do not retry or reword it. If they want it now, "
-            "`wellkept inbox --dismissed` shows it, and `wellkept dismiss --lift` offers it again."
-        )
-        return {"message": message, "outcome": "rejected"}
-    if outcome == "cancelled":
-        return {"message": _("Not stored: the change got no answer. Do not retry."), "outcome": outcome}
-    return {"message": _("Not stored: the change was refused. Do not retry."), "outcome": "rejected"}
+    value |= {key: details[key] for key in ("proposal", "candidates", "sample") if key in details}
+    return value, f"{error.code}: {one_line(error.message)}"

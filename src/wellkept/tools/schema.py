@@ -6,18 +6,24 @@ from typing import Any
 import msgspec
 from msgspec import inspect
 
+from wellkept.config import Config
 from wellkept.errors import WellkeptError
-from wellkept.locales import _
+from wellkept.locales import _, speaking
 from wellkept.rules.text import one_line
-from wellkept.tools.records import Facts, Tool
+from wellkept.tools.records import TOOLS, Facts, Tool
 
 # What `memory` calls the scopes; the other tools understand that spelling too.
 _OTHER_SPELLING = {"user-global": "global", "workspace": "project"}
 _QUOTED_AT_MOST = 200
 
 
-def declaration(tool: type[Tool]) -> dict[str, Any]:
-    """Name, description and parameters, in the current language."""
+def declarations(config: Config) -> list[dict[str, Any]]:
+    """Name, description and parameters of each tool that the settings offer."""
+    with speaking(config.language):
+        return [_declaration(tool) for name, tool in TOOLS.items() if config.enabled and name in config.tools]
+
+
+def _declaration(tool: type[Tool]) -> dict[str, Any]:
     record = inspect.type_info(tool)
     assert isinstance(record, inspect.StructType)
     parameters: dict[str, Any] = {

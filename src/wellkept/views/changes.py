@@ -45,10 +45,8 @@ def outcome(written: Stored, *, diffs: bool = False) -> list[Line]:
     if written.remark:
         return [[Span(written.remark)]]
     if not written.changes:
-        return [
-            _done(_("Already stored, so nothing changed:"), Change(None, same))
-            for same in written.entries[:1]
-        ]
+        verb = _("Already stored, so nothing changed:")
+        return [_done(verb, Change(None, same)) for same in written.entries[:1]]
     lines = []
     for change in written.changes[:MAX_LISTED]:
         lines.append(_done(_(_WORDS[_kind(change)][0]), change))
@@ -83,11 +81,8 @@ def summary(proposal: Proposal, *, folder: bool = False) -> Line:
 
 def gist(proposal: Proposal, *, folder: bool = False) -> Gist:
     changes, main = proposal.plan.changes, _main(proposal)
-    about = [
-        place(main.entry, folder=folder),
-        one_line(proposal.plan.caller.source),
-        age(proposal.created_at),
-    ]
+    source = one_line(proposal.plan.caller.source)
+    about = [place(main.entry, folder=folder), source, age(proposal.created_at)]
     if len(changes) > 1:
         about.append(_("entries: {count}").format(count=len(changes)))
     if proposal.is_outdated:
@@ -104,11 +99,9 @@ def in_full(memory: Memory, proposal: Proposal, *, folder: bool = False) -> list
     # A batch from sync or an import may reach beyond this workspace.
     keys = {change.entry.workspace for change in proposal.plan.changes} - {GLOBAL}
     folder = folder or len(keys) > 1 or proposal.plan.origin in ("sync", "import")
-    asker = (
-        _("Proposed {age} by {source}, session {session}")
-        if caller.session
-        else _("Proposed {age} by {source}")
-    )
+    asker = _("Proposed {age} by {source}")
+    if caller.session:
+        asker = _("Proposed {age} by {source}, session {session}")
     if proposal.plan.origin == "outside-edit":
         asker = _("Changed outside wellkept, noticed {age}")
     asker = asker.format(age=age(proposal.created_at), source=caller.source, session=caller.session)
@@ -141,11 +134,8 @@ def why_outdated(proposal: Proposal) -> str:
 
 
 def _against_today(proposal: Proposal) -> list[Change]:
-    today = proposal.changed_since
-    return [
-        replace(change, before=today.get(change.entry.id) or change.before)
-        for change in proposal.plan.changes
-    ]
+    today, changes = proposal.changed_since, proposal.plan.changes
+    return [replace(change, before=today.get(change.entry.id) or change.before) for change in changes]
 
 
 def mendable(error: WellkeptError) -> bool:

@@ -45,10 +45,8 @@ def unapproved(memory: Memory, **filters: Unpack[Filters]) -> list[Shown]:
 def record(memory: Memory, shown: Shown) -> dict[str, Any]:
     fields = {**memory.record(shown.entry), "vanished": shown.vanished}
     if shown.waiting:
-        fields["outsideEdit"] = {
-            "proposal": shown.waiting,
-            "approvedText": shown.approved and shown.approved.text,
-        }
+        approved = shown.approved and shown.approved.text
+        fields["outsideEdit"] = {"proposal": shown.waiting, "approvedText": approved}
     return fields
 
 
@@ -83,11 +81,8 @@ def label(entry: Entry) -> str:
 def item(shown: Shown, *, folder: bool = False, snippet: Line = ()) -> list[Line]:
     """An entry in a list."""
     entry = shown.entry
-    head = [
-        Span(one_line(entry.short_id), "id"),
-        Span(f"  {label(entry)}  "),
-        Span(_about(entry, folder), "quiet"),
-    ]
+    about = Span(_about(entry, folder), "quiet")
+    head = [Span(one_line(entry.short_id), "id"), Span(f"  {label(entry)}  "), about]
     return [head, *indented([snippet] if snippet else []), *indented(_warning_lines(shown))]
 
 

@@ -41,11 +41,8 @@ def gist(row: LogRow) -> Gist:
     """When, which change, what, and on whose word."""
     event = row.event
     when = datetime.fromtimestamp(event.at / 1000).strftime("%Y-%m-%d %H:%M")
-    what = (
-        event.action.removesuffix("-denied")
-        if event.outcome in ("queued", "lifted", "edited")
-        else event.action
-    )
+    is_open = event.outcome in ("queued", "lifted", "edited")
+    what = event.action.removesuffix("-denied") if is_open else event.action
     if row.change:
         what += f" {row.change.entry.short_id}  {label(row.change.entry)}"
     return Gist(when=when, id=(event.change_id or "")[:8], text=one_line(what), about=_who(event))

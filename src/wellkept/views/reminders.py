@@ -31,13 +31,11 @@ def waiting(count: int, place: Place) -> list[str]:
 def warnings(memory: Memory, most_files: int = 5) -> list[str]:
     """Files that cannot be used, and memory that may be this folder's. They stay until the person acts."""
     problems = memory.problems(look=False)
-    sentences = [
-        _("Cannot use {problem}").format(problem=one_line(str(each))) for each in problems[:most_files]
-    ]
+    sentence = _("Cannot use {problem}")
+    sentences = [sentence.format(problem=one_line(str(each))) for each in problems[:most_files]]
     if rest := len(problems[most_files:]):
-        sentences.append(
-            _("More files that cannot be used: {count}. `wellkept doctor` lists them.").format(count=rest)
-        )
+        more = _("More files that cannot be used: {count}. `wellkept doctor` lists them.")
+        sentences.append(more.format(count=rest))
     return sentences + suggestions(memory)
 
 

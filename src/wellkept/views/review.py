@@ -65,11 +65,9 @@ def decide(memory: Memory, proposal_id: str, answer: bool, shown: str | None = N
         outcome = Refused(error)
     if isinstance(outcome, Stored):
         return Decision(proposal_id, "approved", outcome)
-    return (
-        Decision(proposal_id, "dismissed", put_back=outcome.put_back)
-        if outcome.said_no
-        else Decision(proposal_id, "failed", error=outcome.error)
-    )
+    if outcome.said_no:
+        return Decision(proposal_id, "dismissed", put_back=outcome.put_back)
+    return Decision(proposal_id, "failed", error=outcome.error)
 
 
 def _settle(memory: Memory, reviewer: Reviewer, proposal: Proposal) -> tuple[str, Decision]:
@@ -86,12 +84,8 @@ def _settle(memory: Memory, reviewer: Reviewer, proposal: Proposal) -> tuple[str
             decision = decide(memory, chosen.id, choice != "dismiss", chosen.digest)
         reviewer.report(decision)
         is_gone = decision.error and decision.error.code in ("PROPOSAL_NOT_FOUND", "STALE_PLAN")
-        if (
-            decision.outcome in ("approved", "dismissed")
-            or is_gone
-            or choice == "all"
-            or not reviewer.asks_again
-        ):
+        is_settled = is_gone or decision.outcome in ("approved", "dismissed")
+        if is_settled or choice == "all" or not reviewer.asks_again:
             break
     return choice, decision
 

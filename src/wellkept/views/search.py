@@ -8,7 +8,7 @@ import re
 
 from msgspec import Struct
 
-from wellkept.model import Hit
+from wellkept.model import Entry, Hit
 from wellkept.rules.filters import Filters
 from wellkept.rules.text import visible
 from wellkept.rules.validation import MAX_RESULTS
@@ -43,11 +43,9 @@ def searched(
     end = offset + limit
     found = {hit.id: hit for hit in memory.search(query, limit=end, **filters)}
     if len(found) < end:
-        holding = (
-            memory.query(query.strip(), limit=MAX_RESULTS, recall=False, **filters).entries
-            if substrings
-            else ()
-        )
+        holding: tuple[Entry, ...] = ()
+        if substrings:
+            holding = memory.query(query.strip(), limit=MAX_RESULTS, recall=False, **filters).entries
         waiting = (one.entry for one in unapproved(memory, **filters))
         for entry in (*holding, *(each for each in waiting if _hits(f"{each.title}\n{each.text}", query))):
             found.setdefault(entry.id, Hit(entry, "", 0.0))

@@ -32,9 +32,8 @@ def preview_lines(report: ImportReport, limit: int | None = LISTED) -> Iterator[
         sentence = _("That budget has little room for new facts. `wellkept unpin ID` turns one into a note.")
         yield [Span(sentence, "warning")]
     else:
-        yield from _section(
-            _("Kept as notes, to leave room for new facts: {count}"), report.over_budget, limit
-        )
+        heading = _("Kept as notes, to leave room for new facts: {count}")
+        yield from _section(heading, report.over_budget, limit)
     yield from _section(_("Duplicates, left out: {count}"), report.duplicates, limit)
     yield from _section(_("Secrets, left out: {count}"), report.secrets, limit, "warning")
     yield from _section(_("Bad records, left out: {count}"), report.problems, limit, "warning")
@@ -78,11 +77,9 @@ def _summary(entry: Entry) -> str:
     """A fact goes into every prompt, so it is shown whole."""
     if entry.archived:
         return _("archived: {title}").format(title=entry.title)
-    return (
-        _("fact: {text}").format(text=entry.text)
-        if entry.pinned
-        else _("note: {title}").format(title=entry.title)
-    )
+    if entry.pinned:
+        return _("fact: {text}").format(text=entry.text)
+    return _("note: {title}").format(title=entry.title)
 
 
 def _section(heading: str, items: Sequence[object], limit: int | None, style: Style = "") -> Iterator[Line]:
@@ -91,6 +88,5 @@ def _section(heading: str, items: Sequence[object], limit: int | None, style: St
     listed = items[:limit]
     yield from indented([Span(one_line(str(item)))] for item in listed)
     if more := len(items) - len(listed):
-        yield from indented(
-            [[Span(_("… and {count} more; --dry-run lists all").format(count=more), "quiet")]]
-        )
+        rest = _("… and {count} more; --dry-run lists all").format(count=more)
+        yield from indented([[Span(rest, "quiet")]])

@@ -12,7 +12,7 @@ import pytest
 from tests.dsh.plugin.driving import owner
 from wellkept.config import Config
 from wellkept.hosts.dsh.bridge.rpc import MAX_LINE
-from wellkept.hosts.guard import encloses, ours_among, refusal
+from wellkept.hosts.guard import Guard
 
 COMMAND = [sys.executable, "-m", "wellkept", "bridge"]
 PIPES = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
@@ -180,13 +180,11 @@ def test_the_guard_follows_links_and_settings_and_spares_neighbours(home, worksp
     ours = ["notes", "notes/new.md", "src/../notes/a", "link/a", "link/../a", "~/.dsh/wellkept/config.yml"]
     ours += [str(home / "state/ledger.db"), str(home / "state/ledger.db-wal")]
     others = [None, "notes.md", "notes-old/a", str(home / "state/other.db"), "a\0b", "x" * 5000]
-    assert [path for path in ours + others if refusal(path, str(workspace), home, config)] == ours
-    assert refusal(None, str(workspace / "link"), home, config)
+    guard = Guard(home, config, str(workspace))
+    assert [path for path in ours + others if guard.refusal(path)] == ours
+    assert Guard(home, config, str(workspace / "link")).refusal(None)
 
-    assert [path for path in (None, "..", "src") if encloses(path, str(workspace), home, config)] == [
-        None,
-        "..",
-    ]
+    assert [path for path in (None, "..", "src") if guard.encloses(path)] == [None, ".."]
     found = [
         "notes/global/a.md",
         str(home / "state/ledger.db-wal"),
@@ -194,4 +192,4 @@ def test_the_guard_follows_links_and_settings_and_spares_neighbours(home, worksp
         "src/notes",
         str(home / "state/a"),
     ]
-    assert ours_among(found, str(workspace), home, config) == found[:2]
+    assert guard.ours_among(found) == found[:2]

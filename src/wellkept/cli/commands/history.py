@@ -49,7 +49,10 @@ def log_command(terminal: Terminal, args: Args) -> None:
         "change", nargs="?", metavar="CHANGE", help=N_("an id from `wellkept log`; by default the latest")
     ),
     ALL_WORKSPACES,
-    details=N_("A whole import or merge is one change. An undo can be undone by its own id."),
+    details=N_(
+        "Takes back a change, a no, a lift or a link; never a purge or what a sync sent.\n"
+        "A whole import or merge is one change. An undo can be undone by its own id."
+    ),
     examples=["wellkept undo"],
 )
 def undo_command(terminal: Terminal, args: Args) -> None:
@@ -74,13 +77,7 @@ def purge_command(terminal: Terminal, args: Args) -> None:
     purged = memory.purge(args.id)
     done = _("Erased {id}. Records erased with it: {count}.").format(id=purged.id, count=purged.rows)
     shown = [_sessions_shown(purged.sessions)] if purged.sessions else []
-    record = {
-        "id": purged.id,
-        "rows": purged.rows,
-        "sessions": purged.sessions,
-        "beyondReach": purged.beyond_reach,
-    }
-    terminal.result(record, "\n".join([done, *shown, *purged.beyond_reach]))
+    terminal.result(purged, "\n".join([done, *shown, *purged.beyond_reach]))
 
 
 def _purge_question(memory: Memory, id: str) -> str:

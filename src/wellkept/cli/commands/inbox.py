@@ -93,10 +93,8 @@ def report(terminal: Terminal, decision: Decision) -> None:
     if decision.error:
         terminal.note(f"wellkept: {decision.id[:8]}: {decision.error.message}")
     elif not terminal.json:
-        stored = decision.stored
-        terminal.say(
-            changes.outcome(stored) if stored else sentences[decision.outcome].format(id=decision.id[:8])
-        )
+        sentence = sentences.get(decision.outcome, "").format(id=decision.id[:8])
+        terminal.say(changes.outcome(decision.stored) if decision.stored else sentence)
 
 
 def finish(terminal: Terminal, decisions: list[Decision]) -> int:

@@ -10,11 +10,7 @@ from wellkept.service.transfer.importing import importable
 
 _HOST = argument("host", metavar="HOST", choices=list(HOSTS), help=N_("dsh, claude-code or codex"))
 _PROFILE = argument(
-    "--profile",
-    metavar="NAME",
-    action="append",
-    default=[],
-    help=N_("only this DSH profile; may be repeated"),
+    "--profile", metavar="NAME", action="append", help=N_("only this DSH profile; may be repeated")
 )
 
 
@@ -39,7 +35,7 @@ def install_command(terminal: Terminal, args: Args) -> None:
         return args.yes or terminal.confirm(question.format(plugin=plugin, profiles=", ".join(profiles)))
 
     found = importable(terminal.home, terminal.workspace)
-    lines = _host(args).install(terminal.home, args.profile, may_disable)
+    lines = _host(args).install(terminal.home, args.profile or (), may_disable)
     if found:
         lines.append(_("Found memory that you could bring in. Each import shows a preview first:"))
         lines += ["  " + shell_line("wellkept", "import", path) for path in found]
@@ -49,7 +45,7 @@ def install_command(terminal: Terminal, args: Args) -> None:
 @command(_HOST, _PROFILE, examples=["wellkept uninstall dsh", "wellkept uninstall dsh --profile web"])
 def uninstall_command(terminal: Terminal, args: Args) -> None:
     terminal.require_person()
-    lines = _host(args).uninstall(terminal.home, args.profile)
+    lines = _host(args).uninstall(terminal.home, args.profile or ())
     terminal.result({"host": args.host, "messages": lines}, "\n".join(lines))
 
 

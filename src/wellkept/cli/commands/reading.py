@@ -74,12 +74,8 @@ def search_command(terminal: Terminal, args: Args) -> None:
     memory, query = reach(terminal, args), " ".join(args.query)
     matches = searched(memory, query, Filters(scope=args.scope), args.limit)
     if terminal.json:
-        terminal.print_json(
-            [
-                {**entries.record(memory, one.shown), "snippet": one.snippet, "score": one.score}
-                for one in matches
-            ]
-        )
+        found = [(entries.record(memory, one.shown), one.snippet, one.score) for one in matches]
+        terminal.print_json([{**record, "snippet": text, "score": score} for record, text, score in found])
         return
     for one in matches:
         marked = [] if one.shown.entry.pinned else highlighted(one.snippet, query)

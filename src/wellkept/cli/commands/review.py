@@ -14,9 +14,9 @@ from wellkept.views import changes
 from wellkept.views.lines import Line, Span
 from wellkept.views.review import Decision, review
 
-_ANSWERS = {
-    **{word[0]: word for word in ("approve", "edit", "dismiss", "skip", "quit")},
-    **{word: word for word in ("approve", "edit", "dismiss", "skip", "quit", "all")},
+_WORDS = ("approve", "edit", "dismiss", "skip", "quit")
+_ANSWERS = {key: word for word in _WORDS for key in (word, word[0])} | {
+    "all": "all",
     "y": "approve",
     "": "skip",
 }

@@ -1,17 +1,16 @@
 """`sync`: one memory on several machines."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from wellkept.cli.parsing import Args, argument, command
 from wellkept.cli.terminal import Terminal
 from wellkept.errors import WellkeptError
 from wellkept.locales import N_, _
 from wellkept.rules.text import one_line
+from wellkept.service.sync.exchange import Report, sync
+from wellkept.service.workspaces.links import link_command
 from wellkept.views.entries import label
-
-if TYPE_CHECKING:
-    from wellkept.service.sync.exchange import Report
 
 MAX_LISTED = 20
 
@@ -30,8 +29,6 @@ MAX_LISTED = 20
     examples=["wellkept sync git@example.com:me/memory.git", "wellkept sync"],
 )
 def sync_command(terminal: Terminal, args: Args) -> int:
-    from wellkept.service.sync.exchange import sync
-
     terminal.require_person()
     report = sync(terminal.memory, args.remote, interactive=terminal.interactive)
     record, error = _record(terminal, report), _failure(report)
@@ -41,7 +38,7 @@ def sync_command(terminal: Terminal, args: Args) -> int:
     return 1 if error else 0
 
 
-def _failure(report: "Report") -> WellkeptError | None:
+def _failure(report: Report) -> WellkeptError | None:
     if report.push_error:
         return WellkeptError("SYNC_FAILED", report.push_error)
     if report.outcome == "off":
@@ -50,7 +47,7 @@ def _failure(report: "Report") -> WellkeptError | None:
     return None
 
 
-def _record(terminal: Terminal, report: "Report") -> dict[str, Any]:
+def _record(terminal: Terminal, report: Report) -> dict[str, Any]:
     plain = ("remote", "sent", "incoming", "outcome", "change", "dismissed", "problems", "elsewhere")
     return {name: getattr(report, name) for name in plain} | {
         "refusedBy": report.refused_by,
@@ -59,9 +56,7 @@ def _record(terminal: Terminal, report: "Report") -> dict[str, Any]:
     }
 
 
-def _sentences(report: "Report") -> Iterator[str]:
-    from wellkept.service.workspaces.links import link_command
-
+def _sentences(report: Report) -> Iterator[str]:
     yield _("Changes sent to {remote}: {count}.").format(remote=one_line(report.remote), count=report.sent)
     arrived = {
         "waiting": _("Changes that arrived and wait for you as batch {id}: {count}. Run `wellkept review`."),

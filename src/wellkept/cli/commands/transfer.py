@@ -78,12 +78,7 @@ def _as_json(terminal: Terminal, report: ImportReport) -> dict[str, Any]:
 def export_command(terminal: Terminal, args: Args) -> None:
     if args.output:
         export = export_to_file(terminal.memory, args.format, Path(args.output).absolute())
-        summary = {
-            "path": export.path,
-            "format": export.format,
-            "count": export.count,
-            "remarks": export.remarks,
-        }
+        summary = {name: getattr(export, name) for name in ("path", "format", "count", "remarks")}
         terminal.result(summary, transfer.export_text(export))
         return
     export = export_memory(terminal.memory, args.format)

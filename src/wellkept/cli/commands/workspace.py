@@ -6,6 +6,7 @@ from wellkept.cli.parsing import Args, argument, command
 from wellkept.cli.terminal import Terminal
 from wellkept.locales import N_, _
 from wellkept.rules.text import one_line
+from wellkept.service.workspaces import links
 
 
 def _actions(parser: ArgumentParser) -> None:
@@ -31,8 +32,6 @@ def _actions(parser: ArgumentParser) -> None:
     ],
 )
 def workspace_command(terminal: Terminal, args: Args) -> None:
-    from wellkept.service.workspaces import links
-
     terminal.require_person()
     if args.action in (None, "list"):
         _list(terminal)
@@ -40,16 +39,12 @@ def workspace_command(terminal: Terminal, args: Args) -> None:
         _link(terminal, args.path)
     else:
         parted = links.unlink(terminal.memory, args.path)
-        lines = [
-            _("This folder and {path} now keep their memory apart.").format(path=one_line(path))
-            for path in parted
-        ]
+        sentence = _("This folder and {path} now keep their memory apart.")
+        lines = [sentence.format(path=one_line(path)) for path in parted]
         terminal.result({"unlinked": parted}, "\n".join(lines) or _("This folder is linked to no other."))
 
 
 def _list(terminal: Terminal) -> None:
-    from wellkept.service.workspaces import links
-
     listed, lines = links.workspaces(terminal.memory), []
     for each in listed:
         traits = [_("entries: {count}").format(count=each.entries)]
@@ -60,14 +55,11 @@ def _list(terminal: Terminal) -> None:
 
 
 def _link(terminal: Terminal, path: str) -> None:
-    from wellkept.service.workspaces import links
-
     linked = links.link(terminal.memory, path)
     sentence = _(
         "This folder now shares its memory with {path}. `wellkept workspace unlink` takes that back."
     )
     terminal.result({"linked": linked}, sentence.format(path=one_line(linked)))
     if any(usage.used > usage.limit for usage in terminal.memory.budgets()):
-        terminal.note(
-            _("Together their facts exceed a budget. See `wellkept budgets`, and unpin or merge some.")
-        )
+        warning = _("Together their facts exceed a budget. See `wellkept budgets`, and unpin or merge some.")
+        terminal.note(warning)

@@ -25,28 +25,12 @@ Flags = Mapping[str, Sequence[str] | None]  # each flag's values; None takes any
 LAYER: Flags = {"track": TRACKS, "scope": SCOPES}
 ADAPTER: Flags = {"adapter": None}
 
-# Each verb's arguments, and what it does.
-GRAMMAR = {
-    "list": ("", N_("List this workspace's entries and the global ones")),
-    "query": ("<text>", N_("Find entries that hold an exact piece of text")),
-    "add": ("[flags] <text>", N_("Remember a short fact, which is always in the prompt")),
-    "remove": ("[flags] <substring>", N_("Archive the one fact that holds this text")),
-    "consolidate": ("[flags] <word>... => <text>", N_("Merge several facts into one")),
-    "proposals": ("[approve <id> | dismiss <id>]", N_("List the waiting changes, or decide one")),
-    "review": ("", N_("Go through the waiting changes one by one")),
-    "undo": ("[<change>]", N_("Revert a change")),
-    "budgets": ("", N_("Show how much room is left for facts")),
-    "audit": ("", N_("Show what changed, who asked and who approved")),
-    "export": ("[--adapter=<id>]", N_("Write memory to a file, and name it")),
-    "import": ("[--adapter=<id>] <path | json>", N_("Bring in memory from a file or another tool")),
-    "adapters": ("", N_("List the formats of import and export")),
-}
 LAYER_FLAGS = " ".join(f"--{name}={'|'.join(values or ())}" for name, values in LAYER.items())
 
 
 def run(memory: Memory, raw_input: str, ask: Ask) -> dict[str, str]:
     """Answer one command. `memory` acts as the person in that session."""
-    verb, rest = _first_word(raw_input)
+    verb, rest = [*raw_input.strip().split(maxsplit=1), "", ""][:2]
     with speaking(memory.config.language):
         try:
             return {"kind": "success", "text": visible(_answer(memory, verb.lower(), rest, ask))}
@@ -59,13 +43,11 @@ def _answer(memory: Memory, verb: str, rest: str, ask: Ask) -> str:
         return _with_waiting(memory, _usage())
     if verb not in GRAMMAR:
         raise invalid(_("/memory has no `{verb}`.").format(verb=one_line(verb[:40])) + "\n" + _usage())
-    arguments = GRAMMAR[verb][0]
+    function, arguments, _summary = GRAMMAR[verb]
     if rest and not arguments:
         raise _misused(verb)
-    if verb == "review":
-        return review(memory, ask)
-    text = _VERBS[verb](memory, rest)
-    return text if verb == "proposals" and not rest else _with_waiting(memory, text)
+    text = function(memory, ask if verb == "review" else rest)
+    return text if verb in ("review", "proposals") and not rest else _with_waiting(memory, text)
 
 
 def _with_waiting(memory: Memory, text: str) -> str:
@@ -127,12 +109,8 @@ def _proposals(memory: Memory, rest: str) -> str:
     match rest.split():
         case []:
             waiting = memory.inbox()
-            listed = map(changes.summary, waiting[: memory.config.command_list_limit])
-            return (
-                _lines(reminders.waiting(len(waiting), "command")[0], listed)
-                if waiting
-                else _("Nothing is waiting.")
-            )
+            [heading] = reminders.waiting(len(waiting), "command") or [_("Nothing is waiting.")]
+            return _lines(heading, map(changes.summary, waiting[: memory.config.command_list_limit]))
         case ["approve", id]:
             return _written(memory, memory.approve(id))
         case ["dismiss", id]:
@@ -178,19 +156,21 @@ def _adapters(_memory: Memory, _rest: str) -> str:
     return formats_text()
 
 
-_VERBS: dict[str, Callable[[Memory, str], str]] = {
-    "list": _list,
-    "query": _query,
-    "add": _add,
-    "remove": _remove,
-    "consolidate": _consolidate,
-    "proposals": _proposals,
-    "undo": _undo,
-    "budgets": _budgets,
-    "audit": _audit,
-    "export": _export,
-    "import": _import,
-    "adapters": _adapters,
+# Each verb's function, its arguments, and what it does.
+GRAMMAR: dict[str, tuple[Callable[[Memory, Any], str], str, str]] = {
+    "list": (_list, "", N_("List this workspace's entries and the global ones")),
+    "query": (_query, "<text>", N_("Find entries that hold an exact piece of text")),
+    "add": (_add, "[flags] <text>", N_("Remember a short fact, which is always in the prompt")),
+    "remove": (_remove, "[flags] <substring>", N_("Archive the one fact that holds this text")),
+    "consolidate": (_consolidate, "[flags] <word>... => <text>", N_("Merge several facts into one")),
+    "proposals": (_proposals, "[approve <id> | dismiss <id>]", N_("List the waiting changes, or decide one")),
+    "review": (review, "", N_("Go through the waiting changes one by one")),
+    "undo": (_undo, "[<change>]", N_("Revert a change")),
+    "budgets": (_budgets, "", N_("Show how much room is left for facts")),
+    "audit": (_audit, "", N_("Show what changed, who asked and who approved")),
+    "export": (_export, "[--adapter=<id>]", N_("Write memory to a file, and name it")),
+    "import": (_import, "[--adapter=<id>] <path | json>", N_("Bring in memory from a file or another tool")),
+    "adapters": (_adapters, "", N_("List the formats of import and export")),
 }
 
 
@@ -220,18 +200,13 @@ def _flags(text: str, known: Flags) -> tuple[dict[str, Any], str]:
     return found, "".join(kept).strip()
 
 
-def _first_word(text: str) -> tuple[str, str]:
-    word, rest, *_unused = [*text.strip().split(maxsplit=1), "", ""]
-    return word, rest
-
-
 def _usage() -> str:
-    verbs = (f"{verb} {arguments}".strip() for verb, (arguments, _summary) in GRAMMAR.items())
+    verbs = (f"{verb} {arguments}".strip() for verb, (_function, arguments, _summary) in GRAMMAR.items())
     return _bullets(_("Usage: /memory"), [*verbs, _("flags: {flags}").format(flags=LAYER_FLAGS)])
 
 
 def _misused(verb: str) -> WellkeptError:
-    return invalid(f"{_('Usage: /memory')} {verb} {GRAMMAR[verb][0]}".strip())
+    return invalid(f"{_('Usage: /memory')} {verb} {GRAMMAR[verb][1]}".strip())
 
 
 def _lines(heading: str, lines: Iterable[Line]) -> str:

@@ -40,12 +40,11 @@ class _Cards:
 
     def show(self, proposal: Proposal, number: int, total: int) -> None:
         self._is_last = number == total
+        outdated = proposal.is_outdated and changes.why_outdated(proposal)
         self._card = {
             "id": proposal.id,
             "header": _("Memory {number}/{total}").format(number=number, total=total),
-            "question": changes.why_outdated(proposal)
-            if proposal.is_outdated
-            else _("Approve this change to memory?"),
+            "question": outdated or _("Approve this change to memory?"),
             "detail": _fenced(changes.in_full(self._memory, proposal), "diff"),
         }
 
@@ -59,9 +58,8 @@ class _Cards:
         options = {label: choice for choice, label in labels.items() if choice in choices}
         answer = self._answer_to({**self._card, "options": [{"label": label} for label in options]})
         if answer is None:
-            self.remarks.append(
-                _("No answer came. You can also use /memory proposals, or `wellkept review`.")
-            )
+            remark = _("No answer came. You can also use /memory proposals, or `wellkept review`.")
+            self.remarks.append(remark)
             return "quit"
         selected = answer.get("selected") or []
         return options.get(selected[0], "skip") if len(selected) == 1 else "skip"
@@ -69,10 +67,9 @@ class _Cards:
     def edit(self, text: str, approve: Callable[[str], Stored]) -> Stored | None:
         """A text that is refused comes back on the next card, so that it need not be typed again."""
         card = {**self._card, "header": _("Edit"), "question": _("Type the text to store instead of this.")}
-        while (
-            text := (self._answer_to({**card, "detail": _fenced([[Span(text)]], "text")}) or {}).get("custom")
-            or ""
-        ):
+        while answer := self._answer_to({**card, "detail": _fenced([[Span(text)]], "text")}):
+            if not (text := answer.get("custom") or ""):
+                break
             try:
                 return approve(text)
             except WellkeptError as error:

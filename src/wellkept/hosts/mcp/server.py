@@ -16,13 +16,15 @@ from mcp.server.stdio import stdio_server
 from mcp.shared.exceptions import MCPError
 from mcp_types.version import MODERN_PROTOCOL_VERSIONS
 
-from wellkept import tools
 from wellkept.errors import WellkeptError
 from wellkept.hosts.caller import Invoker
 from wellkept.hosts.mcp.consent import FIELD, answer_in, form
 from wellkept.locales import N_, _
 from wellkept.model import Proposal, Waiting
+from wellkept.tools import calls
 from wellkept.tools.records import TOOLS
+from wellkept.tools.results import Result
+from wellkept.tools.schema import declarations
 
 Context = ServerRequestContext[Any]
 Call = tuple[str, object]  # a tool's name and arguments
@@ -48,7 +50,7 @@ def serve(invoker: Invoker) -> None:
 
 class _Handlers:
     def __init__(self, invoker: Invoker) -> None:
-        self._tools = {each["name"]: _tool(each) for each in tools.declarations(invoker.config)}
+        self._tools = {each["name"]: _tool(each) for each in declarations(invoker.config)}
         session = os.environ.get("CLAUDE_CODE_SESSION_ID") or f"mcp-{os.urandom(8).hex()}"
         # A store that cannot be opened fails one call, and the next tries again.
         self._open_memory = partial(invoker.hosted_memory, "mcp", session)
@@ -85,14 +87,14 @@ class _Handlers:
         try:
             memory = self._open_memory()
         except WellkeptError as error:
-            return _wire(tools.failed(name, arguments, error))
+            return _wire(calls.failed(name, arguments, error))
         # An answer with a state that is unknown, spent or for another call counts for nothing: we ask anew.
         if (state := params.request_state or "") in self._open:
             if self._open[state][0] == call:
                 return self._conclude(state, (params.input_responses or {}).get(FIELD))
             self._conclude(state, None)
         attended = self._may_ask and _shows_forms(context.session.client_capabilities)
-        outcome = tools.call(memory, name, arguments, attended=attended)
+        outcome = calls.call(memory, name, arguments, attended=attended)
         if not isinstance(outcome, Waiting):
             return _wire(outcome)
         question = form(memory.request(outcome.proposal.plan))
@@ -102,9 +104,8 @@ class _Handlers:
             self._conclude(next(iter(self._open)), None)
         state = secrets.token_urlsafe(24)
         self._open[state] = call, outcome.proposal
-        return types.InputRequiredResult(
-            input_requests={FIELD: types.ElicitRequest(params=question)}, request_state=state
-        )
+        requests: types.InputRequests = {FIELD: types.ElicitRequest(params=question)}
+        return types.InputRequiredResult(input_requests=requests, request_state=state)
 
     async def _elicit(
         self, context: Context, call: Call, proposal: Proposal, question: types.ElicitRequestFormParams
@@ -115,9 +116,8 @@ class _Handlers:
             # An error, a malformed reply and silence are all no answer.
             with suppress(MCPError, ValueError, TimeoutError):
                 async with asyncio.timeout(PATIENCE):
-                    reply = await context.session.elicit_form(
-                        question.message, question.requested_schema, context.request_id
-                    )
+                    message, schema = question.message, question.requested_schema
+                    reply = await context.session.elicit_form(message, schema, context.request_id)
         finally:
             result = self._resume(call, proposal, reply)
         return result
@@ -126,7 +126,7 @@ class _Handlers:
         return self._resume(*self._open.pop(state), reply)
 
     def _resume(self, call: Call, proposal: Proposal, reply: object) -> types.CallToolResult:
-        return _wire(tools.resume(self._open_memory(), *call, proposal.id, proposal.digest, answer_in(reply)))
+        return _wire(calls.resume(self._open_memory(), *call, proposal.id, proposal.digest, answer_in(reply)))
 
 
 def _shows_forms(capabilities: types.ClientCapabilities | None) -> bool:
@@ -149,6 +149,6 @@ def _tool(declaration: dict[str, Any]) -> types.Tool:
     )
 
 
-def _wire(result: tools.Result) -> types.CallToolResult:
+def _wire(result: Result) -> types.CallToolResult:
     text = types.TextContent(text=result.text)
     return types.CallToolResult(content=[text], structured_content=result.value, is_error=result.is_error)

@@ -82,9 +82,8 @@ class TomlFile(SettingsFile):
             return text + (newline if text and not text.endswith("\n") else "") + table
         document: Any = tomlkit.parse(text)
         if new:
-            document[self._parent][self._name].update(
-                {key: new[key] for key in new if new[key] != old.get(key)}
-            )
+            changed = {key: value for key, value in new.items() if value != old.get(key)}
+            document[self._parent][self._name].update(changed)
             return tomlkit.dumps(document)
         # To tomlkit, the comments above the next table are part of ours.
         lines = tomlkit.dumps(document[self._parent].pop(self._name)).splitlines(keepends=True)

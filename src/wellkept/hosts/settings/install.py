@@ -25,6 +25,8 @@ _EVENT = ["hooks", "SessionStart"]
 _SERVER_WORDS = "-m wellkept mcp --home"
 _HOOK_WORDS = "-m wellkept hook session-start --home"
 
+Container = tuple[SettingsFile, list[str], type]  # where a dict or a list is
+
 
 class SettingsHost(ABC):
     """A host that is told of servers and hooks in two settings files."""
@@ -54,21 +56,18 @@ class SettingsHost(ABC):
         # A second run follows a moved interpreter or home, and keeps what the user has added to our entries.
         program, *arguments = own_command("mcp", "--home", str(home))
         wanted = {"command": program, "args": arguments}
-        if _is_ours(
-            server := servers.data[self.servers_key].setdefault(NAME, wanted | self.server), _SERVER_WORDS
-        ):
+        server = servers.data[self.servers_key].setdefault(NAME, wanted | self.server)
+        if _is_ours(server, _SERVER_WORDS):
             server.update(wanted)
         else:
-            lines.append(
-                _("{path} has a server named wellkept that you wrote. It stays.").format(path=servers.path)
-            )
+            sentence = _("{path} has a server named wellkept that you wrote. It stays.")
+            lines.append(sentence.format(path=servers.path))
         handler = self.handler(own_command("hook", "session-start", "--home", str(home)))
         for _group, ours in _our_hooks(hooks):
             ours.update(handler)
         if not _our_hooks(hooks):
-            hooks.get(_EVENT, list).append(
-                {"hooks": [{"type": "command", **handler, "timeout": HOOK_SECONDS}]}
-            )
+            hook = {"type": "command", **handler, "timeout": HOOK_SECONDS}
+            hooks.get(_EVENT, list).append({"hooks": [hook]})
         for file in files:  # only the first can still be refused, so neither is changed alone
             sentence = _("Added wellkept to {path}.") if file.save() else _("Nothing to change in {path}.")
             lines.append(sentence.format(path=file.path))
@@ -107,26 +106,15 @@ class SettingsHost(ABC):
         except WellkeptError as error:
             yield action(self.name, error.message, mend)
             return
+        name = self.name
         if not (server and hooked):
-            yield action(
-                self.name,
-                _("The settings of {host} lack wellkept's server or hook.").format(host=self.name),
-                mend,
-            )
+            yield action(name, _("The settings of {host} lack wellkept's server or hook."), mend, host=name)
         elif _is_ours(server, _SERVER_WORDS) and not shutil.which(program := str(server["command"])):
-            yield action(
-                self.name,
-                _("{host} would run {path}, which is gone.").format(host=self.name, path=program),
-                mend,
-            )
+            yield action(name, _("{host} would run {path}, which is gone."), mend, host=name, path=program)
         else:
-            yield fine(
-                self.name, _("The settings of {host} have wellkept's server and hook.").format(host=self.name)
-            )
+            yield fine(name, _("The settings of {host} have wellkept's server and hook."), host=name)
 
-    def _containers(
-        self, servers: SettingsFile, hooks: SettingsFile
-    ) -> list[tuple[SettingsFile, list[str], type]]:
+    def _containers(self, servers: SettingsFile, hooks: SettingsFile) -> list[Container]:
         return [(servers, [self.servers_key], dict), (hooks, _EVENT[:1], dict), (hooks, _EVENT, list)]
 
     def _server_in(self, servers: SettingsFile) -> Any:

@@ -89,12 +89,8 @@ def _word_places(text: str, query: Query) -> list[Place]:
         opening = stem[: max(3, len(stem) - 1)] if typed.startswith(stem[:-1]) else typed
         for start, _end, _opening in _occurrences(lower, opening):
             # The rest of a word, or of an identifier from one of its parts on.
-            if (
-                start
-                and lower[start - 1].isalpha()
-                and lower[start - 1] < "\u0e01"
-                and not text[start].isupper()
-            ):
+            previous = lower[start - 1] if start else ""
+            if previous.isalpha() and previous < "\u0e01" and not text[start].isupper():
                 continue
             word = words.match(text, start)
             if word and stem in stems_of_word(word[0]):

@@ -4,6 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
+from msgspec.structs import asdict
+
 from wellkept.locales import _
 from wellkept.model import GLOBAL, SHARED, Entry
 from wellkept.rules import budgets
@@ -40,9 +42,8 @@ def _near_duplicates(entries: Sequence[Entry]) -> Iterator[str]:
         return any(_seen_with(x).admits(y) for x, y in ((one, other), (other, one)))
 
     for newer, older in duplicates([entry.text for entry in entries], are_shown_together):
-        yield _("{newer} nearly repeats {older}. Merge them, or forget one.").format(
-            newer=_named(entries[newer]), older=_named(entries[older])
-        )
+        sentence = _("{newer} nearly repeats {older}. Merge them, or forget one.")
+        yield sentence.format(newer=_named(entries[newer]), older=_named(entries[older]))
 
 
 def _seen_with(entry: Entry) -> View:
@@ -65,15 +66,8 @@ def _tight_budgets(access: Access, entries: Sequence[Entry]) -> Iterator[str]:
                 "As a note, {fact} would free {size} characters: {command}"
             )
             place = ("--workspace", fact.project_path) if fact.project_path else ()
-            yield sentence.format(
-                track=usage.track,
-                scope=usage.scope,
-                used=usage.used,
-                limit=usage.limit,
-                fact=_named(fact),
-                size=units(fact.text),
-                command=shell_line("wellkept", "unpin", fact.short_id, *place),
-            )
+            command = shell_line("wellkept", "unpin", fact.short_id, *place)
+            yield sentence.format(**asdict(usage), fact=_named(fact), size=units(fact.text), command=command)
 
 
 def _vanished_files(access: Access, entries: Sequence[Entry]) -> Iterator[str]:

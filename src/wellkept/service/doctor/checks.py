@@ -13,11 +13,9 @@ from msgspec.structs import asdict
 from wellkept.config import Config, config_path
 from wellkept.errors import WellkeptError
 from wellkept.locales import _
-from wellkept.model import GLOBAL, SCOPES, TRACKS, Caller, Progress
+from wellkept.model import GLOBAL, Caller, Progress
 from wellkept.rules import budgets
 from wellkept.rules.commands import shell_line
-from wellkept.rules.filters import Filter
-from wellkept.rules.visibility import View
 from wellkept.service.access import shown_together
 from wellkept.service.client import enter
 from wellkept.service.doctor.advice import advice
@@ -49,10 +47,8 @@ def check_store(
             yield from _budgets(everywhere)
             yield from _inbox(memory)
             yield from _workspaces(everywhere)
-            yield from (
-                note("workspaces", other.sentence, link_command(other.path))
-                for other in same_projects(memory)
-            )
+            for other in same_projects(memory):
+                yield note("workspaces", other.sentence, link_command(other.path))
             yield from (note("advice", sentence) for sentence in advice(everywhere))
     except WellkeptError as error:
         yield _cannot_open(error, store)
@@ -62,9 +58,8 @@ def _cannot_open(error: WellkeptError, store: Store) -> Finding:
     if error.code == "STORE_READ_ONLY":
         message = _("You lack access to memory's files: {cause}").format(cause=error.__cause__)
         chmod = shell_line("chmod", "-R", "u+rwX", store.vault.root, store.ledger_path.parent)
-        return action(
-            "modes", message, _("Give yourself access to it.") if sys.platform == "win32" else chmod
-        )
+        mend = _("Give yourself access to it.") if sys.platform == "win32" else chmod
+        return action("modes", message, mend)
     # The other errors name their own remedy.
     mend = _start_afresh(store) if error.code == "STORE_CORRUPT" else ""
     return action("vault" if error.code == "VAULT_MISSING" else "ledger", error.message, mend)
@@ -79,11 +74,8 @@ def _modes(store: Store) -> Iterator[Finding]:
         return
     places = dict.fromkeys(path if path in databases else store.vault.root for path in exposed)
     message = _("Files or folders that are open to other users: {count}, such as {path}.")
-    yield action(
-        "modes",
-        message.format(count=len(exposed), path=exposed[0]),
-        shell_line("chmod", "-R", "go=", *places),
-    )
+    mend = shell_line("chmod", "-R", "go=", *places)
+    yield action("modes", message, mend, count=len(exposed), path=exposed[0])
 
 
 def _tree(root: Path) -> Iterator[Path]:
@@ -136,9 +128,8 @@ def _ledger(memory: Memory, store: Store) -> Iterator[Finding]:
     with enter(memory, look=False) as access:
         interrupted = access.store.journal.is_unfinished()
     if interrupted:
-        yield action(
-            "ledger", _("A change was interrupted, and its files are not all written."), "wellkept verify"
-        )
+        message = _("A change was interrupted, and its files are not all written.")
+        yield action("ledger", message, "wellkept verify")
         return
     # A file that cannot be read has been reported, and is no fault of the ledger's.
     unreadable = [Path(problem.path).relative_to(memory.vault).as_posix() for problem in memory.problems()]
@@ -149,11 +140,9 @@ def _ledger(memory: Memory, store: Store) -> Iterator[Finding]:
     mend = _(
         "Restore {path} from a backup. Or give up its history and inbox, and keep every memory: {command}"
     )
-    yield action(
-        "ledger",
-        "\n".join([_("Faults in the ledger: {count}.").format(count=len(faults)), *faults[:MAX_FAULTS]]),
-        mend.format(path=store.ledger_path, command=_start_afresh(store)),
-    )
+    lines = [_("Faults in the ledger: {count}.").format(count=len(faults)), *faults[:MAX_FAULTS]]
+    mend = mend.format(path=store.ledger_path, command=_start_afresh(store))
+    yield action("ledger", "\n".join(lines), mend)
 
 
 def _start_afresh(store: Store) -> str:
@@ -168,10 +157,8 @@ def _budgets(memory: Memory) -> Iterator[Finding]:
     tight = [
         (folder, usage)
         for folder, shown in facts
-        for track in TRACKS
-        for scope in SCOPES
-        if (usage := budgets.usage(shown, track, scope, memory.config.budgets)).used
-        >= NEARLY_FULL * usage.limit
+        for usage in budgets.report(shown, memory.config.budgets, apart=False)
+        if usage.used >= NEARLY_FULL * usage.limit
     ]
     for folder, usage in tight:
         message = _("The {track}/{scope} budget is nearly full: {used} of {limit}.").format(**asdict(usage))
@@ -200,19 +187,11 @@ def _workspaces(memory: Memory) -> Iterator[Finding]:
         for key, folder in folders.items():
             linked = shown_together(access.store, key).workspaces or ()
             in_reach = any(os.path.isdir(folders.get(each, "")) for each in linked)  # noqa: PTH112
-            if (
-                folder
-                and not in_reach
-                and (count := access.ledger.entries.count(Filter(View(frozenset({key})))))
-            ):
+            if folder and not in_reach and (count := access.ledger.entries.count_in(key)):
                 lost.append((folder, count))
     for folder, count in lost:
         message = _("The folder {path} is gone. Entries that belong to it: {count}.")
-        mend = _("In the folder's new place, run: {command}")
-        yield action(
-            "workspaces",
-            message.format(path=folder, count=count),
-            mend.format(command=link_command(folder)),
-        )
+        mend = _("In the folder's new place, run: {command}").format(command=link_command(folder))
+        yield action("workspaces", message, mend, path=folder, count=count)
     if not lost:
         yield fine("workspaces", _("Every workspace's folder is there."))

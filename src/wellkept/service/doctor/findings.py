@@ -4,22 +4,29 @@ from typing import Literal
 
 from msgspec import Struct
 
+Level = Literal["ok", "note", "action"]
+
 
 class Finding(Struct, frozen=True):
-    level: Literal["ok", "note", "action"]
+    level: Level
     check: str  # a stable name, for programs
     message: str
     mend: str = ""  # a command, or a sentence where it takes an editor
 
 
-def fine(check: str, message: str) -> Finding:
-    return Finding("ok", check, message)
+def fine(check: str, message: str, **names: object) -> Finding:
+    return _finding("ok", check, message, "", names)
 
 
-def note(check: str, message: str, mend: str = "") -> Finding:
+def note(check: str, message: str, mend: str = "", **names: object) -> Finding:
     """Worth knowing, and no reason for the doctor to fail."""
-    return Finding("note", check, message, mend)
+    return _finding("note", check, message, mend, names)
 
 
-def action(check: str, message: str, mend: str) -> Finding:
-    return Finding("action", check, message, mend)
+def action(check: str, message: str, mend: str, **names: object) -> Finding:
+    return _finding("action", check, message, mend, names)
+
+
+def _finding(level: Level, check: str, message: str, mend: str, names: dict[str, object]) -> Finding:
+    """`names` fill the message in."""
+    return Finding(level, check, message.format(**names) if names else message, mend)

@@ -4,6 +4,7 @@ Its versions go, and so do mere copies of them. What only quotes it, and is stil
 """
 
 from collections.abc import Iterator
+from typing import Any
 
 from msgspec.structs import replace
 
@@ -54,9 +55,8 @@ class _Traces:
         changes = [row.change for row in ledger.chain.latest(EVERYTHING, entry_id) if row.change]
         # A question that a crash left open is in the inbox and not in the log.
         plans = [proposal.plan for proposal in ledger.proposals.everything()]
-        changes += [
-            change for plan in plans for change in plan.changes if change.entry.id == entry_id and not changes
-        ]
+        proposed = (change for plan in plans for change in plan.changes)
+        changes = changes or [change for change in proposed if change.entry.id == entry_id]
         if not changes:
             raise WellkeptError("ENTRY_NOT_FOUND", _("The entry {id} is purged already.").format(id=entry_id))
         self.latest = ledger.entries.get(entry_id) or changes[0].entry
@@ -76,9 +76,8 @@ class _Traces:
     def files(self) -> set[str]:
         edits = [edit.plan.changes[0] for edit in self._ledger.proposals.edits(EVERYTHING)]
         stored = self._ledger.entries.get(self.latest.id)
-        return {edit.entry.path for edit in edits if self._is_copy(edit)} | (
-            {stored.path} if stored else set()
-        )
+        copies = {edit.entry.path for edit in edits if self._is_copy(edit)}
+        return copies | {stored.path} if stored else copies
 
     def erase(self) -> int:
         """Returns how many rows and proposals held the text."""
@@ -91,20 +90,17 @@ class _Traces:
             for seq, (event, _change) in self._quoting.items()
             if event.outcome != APPLIED and (event.change_id, event.entry_id) not in waiting
         }
-        erased.update(
-            row.seq for key in self.ids for row in ledger.chain.latest(EVERYTHING, key) if row.change
-        )
+        versions = (row for key in self.ids for row in ledger.chain.latest(EVERYTHING, key))
+        erased.update(row.seq for row in versions if row.change)
         erased.update(seq for seq, event in ledger.chain.snapshots() if self.ids.intersection(event.shown))
         ledger.chain.erase(erased)
         self._quoting = {seq: row for seq, row in self._quoting.items() if seq not in erased}
-        place = {"workspace": self.latest.workspace, "preset": self.latest.preset}
-        detail = {"erased": " ".join(map(str, sorted(erased)))}
+        about: dict[str, Any] = {"workspace": self.latest.workspace, "preset": self.latest.preset}
+        about["detail"] = {"erased": " ".join(map(str, sorted(erased)))}
         for key in self.ids:
             ledger.sessions.forget_entry(key)
             stale_paths.forget(ledger, key)
-            seq = audit.record(
-                self._access, "purge", "done", decided_by="person", detail=detail, entry_id=key, **place
-            )
+            seq = audit.record(self._access, "purge", "done", decided_by="person", entry_id=key, **about)
             ledger.entries.mark_purged(seq, key)
         return len(erased) + trimmed
 

@@ -15,7 +15,7 @@ from wellkept.rules.visibility import EVERYTHING
 from wellkept.service.access import Access, only
 from wellkept.service.history.log import PRUNED_THROUGH
 from wellkept.service.workspaces import links
-from wellkept.service.writes import dismissals
+from wellkept.service.writes import commit, dismissals
 from wellkept.service.writes.planning import new_plan
 from wellkept.store.ledger.chain import APPLIED
 from wellkept.store.ledger.ledger import Ledger
@@ -28,12 +28,10 @@ def prepare(access: Access, operation: Undo) -> Plan | list[LogRow]:
     typed(operation)
     change_id = _last(access) if operation.change_id is None else _named(access, operation.change_id)
     rows = access.ledger.chain.of_change(change_id)
-    if not access.caller.roams and not all(
-        access.view.admits(side) for row in rows if row.change for side in row.change.sides
-    ):
-        raise WellkeptError(
-            "OWNER_ONLY", _("That change reaches other workspaces. Undo it with `wellkept undo`.")
-        )
+    sides = (side for row in rows if row.change for side in row.change.sides)
+    if not (access.caller.roams or all(map(access.view.admits, sides))):
+        message = _("That change reaches other workspaces. Undo it with `wellkept undo`.")
+        raise WellkeptError("OWNER_ONLY", message)
     applied = [row for row in rows if row.event.outcome == APPLIED and row.change]
     if not applied and (standing := [row for row in rows if _stands(access, row.event)]):
         access.require_person()
@@ -59,10 +57,8 @@ def take_back(access: Access, rows: list[LogRow]) -> Stored:
         sentence = _("{id} waits in the inbox again.")
     else:
         item = replace(proposals[0], variants=tuple(proposals[1:]))
-        decision, sentence = (
-            dismissals.dismiss(access, item, "dismissed", event.change_id),
-            _("Dismissed {id}."),
-        )
+        decision = dismissals.dismiss(access, item, "dismissed", event.change_id)
+        sentence = _("Dismissed {id}.")
     return Stored((), (), decision, sentence.format(id=proposals[0].id[:8]))
 
 
@@ -124,9 +120,7 @@ def _inverse(ledger: Ledger, change: Change) -> Change:
         message = _(
             "The entry {id} has changed again since. Undo the later change first; nothing was changed."
         )
-        raise WellkeptError(
-            "STALE_PLAN", message.format(id=change.entry.short_id), id=change.entry.id, reason="changed"
-        )
+        raise commit.stale(message, change.entry, "changed")
     if change.before is None:
         return Change(current, None)
     content = _content_of(ledger, change.before)

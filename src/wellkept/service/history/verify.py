@@ -26,9 +26,8 @@ def verify(access: Access) -> list[str]:
         stored = {row[1]: hash(row) for row in ledger.entries.all_rows()}
         for entry_id in sorted(stored.keys() | replay.rows.keys()):
             if stored.get(entry_id) != replay.rows.get(entry_id):
-                faults.append(
-                    _("The entry {id} is not what the ledger's history makes it.").format(id=entry_id)
-                )
+                sentence = _("The entry {id} is not what the ledger's history makes it.")
+                faults.append(sentence.format(id=entry_id))
         faults += _file_faults(access, replay.files)
     return faults
 
@@ -74,9 +73,8 @@ class _Replay:
         faults = [_("Ledger row {seq} was altered.").format(seq=seq) for seq in self._altered]
         lost = sorted(seq for seq in self._bodiless - self._erased if seq > through)
         faults += [_("Ledger row {seq} lost its text without a purge.").format(seq=seq) for seq in lost]
-        if through and self._pruned["kept"] != chain.hash_of_all(
-            own for seq, _p, own in self._links if seq <= through
-        ):
+        kept = (own for seq, _previous, own in self._links if seq <= through)
+        if through and self._pruned["kept"] != chain.hash_of_all(kept):
             faults.append(_("The rows that were kept at the last pruning have changed."))
         last = through, bytes.fromhex(self._pruned.get("anchor", ""))
         for seq, previous, own in self._links:

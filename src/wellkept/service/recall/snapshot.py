@@ -26,10 +26,8 @@ def give(access: Access, inherit: str | None, max_bytes: int | None) -> str:
             shown = ledger.chain.event(ledger.sessions.snapshot_seq(inherit) or 0).shown
         else:
             contents = _contents(access, max_bytes)
-            text, shown = (
-                snapshot.render(contents, access.config),
-                tuple(entry.id for entry in contents.shown),
-            )
+            text = snapshot.render(contents, access.config)
+            shown = tuple(entry.id for entry in contents.shown)
         if session or text:
             detail = {"directory": access.workspace.path} if access.workspace else {}
             seq = audit.record(access, "snapshot", "shown", snapshot=text, shown=shown, detail=detail)
@@ -55,9 +53,8 @@ def session_caller(access: Access, session: str) -> Caller | None:
     if seq is None:
         return None
     event = access.ledger.chain.event(seq)
-    return Caller(
-        workspace=event.detail.get("directory"), preset=event.preset, session=session, source=event.source
-    )
+    folder = event.detail.get("directory")
+    return Caller(workspace=folder, preset=event.preset, session=session, source=event.source)
 
 
 def _contents(access: Access, max_bytes: int | None) -> snapshot.Contents:
@@ -66,9 +63,8 @@ def _contents(access: Access, max_bytes: int | None) -> snapshot.Contents:
     view, places = access.view, config.standing_max_items
     titles, note_count = [], 0
     if config.inject_standing:
-        everywhere, here = (
-            entries.newest(access.narrowed(scope=scope, pinned=False), places) for scope in SCOPES
-        )
+        notes = (access.narrowed(scope=scope, pinned=False) for scope in SCOPES)
+        everywhere, here = (entries.newest(wanted, places) for wanted in notes)
         titles = snapshot.choose_titles(everywhere, here, config)
         note_count = entries.count(Filter(view, pinned=False))
     waiting = access.ledger.proposals.count_items(view)

@@ -1,7 +1,7 @@
 """What has arrived, as one plan that can succeed."""
 
 from collections.abc import Iterable
-from functools import cache
+from functools import cache, partial
 
 from msgspec.structs import replace
 
@@ -12,7 +12,7 @@ from wellkept.rules.markdown import documents
 from wellkept.rules.policy import policy_for
 from wellkept.rules.text import units
 from wellkept.rules.visibility import EVERYTHING
-from wellkept.service.access import Access, shown_together
+from wellkept.service.access import Access, facts_beside
 from wellkept.service.sync.merge import Comparison, Difference, Names, version_here
 from wellkept.service.sync.remote import Remote
 from wellkept.service.writes import commit, dismissals
@@ -36,9 +36,8 @@ class Batch:
         # Each text was screened as it was read.
         self._unscreened = replace(access.config, redact_secrets=False)
         changes = map(self._change, comparison.incoming)
-        self.changes = self._within_budgets(
-            [each for each in changes if self._is_wanted(each) and self._is_open(each)]
-        )
+        wanted = [each for each in changes if self._is_wanted(each) and self._is_open(each)]
+        self.changes = self._within_budgets(wanted)
 
     def plan(self, changes: Iterable[Change]) -> Plan:
         # Whoever pushed it, it is not the person here.
@@ -48,10 +47,8 @@ class Batch:
     def pairs(self) -> dict[str, Pair]:
         """What is agreed once the batch is approved."""
         there = {entry_id: file.version for entry_id, file in self._remote.files.items()}
-        return {
-            each.entry.id: Pair(version_here(each.after), there.get(each.entry.id, ""))
-            for each in self.changes
-        }
+        here = {change.entry.id: version_here(change.after) for change in self.changes}
+        return {key: Pair(version, there.get(key, "")) for key, version in here.items()}
 
     def _unapproved_paths(self) -> set[str]:
         ledger = self._access.ledger
@@ -96,25 +93,21 @@ class Batch:
         unpinned = replace(change, after=after and replace(after, pinned=False))
         if error := admission.objection(change, self._unscreened) or commit.obstacle(store, [unpinned]):
             stale = _("its file here has an edit that is not settled; run `wellkept review`, then sync again")
-            self.problems.append(
-                Problem(change.entry.path, stale if error.code == "STALE_PLAN" else error.message)
-            )
+            reason = stale if error.code == "STALE_PLAN" else error.message
+            self.problems.append(Problem(change.entry.path, reason))
         return error is None
 
     def _within_budgets(self, changes: list[Change]) -> tuple[Change, ...]:
         """A fact for which there is no room arrives as a note."""
-        facts_beside = cache(
-            lambda key: self._access.ledger.entries.facts(shown_together(self._access.store, key))
-        )
+        stored = cache(partial(facts_beside, self._access.store))
         limits = self._access.config.budgets
         about_facts = [change for change in changes if _weight(change.before) or _weight(change.after)]
         result = {change.entry.id: change for change in changes}
         fitting: list[Change] = []
         # What makes room comes first, then the oldest.
-        for change in sorted(
-            about_facts, key=lambda each: (_weight(each.after) > _weight(each.before), each.entry.created_at)
-        ):
-            if budgets.overrun([*fitting, change], facts_beside, limits):
+        about_facts.sort(key=lambda each: (_weight(each.after) > _weight(each.before), each.entry.created_at))
+        for change in about_facts:
+            if budgets.overrun([*fitting, change], stored, limits):
                 change = result[change.entry.id] = as_note(change)
                 if not self._is_open(change):
                     del result[change.entry.id]
@@ -126,4 +119,4 @@ class Batch:
 
 
 def _weight(entry: Entry | None) -> int:
-    return units(entry.text) if entry and entry.pinned and not entry.archived else 0
+    return units(entry.text) if entry and budgets.counts(entry) else 0

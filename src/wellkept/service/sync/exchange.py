@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from itertools import chain
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 import apsw
 from msgspec import Struct
@@ -30,6 +30,7 @@ from wellkept.service.workspaces.links import ARRIVED_LABEL
 from wellkept.service.writes import gate
 from wellkept.store import database, files
 from wellkept.store.git import Repository, clean_remote, failed, without_credentials
+from wellkept.store.ledger.chain import APPLIED
 from wellkept.store.ledger.sync_state import ACTION, SyncState
 
 MAX_PUSHES = 8
@@ -76,9 +77,8 @@ def sync(memory: Client, remote: str | None = None, *, interactive: bool = False
 
 def _saved_remote(file: Path) -> str:
     if not file.exists():
-        raise invalid(
-            _("Name the remote the first time: `wellkept sync REMOTE`. An empty git repository will do.")
-        )
+        advice = _("Name the remote the first time: `wellkept sync REMOTE`. An empty git repository will do.")
+        raise invalid(advice)
     return file.read_text(encoding="utf-8", errors="replace").strip()
 
 
@@ -145,23 +145,16 @@ class _Sync:
                 SyncState(access.ledger.db).note_offers(batch.pairs())
                 SyncState(access.ledger.db).note_twins(batch.twins)
                 if batch.refused_by:
-                    audit.record(
-                        access, f"{ACTION}-denied", "off", workspace=GLOBAL, decided_by=batch.refused_by
-                    )
+                    about: dict[str, Any] = {"workspace": GLOBAL, "decided_by": batch.refused_by}
+                    audit.record(access, f"{ACTION}-denied", "off", **about)
                 for key, label in remote.labels.items():
                     access.ledger.set(ARRIVED_LABEL.format(key=key), label.as_file().decode())
             report.outcome, report.change = self._offer(access, batch)
             offered = {change.entry.id: change.entry for change in batch.changes}
-            report.incoming, report.dismissed, report.refused_by = (
-                len(offered),
-                batch.dismissed,
-                batch.refused_by,
-            )
+            report.incoming, report.dismissed = len(offered), batch.dismissed
+            report.refused_by, report.unpinned = batch.refused_by, batch.unpinned
             report.conflicts += [offered[each.id] for each in comparison.contested if each.id in offered]
-            report.unpinned, report.problems = (
-                batch.unpinned,
-                [*comparison.problems.values(), *batch.problems],
-            )
+            report.problems = [*comparison.problems.values(), *batch.problems]
             paths = {entry.project_path for entry in offered.values() if entry.workspace not in met}
             report.elsewhere = sorted(paths - {""})
         if head:
@@ -170,12 +163,8 @@ class _Sync:
     def _offer(self, access: Access, batch: Batch) -> tuple[Outcome, str | None]:
         """One batch waits at most: a new one takes the place of the last."""
         proposals, plan = access.ledger.proposals, batch.plan(batch.changes)
-        waiting = [
-            each
-            for items in proposals.items(EVERYTHING).values()
-            for each in items
-            if each.plan.origin == "sync"
-        ]
+        pending = chain(*proposals.items(EVERYTHING).values())
+        waiting = [each for each in pending if each.plan.origin == "sync"]
         is_same = [each.digest for each in waiting] == [Proposal(plan, 0).digest]
         if is_same and policy_for(plan, access.config)[0] == "ask":
             return "waiting", waiting[0].id
@@ -214,9 +203,8 @@ class _Sync:
             for commit in synced.pushes():
                 synced.settle_push(commit, landed=self._repository.contains(head, commit))
             access.ledger.set(_LAST_COMMIT, head)
-        self._reader.read(
-            listing, synced.agreed(), synced.purged()
-        )  # the slow part, before others have to wait
+        # The slow part is done before others have to wait.
+        self._reader.read(listing, synced.agreed(), synced.purged())
         with access.store.locked():
             with access.ledger.transaction():
                 self._settle_approvals(access, synced)
@@ -230,8 +218,7 @@ class _Sync:
     def _settle_approvals(self, access: Access, synced: SyncState) -> None:
         ledger = access.ledger
         for change_id in synced.approved_since(ledger.setting(_LAST_ROW) or 0):
-            for row in ledger.chain.applied(change_id):
-                synced.settle_offer(
-                    row.event.entry_id or "", version_here(row.change.after if row.change else None)
-                )
+            for row in (each for each in ledger.chain.of_change(change_id) if each.event.outcome == APPLIED):
+                after = row.change.after if row.change else None
+                synced.settle_offer(row.event.entry_id or "", version_here(after))
         ledger.set(_LAST_ROW, ledger.chain.head()[0])

@@ -13,20 +13,12 @@ from wellkept.rules.markdown import documents
 from wellkept.rules.text import first_line
 from wellkept.rules.visibility import EVERYTHING
 from wellkept.service.access import Access
-from wellkept.service.sync.remote import (
-    CONFLICT_KEY,
-    MARKER_NAME,
-    MARKER_TEXT,
-    Reader,
-    Remote,
-    RemoteFile,
-    is_portable,
-    version_of,
-)
+from wellkept.service.sync.remote import CONFLICT_KEY, MARKER_NAME, Reader, Remote, RemoteFile, version_of
 from wellkept.store.ledger.sync_state import Pair, SyncState
 from wellkept.store.vault.workspaces import LABEL_NAME, label_of
 
 CONFLICT_TAG = "conflict"
+MARKER_TEXT = b"This repository holds memory that wellkept syncs. Keep it private.\n"
 
 
 class Difference(Struct, frozen=True):
@@ -44,9 +36,8 @@ class Comparison(Struct, frozen=True):
     outgoing: list[Difference] = []
     incoming: list[Difference] = []
     contested: list[Difference] = []  # incoming too, and removed here meanwhile
-    conflicts: list[
-        Difference
-    ] = []  # changed on both sides; theirs is offered once ours has been pushed as a note
+    # Changed on both sides. Theirs is offered once ours has been pushed as a note.
+    conflicts: list[Difference] = []
     problems: dict[str, Problem] = {}  # by path on the remote
     twins: dict[str, str] = {}  # for an entry on the remote, the purged one whose text it has
 
@@ -58,19 +49,14 @@ def version_here(entry: Entry | None) -> str:
 def compare(access: Access, reader: Reader, remote: Remote, agreed: dict[str, Pair]) -> Comparison:
     """Only the ledger is asked, so an edit that lies unapproved in the vault plays no part."""
     entries, synced = access.ledger.entries, SyncState(access.ledger.db)
-    stored = [
-        entry for archived in (False, True) for entry in entries.newest(Filter(EVERYTHING, archived=archived))
-    ]
+    stored = entries.newest(Filter(EVERYTHING)) + entries.newest(Filter(EVERYTHING, archived=True))
     result = Comparison({entry.id: entry for entry in stored}, agreed, problems=dict(remote.unusable))
     purged, undone = synced.purged(), synced.undone()
     result.twins.update(_twins_of(purged, remote))
     twins = synced.twins() | result.twins
     for entry_id in sorted(result.local.keys() | remote.files.keys() | agreed.keys()):
-        ours, theirs, last = (
-            result.local.get(entry_id),
-            remote.files.get(entry_id),
-            agreed.get(entry_id, Pair()),
-        )
+        ours, theirs = result.local.get(entry_id), remote.files.get(entry_id)
+        last = agreed.get(entry_id, Pair())
         present = Pair(version_here(ours), theirs.version if theirs else "")
         # Undoing a batch is a late "no" to it, and no more goes to the remote than a dismissal does.
         changed_here = present.here != last.here and (entry_id not in undone or entry_id not in agreed)
@@ -80,9 +66,8 @@ def compare(access: Access, reader: Reader, remote: Remote, agreed: dict[str, Pa
         if ours and last.there and not theirs and (broken := _broken_file_of(ours, remote)):
             # An unreadable file is not a deleted one, and is not ours to overwrite.
             reason = _("{reason}; until it is mended, the entry {id} is not synced")
-            result.problems[broken.path] = replace(
-                broken, reason=reason.format(reason=broken.reason, id=ours.short_id)
-            )
+            reason = reason.format(reason=broken.reason, id=ours.short_id)
+            result.problems[broken.path] = replace(broken, reason=reason)
             continue
         if present.there == last.there:
             if changed_here:
@@ -130,9 +115,8 @@ def _second_side(access: Access, ours: Entry) -> tuple[Entry, str]:
     path = f"{names.folder_of(ours.workspace)}/{names.file_name(title, copy_id)}"
     copy = replace(ours, id=copy_id, title=title, path=path)
     fields = {"title": title, "tags": (*ours.tags, CONFLICT_TAG), "pinned": None, "track": ours.track}
-    return copy, documents.revise(
-        copy, access.ledger.entries.content(ours.id), {**fields, CONFLICT_KEY: ours.id}
-    )
+    content = access.ledger.entries.content(ours.id)
+    return copy, documents.revise(copy, content, {**fields, CONFLICT_KEY: ours.id})
 
 
 def _meaning(entry: Entry | None) -> object:
@@ -154,7 +138,7 @@ class Names:
         if current and current.rpartition("/")[0] == folder:
             return current
         attempt = 0
-        while not is_portable(name) or f"{folder}/{name}".casefold() in self._taken:
+        while not names.is_portable(name) or f"{folder}/{name}".casefold() in self._taken:
             name = names.file_name(f"{attempt} {entry.title}" if attempt else entry.title, entry.id)
             attempt += 1
         self._taken.add(f"{folder}/{name}".casefold())
@@ -183,10 +167,8 @@ class Push:
     def pairs(self, blob_ids: Mapping[str, str]) -> dict[str, Pair]:
         """What is agreed once the commit, whose files have these ids, has landed."""
         there = {key: version_of(path, blob_ids[path]) for key, path in self._paths.items()}
-        pairs = {
-            each.id: Pair(version_here(each.ours), there.get(each.id, ""))
-            for each in self._comparison.outgoing
-        }
+        sent = self._comparison.outgoing
+        pairs = {each.id: Pair(version_here(each.ours), there.get(each.id, "")) for each in sent}
         for each in self._comparison.conflicts:
             # Our change is dealt with and theirs is not, so from now on it is simply incoming.
             pairs[each.id] = Pair(version_here(each.ours), self._comparison.agreed.get(each.id, Pair()).there)
@@ -216,10 +198,8 @@ class Push:
             if key not in stored or names.workspace_key(stored[key].path) != key:
                 continue
             present = label_of(stored[key].path)
-            label, theirs = (
-                replace(present if present.inode else stored[key], inode=0),
-                self._remote.labels.get(key),
-            )
+            label = replace(present if present.inode else stored[key], inode=0)
+            theirs = self._remote.labels.get(key)
             # A project that has gained a remote since can be recognised by it from now on.
             if theirs is None or not set(label.repository) <= set(theirs.repository):
                 known = sorted({*label.repository, *(theirs.repository if theirs else ())})

@@ -16,18 +16,15 @@ from wellkept.rules.secrets import find_secret
 from wellkept.rules.times import now
 from wellkept.store.git import Blob, Repository
 from wellkept.store.ledger.sync_state import Pair
-from wellkept.store.vault.workspaces import LABEL_NAME, Label, read_label
+from wellkept.store.vault.workspaces import LABEL_NAME, Label
 
 CONFLICT_KEY = "conflictOf"  # in the front matter of a conflict's second side: the id of the first
 MARKER_NAME = ".wellkept"  # says that a repository holds memory
-MARKER_TEXT = b"This repository holds memory that wellkept syncs. Keep it private.\n"
 MAX_LABEL_BYTES = 8192
 
-_RESERVED = r"(?i:con|prn|aux|nul|com\d|lpt\d)"  # on Windows
-_PROJECT = rf"projects/(?!{_RESERVED}/)[a-z0-9_-]{{1,64}}"
+_PROJECT = rf"projects/(?!{names.RESERVED}/)[a-z0-9_-]{{1,64}}"
 _PLACE = re.compile(rf"(?:global|\.archive|{_PROJECT})/[^/]+")
 _LABEL = re.compile(rf"{_PROJECT}/{re.escape(LABEL_NAME)}")
-_UNSAFE_NAME = re.compile(rf'[<>:"\\|?*]|~\d|^{_RESERVED} *\.')
 _BOILERPLATE = re.compile(r"(?i)(?:readme|licen[cs]e|\.git)[^/]*")
 
 
@@ -58,11 +55,6 @@ def version_of(path: str, content_id: str) -> str:
     return names.digest(f"{path}\0{content_id}")[:24]
 
 
-def is_portable(name: str) -> bool:
-    """Whether a file name is safe on every system."""
-    return name.isprintable() and len(name.encode()) <= 200 and not _UNSAFE_NAME.search(name)
-
-
 class Reader:
     """Reads each version of a file once, however often the remote is looked at."""
 
@@ -89,10 +81,8 @@ class Reader:
             if each in known
         }
         # Live files first: of two with one id, the live one keeps it.
-        new = sorted(
-            (path for path in versions if versions[path] not in known),
-            key=lambda path: (path[0] == ".", path),
-        )
+        new = [path for path in versions if versions[path] not in known]
+        new.sort(key=lambda path: (path[0] == ".", path))
         unusable = {}
         for path in new:
             found = self._read[versions[path]]
@@ -138,9 +128,8 @@ class Reader:
             raise Unreadable(_("it lies in a folder that a vault cannot have"))
         content = admission.decode(data, path, self._config)
         entry = admission.admit(content, path, now(), self._config)
-        field = (
-            front_matter.split(content).fields.get(CONFLICT_KEY.lower()) if CONFLICT_KEY in content else None
-        )
+        fields = front_matter.split(content).fields if CONFLICT_KEY in content else {}
+        field = fields.get(CONFLICT_KEY.lower())
         return Arrival(entry, content, str(field.value) if field else None)
 
     def _labels(self, listing: Mapping[str, Blob]) -> dict[str, Label]:
@@ -151,7 +140,7 @@ class Reader:
         }
         contents = self._repository.read(blobs.values())
         labels = {
-            key: read_label(contents[blob.id].decode("utf-8", "replace")) for key, blob in blobs.items()
+            key: Label.read(contents[blob.id].decode("utf-8", "replace")) for key, blob in blobs.items()
         }
         # A label that named some other folder would pour its entries into that folder's workspace.
         return {

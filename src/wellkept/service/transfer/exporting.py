@@ -38,9 +38,8 @@ def export_memory(memory: Memory, format: str | None = None) -> Export:
         name = catalogue.named(format or "wellkept").name
         if name not in EXPORT_FORMATS:
             message = _("`{name}` can only be imported. The export formats are: {names}.")
-            raise WellkeptError(
-                "ADAPTER_NOT_FOUND", message.format(name=name, names=", ".join(EXPORT_FORMATS))
-            )
+            known = ", ".join(EXPORT_FORMATS)
+            raise WellkeptError("ADAPTER_NOT_FOUND", message.format(name=name, names=known))
         # Markdown cannot say which workspace an entry belongs to.
         reach = memory.everywhere() if memory.caller.roams and name not in _MARKDOWN else memory
         entries = _entries(reach, archive_too=name == "wellkept")

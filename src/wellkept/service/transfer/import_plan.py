@@ -3,7 +3,7 @@
 from msgspec.structs import replace
 
 from wellkept.errors import WellkeptError
-from wellkept.formats.reading import Candidate, Place
+from wellkept.formats.reading import Candidate, Place, Reading
 from wellkept.locales import _
 from wellkept.model import SHARED, Change, Draft, Entry, Problem, Track
 from wellkept.rules import admission, budgets, sameness, validation
@@ -20,8 +20,6 @@ class ImportPlan:
         self.changes: list[Change] = []
         self.over_budget: list[Problem] = []
         self.duplicates: list[Problem] = []
-        self.secrets: list[Problem] = []
-        self.problems: list[Problem] = []
         self.out_of_reach = 0
         self.fills_budget = False
         self._access = access
@@ -30,48 +28,47 @@ class ImportPlan:
         self._linked_views: dict[str, View] = {}
         self._tallies: dict[tuple[View, Track], budgets.Tally] = {}
 
-    def take(self, candidate: Candidate) -> None:
-        try:
-            error = self._take(candidate)
-        except WellkeptError as raised:
-            error = raised
-        if error is None:
-            return
-        if error.code == "OWNER_ONLY":
-            self.out_of_reach += 1
-        elif error.code == "SECRET_DETECTED":
-            self.secrets.append(candidate.place.problem(error.details["kind"]))
-        elif error.code in ("INVALID_INPUT", "WRITE_DENIED"):
-            self.problems.append(candidate.place.problem(error.message))
-        else:
-            raise error
+    def take(self, reading: Reading) -> None:
+        """What the store would refuse joins the reading's own secrets and problems."""
+        for done, candidate in enumerate(reading.candidates, 1):
+            try:
+                self._take(candidate)
+            except WellkeptError as error:
+                if error.code == "OWNER_ONLY":
+                    self.out_of_reach += 1
+                elif error.code == "SECRET_DETECTED":
+                    reading.secrets.append(candidate.place.problem(error.details["kind"]))
+                elif error.code in ("INVALID_INPUT", "WRITE_DENIED"):
+                    reading.problems.append(candidate.place.problem(error.message))
+                else:
+                    raise
+            reading.report_progress(done, len(reading.candidates), _("Checking"))
 
-    def _take(self, candidate: Candidate) -> WellkeptError | None:
+    def _take(self, candidate: Candidate) -> None:
         draft, place, caller = candidate.draft, candidate.place, self._access.caller
         validation.typed(draft)
         if "\0" in (draft.project_path or ""):
-            return validation.invalid(_("Its project's path holds a NUL character."))
+            raise validation.invalid(_("Its project's path holds a NUL character."))
         if caller.kind == "agent" and draft.preset == SHARED:
             draft = replace(draft, preset=None)  # what a preset writes is private to it
         changes, [entry] = self._planner.create([draft])
         if stored := (self._stored(draft, entry) if changes else entry):
             self.duplicates.append(place.problem(self._already_there(stored, entry)))
-            return None
+            return
         # The archive may rightly hold one text several times.
         same = (sameness.entry_key(entry, exactly=bool(draft.id)), entry.archived and entry.id)
         if first := self._first_places.get(same):
             where = f"{first.path}:{first.line}" if first.line else first.path
             self.duplicates.append(place.problem(_("It repeats {place}.").format(place=where)))
-            return None
-        if caller.kind == "agent" and dismissals.refused_in(
-            self._access, new_plan(caller, "import", changes)
-        ):
-            return gate.denial("dismissed")
+            return
+        plan = new_plan(caller, "import", changes)
+        if caller.kind == "agent" and dismissals.refused_in(self._access, plan):
+            raise gate.denial("dismissed")
         counts = budgets.counts(entry)
         demoted = counts and not self._has_room(entry, candidate)
         change = as_note(changes[0]) if demoted else changes[0]
         if error := admission.objection(change, self._access.config):
-            return error
+            raise error
         if demoted:
             self.over_budget.append(place.problem(f"{entry.track}/{entry.scope}"))
             self.fills_budget |= not candidate.is_instruction
@@ -79,7 +76,6 @@ class ImportPlan:
             self._tally(entry).add(entry)
         self._first_places[same] = place
         self.changes.append(change)
-        return None
 
     def _stored(self, draft: Draft, entry: Entry) -> Entry | None:
         """What an earlier import made of this record, though it was edited, demoted or forgotten since."""
@@ -117,9 +113,8 @@ class ImportPlan:
         linked = self._linked(fact)
         if (linked, fact.track) not in self._tallies:
             stored = self._access.ledger.entries.facts(linked)
-            self._tallies[linked, fact.track] = budgets.Tally(
-                one for one in stored if one.track == fact.track
-            )
+            on_track = (one for one in stored if one.track == fact.track)
+            self._tallies[linked, fact.track] = budgets.Tally(on_track)
         return self._tallies[linked, fact.track]
 
     def _linked(self, entry: Entry) -> View:

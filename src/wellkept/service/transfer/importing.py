@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from wellkept.errors import WellkeptError
 from wellkept.formats import catalogue, claude_memory, folders, hermes
 from wellkept.formats.json_records import looks_like_json
-from wellkept.formats.reading import Options, Reading
+from wellkept.formats.reading import Options
 from wellkept.formats.source import spelt
 from wellkept.locales import _, speaking
 from wellkept.model import Entry, Problem, Scope
@@ -87,7 +87,9 @@ def import_memory(
         # A person's entries return to their own workspaces, even where the answer may not show them.
         roams = caller.roams or caller.kind == "person"
         importer = memory.acting_as(replace(caller, source=SOURCE, roams=roams), memory.approver)
-        plan = _plan(importer, reading)
+        with enter(importer) as access:
+            plan = ImportPlan(access)
+            plan.take(reading)
         entries = tuple(change.entry for change in plan.changes)
         shown = entries if caller.roams else tuple(filter(own_view.admits, entries))
         kinds = Counter("archived" if entry.archived else entry.pinned for entry in entries)
@@ -104,8 +106,8 @@ def import_memory(
             over_budget=tuple(plan.over_budget),
             fills_budget=plan.fills_budget,
             duplicates=tuple(plan.duplicates),
-            secrets=tuple(reading.secrets + plan.secrets),
-            problems=tuple(reading.problems + plan.problems),
+            secrets=tuple(reading.secrets),
+            problems=tuple(reading.problems),
             dead_links=tuple(reading.dead_links),
             remarks=tuple(reading.remarks),
         )
@@ -130,15 +132,6 @@ def _typed(text: str, workspace: str | None) -> Path | str:
     return Path(workspace or ".", os.path.expanduser(re.sub(r"""^(["'])(.*)\1$""", r"\2", text)))  # noqa: PTH111
 
 
-def _plan(importer: Memory, reading: Reading) -> ImportPlan:
-    with enter(importer) as access:
-        plan = ImportPlan(access)
-        for done, found in enumerate(reading.candidates, 1):
-            plan.take(found)
-            reading.report_progress(done, len(reading.candidates), _("Checking"))
-    return plan
-
-
 def importable(home: Path, workspace: str | os.PathLike[str] | None) -> list[Path]:
     """Other tools' memory, where they usually keep it."""
     places = [
@@ -149,10 +142,8 @@ def importable(home: Path, workspace: str | os.PathLike[str] | None) -> list[Pat
     ]
     if workspace is not None:
         project = Path(workspace).absolute()
-        places += [
-            project / name for name in ("CLAUDE.md", "CLAUDE.local.md", ".claude/CLAUDE.md", "AGENTS.md")
-        ]
-        places.append(claude_memory.usual_folder(str(project)))
+        names = ("CLAUDE.md", "CLAUDE.local.md", ".claude/CLAUDE.md", "AGENTS.md")
+        places += [*(project / name for name in names), claude_memory.usual_folder(str(project))]
     return list({os.path.realpath(place): place for place in places if _has_content(place)}.values())
 
 

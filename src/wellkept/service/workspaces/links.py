@@ -1,6 +1,7 @@
 """Recognising one project under two paths, and joining their memory on the owner's word."""
 
 import os
+from typing import Any
 
 import msgspec
 from msgspec import Struct
@@ -9,27 +10,19 @@ from wellkept.locales import _
 from wellkept.model import GLOBAL, Event, Stored
 from wellkept.rules import names
 from wellkept.rules.commands import shell_line
-from wellkept.rules.filters import Filter
 from wellkept.rules.text import one_line
 from wellkept.rules.validation import invalid
-from wellkept.rules.visibility import View
 from wellkept.service import audit
 from wellkept.service.access import Access
 from wellkept.service.client import Client, enter
 from wellkept.service.workspaces.same_project import REASONS, match_absent, match_present
-from wellkept.store.vault.workspaces import (
-    Label,
-    Workspace,
-    identity_of,
-    is_folder,
-    joined,
-    label_of,
-    read_label,
-)
+from wellkept.store.vault.workspaces import Label, Workspace, identity_of, is_folder, joined, label_of
 
 MAX_SUGGESTIONS = 3
 ARRIVED_LABEL = "label:{key}"  # the ledger's setting for what a remote says of a workspace
 _APART = "apart:{0} {1}"
+
+Pair = tuple[str, str]  # two keys, or a key and its path
 
 
 class Listed(Struct, frozen=True):
@@ -53,9 +46,8 @@ class Suggestion(Struct, frozen=True):
 def suggestions(memory: Client) -> list[str]:
     """Sentences for the person about memory that this folder may be missing. It only reads."""
     advice = _("To share it with this folder, run `{link}`. With `unlink` instead, you are not told again.")
-    return [
-        f"{each.sentence} {advice.format(link=link_command(each.path))}" for each in same_projects(memory)
-    ]
+    found = same_projects(memory)
+    return [f"{each.sentence} {advice.format(link=link_command(each.path))}" for each in found]
 
 
 def same_projects(memory: Client) -> list[Suggestion]:
@@ -83,7 +75,7 @@ def workspaces(memory: Client) -> list[Listed]:
             Listed(
                 key,
                 path,
-                entries=_count(everywhere, key),
+                entries=everywhere.ledger.entries.count_in(key),
                 exists=is_folder(path),
                 current=key in own.aliases,
                 linked=key not in own.aliases and key in (access.view.workspaces or ()),
@@ -106,7 +98,7 @@ def link(memory: Client, path: str) -> str:
             access.store.workspaces.label(other.key, other.path)
         if (pair := _pair(own.key, other.key)) not in access.ledger.links():
             with access.ledger.transaction(durable=True):
-                _set(access, "link", names.new_change_id(), other.key, other.path, [pair])
+                _set(access, "link", names.new_change_id(), (other.key, other.path), [pair])
     return other.path
 
 
@@ -125,7 +117,7 @@ def unlink(memory: Client, path: str | None = None) -> list[str]:
             change_id = names.new_change_id()
             for key, their_path in parted.items():
                 own_links = [pair for pair in links if other or key in pair]
-                _set(access, "unlink", change_id, key, their_path, own_links)
+                _set(access, "unlink", change_id, (key, their_path), own_links)
             if other and other.key in joined(own.aliases, access.ledger.links()):
                 message = _(
                     "{path} is joined to this folder through another one, or is this workspace itself."
@@ -140,32 +132,24 @@ def revert(access: Access, events: list[Event]) -> Stored:
     change_id, action = names.new_change_id(), "unlink" if events[0].action == "link" else "link"
     with access.ledger.transaction(durable=True):
         for event in events:
-            pairs = msgspec.json.decode(event.detail["links"], type=list[tuple[str, str]])
-            _set(
-                access, action, change_id, event.detail["key"], event.detail["other"], pairs, event.change_id
-            )
+            pairs = msgspec.json.decode(event.detail["links"], type=list[Pair])
+            other = event.detail["key"], event.detail["other"]
+            _set(access, action, change_id, other, pairs, event.change_id)
     sentence = _("The links with {path} are as they were before.")
     return Stored((), (), change_id, sentence.format(path=one_line(events[0].detail["other"])))
 
 
 def _set(
-    access: Access,
-    action: str,
-    change_id: str,
-    key: str,
-    path: str,
-    pairs: list[tuple[str, str]],
-    undoes: str | None = None,
+    access: Access, action: str, change_id: str, other: Pair, pairs: list[Pair], undoes: str | None = None
 ) -> None:
     """Make or remove links, and log it. Only an unlink that was asked for ends the suggestions."""
-    own = _own(access)
+    own, (key, path) = _own(access), other
     for pair in pairs:
         access.ledger.set_link(*pair, action == "link")
     access.ledger.set(_APART.format(*_pair(own.key, key)), 1 if action == "unlink" and not undoes else None)
     detail = {"path": own.path, "other": path, "key": key, "links": msgspec.json.encode(pairs).decode()}
-    audit.record(
-        access, action, "done", decided_by="person", change_id=change_id, undoes=undoes, detail=detail
-    )
+    fields: dict[str, Any] = {"change_id": change_id, "undoes": undoes, "detail": detail}
+    audit.record(access, action, "done", decided_by="person", **fields)
 
 
 def _own(access: Access) -> Workspace:
@@ -193,17 +177,13 @@ def _other(access: Access, path: str) -> Workspace:
     raise invalid(message.format(path=one_line(other.path)))
 
 
-def _pair(one: str, other: str) -> tuple[str, str]:
+def _pair(one: str, other: str) -> Pair:
     return min(one, other), max(one, other)
-
-
-def _count(access: Access, key: str) -> int:
-    return access.ledger.entries.count(Filter(View(frozenset({key}))))
 
 
 def _arrived(access: Access, key: str) -> Label | None:
     content = access.ledger.setting(ARRIVED_LABEL.format(key=key))
-    return read_label(content) if content else None
+    return Label.read(content) if content else None
 
 
 def _matches(access: Access) -> list[tuple[str, str, int]]:
@@ -220,6 +200,6 @@ def _matches(access: Access) -> list[tuple[str, str, int]]:
         else:
             reason = match_absent(here, label if label.inode else _arrived(access, key) or label, is_new)
         wanted = reason and not access.ledger.setting(_APART.format(*_pair(own.key, key)))
-        if reason and wanted and (count := _count(access, key)):
+        if reason and wanted and (count := access.ledger.entries.count_in(key)):
             found.append((reason, label.path, count))
     return sorted(found, key=lambda each: (list(REASONS).index(each[0]), -len(each[1])))

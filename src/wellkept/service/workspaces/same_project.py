@@ -30,10 +30,8 @@ def match_absent(here: Label, there: Label, is_new: bool) -> str | None:
     same_inode = bool(there.inode) and there.inode == here.inode
     if _same_part_of_repository(here, there):
         return "renamed" if same_inode else "clone"
-    (my_parent, _slash, my_name), (parent, _slash, name) = (
-        here.path.rpartition("/"),
-        there.path.rpartition("/"),
-    )
+    my_parent, _slash, my_name = here.path.rpartition("/")
+    parent, _slash, name = there.path.rpartition("/")
     if name.casefold() == my_name.casefold():
         return "renamed" if same_inode else "gone"
     # A deleted folder's inode goes to the next new one, so alone it is a hint. A rename keeps `.git`.

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 
 from msgspec.structs import replace
 
@@ -12,7 +13,7 @@ from wellkept.rules import budgets
 from wellkept.rules.markdown import documents
 from wellkept.rules.text import one_line
 from wellkept.service import audit
-from wellkept.service.access import Access, shown_together
+from wellkept.service.access import Access, facts_beside
 from wellkept.service.recall import stale_paths
 from wellkept.service.writes.planning import stored_twin
 from wellkept.store.journal import steps_of
@@ -34,14 +35,12 @@ def twins(access: Access, plan: Plan) -> dict[str, Entry]:
 
 def obstacle(store: Store, changes: Sequence[Change]) -> WellkeptError | None:
     """Why changes cannot be applied now: a target has moved, or a budget has no room."""
-    stale = (_staleness(store, change) for change in changes)
-    return next(filter(None, stale), None) or overrun(store, changes)
+    errors = (_staleness(store, change) for change in changes)
+    return next(filter(None, errors), None) or overrun(store, changes)
 
 
 def overrun(store: Store, changes: Sequence[Change]) -> WellkeptError | None:
-    return budgets.overrun(
-        changes, lambda key: store.ledger.entries.facts(shown_together(store, key)), store.config.budgets
-    )
+    return budgets.overrun(changes, partial(facts_beside, store), store.config.budgets)
 
 
 @contextmanager
@@ -82,7 +81,7 @@ def _staleness(store: Store, change: Change) -> WellkeptError | None:
     occupant = entries.at(entry.path) if not before or before.path != entry.path else None
     if occupant or not documents.is_same_file(entries.get(entry.id), before):
         message = _("The entry {id} has changed since this was proposed, so nothing was stored.")
-        return _stale(message, entry, "changed")
+        return stale(message, entry, "changed")
     edit = store.ledger.proposals.edit_of(entry.id) if before else None
     unsettled = edit and edit.plan.changes[0].found != change.found
     if not unsettled and all(store.vault.digest(step.path) == step.expected for step in steps_of(change)):
@@ -97,10 +96,9 @@ def _staleness(store: Store, change: Change) -> WellkeptError | None:
             "`wellkept doctor` says why. Mend it; or delete it, and then "
             "`wellkept undo` brings the approved text back."
         )
-    return _stale(message, entry, "outside-edit")
+    return stale(message, entry, "outside-edit")
 
 
-def _stale(message: str, entry: Entry, reason: str) -> WellkeptError:
-    return WellkeptError(
-        "STALE_PLAN", message.format(id=one_line(entry.short_id)), id=entry.id, reason=reason
-    )
+def stale(message: str, entry: Entry, reason: str) -> WellkeptError:
+    sentence = message.format(id=one_line(entry.short_id))
+    return WellkeptError("STALE_PLAN", sentence, id=entry.id, reason=reason)

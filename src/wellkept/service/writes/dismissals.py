@@ -74,9 +74,8 @@ def lift(access: Access, plans: Sequence[Plan], undoes: str | None = None) -> st
 def _unmark_outdated(access: Access, plan: Plan) -> None:
     """Clearing away a change that is out of date says nothing about its words."""
     for change in plan.changes:
-        if change.before and not documents.is_same_file(
-            access.ledger.entries.get(change.entry.id), change.before
-        ):
+        today = access.ledger.entries.get(change.entry.id)
+        if change.before and not documents.is_same_file(today, change.before):
             access.ledger.proposals.unmark(plan.id, change.entry.id)
 
 

@@ -122,20 +122,24 @@ def refuse(access: Access, action: str, error: WellkeptError) -> Refused:
 
 def denial(outcome: str, **details: str) -> WellkeptError:
     """`WRITE_DENIED`, as an agent may read it: it names no setting."""
+    refused = _("Not stored: the change was refused. Do not retry.")
     messages = {
-        "rejected": _("The owner said no. Nothing was stored; do not retry."),
-        "dismissed": _("The owner has dismissed this before. Do not propose it again."),
-        "cancelled": _("The request was cancelled. Nothing was stored."),
-        "off": _("This kind of write is not accepted here. Nothing was stored; do not retry."),
+        "cancelled": _("Not stored: the change got no answer. Do not retry."),
+        "dismissed": _(
+            "Not stored: the user has refused this before. Do not retry or reword it. If they want it now, "
+            "`wellkept inbox --dismissed` shows it, and `wellkept dismiss --lift` offers it again."
+        ),
         "inbox-full": _(
-            "Nobody could approve this, and the inbox is full, so it was not kept. Tell the user."
+            "Not stored: nobody could approve the change, and the review inbox is full. Do not retry. "
+            "Tell the user to run `wellkept review`."
         ),
         "unavailable": _(
-            "Not stored yet: nobody could approve it now, so it waits in the owner's inbox as {proposal}. "
-            "Do not retry. The owner decides with `/memory review` or `wellkept review`."
+            "Not stored yet: the change waits in the user's inbox as {proposal}. Do not retry. "
+            "Tell the user that `wellkept review` shows it."
         ),
     }
-    return WellkeptError("WRITE_DENIED", messages[outcome].format(**details), outcome=outcome, **details)
+    message = messages.get(outcome, refused).format(**details)
+    return WellkeptError("WRITE_DENIED", message, outcome=outcome, **details)
 
 
 def _deny(access: Access, plan: Plan, outcome: str, setting: str | None = None) -> Refused:
@@ -188,18 +192,12 @@ def _queue(access: Access, plan: Plan) -> Waiting | Refused:
 
 def _decided_elsewhere(access: Access, proposal_id: str) -> Stored | Refused:
     """The person may have settled a proposal in the inbox while its question was open."""
-    rows = [
-        (row.event.outcome, row.change) for row in access.ledger.chain.of_change(proposal_id) if row.change
-    ]
+    rows = [(row.event.outcome, c) for row in access.ledger.chain.of_change(proposal_id) if (c := row.change)]
     if applied := tuple(change for outcome, change in rows if outcome == APPLIED):
-        return Stored(
-            tuple(change.entry for change in sorted(applied, key=lambda c: c.removes)), applied, proposal_id
-        )
-    twins = [
-        stored_twin(access, change.entry)
-        for outcome, change in rows
-        if outcome == "superseded" and not change.before
-    ]
+        result_first = sorted(applied, key=lambda change: change.removes)
+        return Stored(tuple(change.entry for change in result_first), applied, proposal_id)
+    superseded = (change for outcome, change in rows if outcome == "superseded" and not change.before)
+    twins = [stored_twin(access, change.entry) for change in superseded]
     if twins and all(twins):
         return Stored(tuple(filter(None, twins)))
     if access.ledger.proposals.get(proposal_id, dismissed=True):

@@ -30,11 +30,9 @@ def find(access: Access, prefix: str, *, dismissed: bool = False) -> Proposal:
     proposals = access.ledger.proposals
     matches = proposals.find(prefix, reach(access), dismissed=dismissed) if names.is_id(prefix) else []
     by_id = {proposal.id: proposal for proposal in matches}
-    missing = (
-        _("No dismissed proposal has the id {id}.")
-        if dismissed
-        else _("No proposal with the id {id} is waiting.")
-    )
+    missing = _("No proposal with the id {id} is waiting.")
+    if dismissed:
+        missing = _("No dismissed proposal has the id {id}.")
     proposal = by_id[only(prefix, list(by_id), "PROPOSAL_NOT_FOUND", missing)]
     return _in_full(access, proposal, proposals.in_item(proposal.plan, dismissed=dismissed))
 
@@ -50,17 +48,13 @@ def reach(access: Access) -> View:
 def _in_full(access: Access, proposal: Proposal, variants: list[Proposal]) -> Proposal:
     """With its variants, and with the entries that have changed since it was made."""
     today = {}
-    for change in proposal.plan.changes:
-        if change.before is None:
-            continue
+    for before in filter(None, (change.before for change in proposal.plan.changes)):
+        current = access.ledger.entries.get(before.id)
         # Today's text is what the person finds in the file, even if they have not approved that yet.
-        edit = access.ledger.proposals.edit_of(change.before.id)
-        is_edited = edit and edit.id != proposal.id
-        current = (
-            edit.plan.changes[0].after if edit and is_edited else access.ledger.entries.get(change.before.id)
-        )
-        if not documents.is_same_file(current, change.before):
-            today[change.before.id] = current
+        if (edit := access.ledger.proposals.edit_of(before.id)) and edit.id != proposal.id:
+            current = edit.plan.changes[0].after
+        if not documents.is_same_file(current, before):
+            today[before.id] = current
     return replace(proposal, variants=tuple(variants), changed_since=today)
 
 
@@ -102,10 +96,8 @@ def is_open_question(access: Access, proposal: Proposal) -> bool:
 def limit_reached(access: Access, plan: Plan) -> str | None:
     """The notice to give, if there is no room for a plan."""
     proposals, (workspace, _preset) = access.ledger.proposals, place_of(access, plan)
-    if (
-        plan.origin == "summary"
-        and proposals.count(workspace, plan.caller.source) >= access.config.proposals.max_pending
-    ):
+    most = access.config.proposals.max_pending
+    if plan.origin == "summary" and proposals.count(workspace, plan.caller.source) >= most:
         return "summaries-full"
     return "inbox-full" if proposals.count(workspace) >= CAPACITY else None
 

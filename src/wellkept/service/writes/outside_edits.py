@@ -182,9 +182,8 @@ class _Survey:
         change = Change(before, after, found.content, found.digest)
         came_home = before.archived and not after.archived and after.workspace == before.workspace
         if not (came_home and after.digest == before.digest and self._acknowledge("restore", change)):
-            self._propose(
-                replace(change, after=replace(after, updated_at=max(after.updated_at, found.modified)))
-            )
+            after = replace(after, updated_at=max(after.updated_at, found.modified))
+            self._propose(replace(change, after=after))
 
     def _read(self, path: str, found: VaultFile) -> Entry:
         try:
@@ -229,9 +228,8 @@ class _Survey:
 
     def _acknowledge(self, action: str, change: Change) -> bool:
         origin: Origin = "adoption" if self._adopting else "outside-move"
-        plan = Plan(
-            id=self._change_ids[action], action=action, changes=(change,), caller=EDITOR, origin=origin
-        )
+        change_id = self._change_ids[action]
+        plan = Plan(id=change_id, action=action, changes=(change,), caller=EDITOR, origin=origin)
         is_stored = isinstance(gate.submit(self._access, plan), Stored)
         self.applied += is_stored
         return is_stored

@@ -20,6 +20,9 @@ from wellkept.service.access import Access, shown_together
 
 SAMPLE_ENTRIES = 10
 SAMPLE_CHARS = 200
+_AS_IS = ("title", "text", "pinned", "tags", "confidence", "archived_at", "recall_count", "last_recalled")
+
+Fields = Mapping[str, Value | None]  # of the front matter; None removes one
 
 
 def action_of(operation: operations.Operation) -> str:
@@ -76,9 +79,8 @@ class Planner:
                 return self._consolidate(operation)
             case operations.Replace():
                 target = self._match(operation, operation.match)
-                change = self._update(
-                    target, operations.Update(target.id, text=operation.text, tags=operation.tags)
-                )
+                wanted = operations.Update(target.id, text=operation.text, tags=operation.tags)
+                change = self._update(target, wanted)
             case operations.Remove():
                 change = self.archive(self._match(operation, operation.match))
             case operations.Update(entry_id):
@@ -111,9 +113,8 @@ class Planner:
             raise invalid(_("Only a change that brings one new text can be edited."))
         change, entry = proposed, proposed.entry
         moves = edit.scope not in (None, entry.scope)
-        if (change.found and (moves or edit.replaces)) or (
-            edit.replaces and (change.before or plan.changes[1:])
-        ):
+        is_lone_add = not (change.before or change.found or plan.changes[1:])
+        if (change.found and moves) or (edit.replaces and not is_lone_add):
             raise invalid(_("In this proposal you can change only the text, and whether it is a fact."))
         text = entry.text if edit.text is None else validation.clean_text(edit.text, self._config)
         if edit.replaces:
@@ -133,29 +134,22 @@ class Planner:
         if change is proposed:
             return plan
         changes = (change if each is proposed else each for each in plan.changes)
-        return replace(
-            plan, changes=tuple(each for each in changes if each.before != each.after), edited=True
-        )
+        kept = tuple(each for each in changes if each.before != each.after)
+        return replace(plan, changes=kept, edited=True)
 
-    def _reworked(
-        self, change: Change, entry: Entry, fields: Mapping[str, Value | None], text: str
-    ) -> Change:
+    def _reworked(self, change: Change, entry: Entry, fields: Fields, text: str) -> Change:
         content = documents.revise(entry, change.content, fields, text)
         reread = read_back(content, entry.path, entry.updated_at)
-        after = replace(
-            entry, title=reread.title, text=reread.text, pinned=reread.pinned, digest=reread.digest
-        )
+        after = replace(entry, **{key: getattr(reread, key) for key in ("title", "text", "pinned", "digest")})
         # A file that is not there yet is named after the person's words, not those that they took out.
         if entry.workspace != change.entry.workspace or not (change.before or change.found):
-            after = replace(
-                after, path=self._free_path(names.folder_of(after.workspace), replace(after, path=""))
-            )
+            path = self._free_path(names.folder_of(after.workspace), replace(after, path=""))
+            after = replace(after, path=path)
         return Change(change.before, after, content, change.found)
 
     def archive(self, entry: Entry) -> Change:
-        return self._revise(
-            entry, {"archivedAt": iso(now()), **documents.place_fields(entry)}, folder=names.ARCHIVE
-        )
+        fields = {"archivedAt": iso(now()), **documents.place_fields(entry)}
+        return self._revise(entry, fields, folder=names.ARCHIVE)
 
     def _draft(self, draft: Draft) -> Entry:
         caller = self._access.caller
@@ -166,24 +160,17 @@ class Planner:
         created = next(time for time in (draft.created_at, draft.updated_at, now()) if time is not None)
         reusable = draft.id and draft.id not in self._taken and not self._ledger.entries.get(draft.id)
         return Entry(
+            **{name: getattr(draft, name) for name in _AS_IS},
             id=draft.id if draft.id and reusable else names.new_id(),
-            title=draft.title,
-            text=draft.text,
-            pinned=draft.pinned,
             track=draft.track or ("user" if draft.pinned else "agent"),
             workspace=workspace,
             project_path=project_path,
             preset=preset,
-            tags=draft.tags,
-            confidence=draft.confidence,
             source=(caller.source if draft.source is None else draft.source).strip(),
             created_at=created,
             updated_at=max(created, draft.updated_at or 0),
-            archived_at=draft.archived_at,
             version=max(draft.version, 1),
             session=draft.session if draft.id else draft.session or caller.session,
-            recall_count=draft.recall_count,
-            last_recalled=draft.last_recalled,
         )
 
     def _workspace(self, draft: Draft) -> tuple[str, str]:
@@ -204,9 +191,8 @@ class Planner:
         folder = names.ARCHIVE if entry.archived else names.folder_of(entry.workspace)
         content = documents.render(entry)
         self._taken.add(entry.id)
-        return Change(
-            None, replace(entry, path=self._free_path(folder, entry), digest=names.digest(content)), content
-        )
+        path = self._free_path(folder, entry)
+        return Change(None, replace(entry, path=path, digest=names.digest(content)), content)
 
     def _free_path(self, folder: str, entry: Entry) -> str:
         """An entry keeps its file's name when it moves, if it can."""
@@ -223,15 +209,12 @@ class Planner:
 
     def _update(self, entry: Entry, wanted: operations.Update) -> Change:
         text = entry.text if wanted.text is None else validation.clean_text(wanted.text, self._config)
-        asked: dict[str, Value | None] = {
-            "title": None
-            if wanted.title in (None, entry.title)
-            else validation.clean_title(wanted.title or ""),
-            "tags": None if wanted.tags is None else validation.clean_tags(wanted.tags),
-            "confidence": wanted.confidence,
-            "pinned": wanted.pinned,
+        title = None if wanted.title in (None, entry.title) else validation.clean_title(wanted.title or "")
+        tags = None if wanted.tags is None else validation.clean_tags(wanted.tags)
+        asked = {"title": title, "tags": tags, "confidence": wanted.confidence, "pinned": wanted.pinned}
+        fields: dict[str, Any] = {
+            key: new for key, new in asked.items() if new not in (None, getattr(entry, key))
         }
-        fields = {key: value for key, value in asked.items() if value not in (None, getattr(entry, key))}
         if not fields and text == entry.text:
             return Change(entry, entry)
         if "pinned" in fields:
@@ -241,14 +224,7 @@ class Planner:
         fields["updatedAt"] = iso(max(now(), entry.updated_at))
         return self._revise(entry, fields, None if text == entry.text else text)
 
-    def _revise(
-        self,
-        entry: Entry,
-        fields: Mapping[str, Value | None],
-        text: str | None = None,
-        *,
-        folder: str | None = None,
-    ) -> Change:
+    def _revise(self, entry: Entry, fields: Fields, text: str | None = None, *, folder: str = "") -> Change:
         content = documents.revise(entry, self._ledger.entries.content(entry.id), fields, text)
         path = self._free_path(folder, entry) if folder else entry.path
         return Change(entry, documents.succeed(entry, read_back(content, path, entry.updated_at)), content)
@@ -269,16 +245,13 @@ class Planner:
     def _consolidate(self, operation: operations.Consolidate) -> tuple[list[Change], list[Entry]]:
         if not 1 <= len(operation.matches) <= validation.MAX_MATCHES:
             raise invalid(_("Consolidating takes 1 to {limit} matches.").format(limit=validation.MAX_MATCHES))
-        targets = list(
-            {entry.id: entry for entry in (self._match(operation, m) for m in operation.matches)}.values()
-        )
+        matched = (self._match(operation, match) for match in operation.matches)
+        targets = list({entry.id: entry for entry in matched}.values())
         # Merging must neither publish private text nor take shared text away from other presets unasked.
         presets = {target.preset for target in targets} - {SHARED}
         if len(presets) > 1:
             raise invalid(_("These entries are private to different presets and cannot be merged."))
-        inherited = list(dict.fromkeys(tag for target in targets for tag in target.tags))[
-            : validation.MAX_TAGS
-        ]
+        inherited = tuple(dict.fromkeys(tag for target in targets for tag in target.tags))
         draft = Draft(
             text=operation.text,
             pinned=any(target.pinned for target in targets),
@@ -289,7 +262,7 @@ class Planner:
         entry = self._draft(validation.clean_draft(draft, self._config))
         entry = replace(entry, preset=next(iter(presets), SHARED))
         if operation.tags is None:
-            entry = replace(entry, tags=tuple(inherited))
+            entry = replace(entry, tags=inherited[: validation.MAX_TAGS])
         twin = stored_twin(self._access, entry, exactly=True)
         added = [] if twin else [self._new_file(entry)]
         removed = [self.archive(target) for target in targets if not twin or target.id != twin.id]
@@ -315,16 +288,9 @@ class Planner:
         message = _(
             "{count} entries in {track}/{scope} hold that text. Give more of the one you mean: {sample}"
         )
-        listed = " | ".join(
-            f"{entry.short_id} {one_line(text)}" for entry, text in zip(found, sample, strict=True)
-        )
-        raise WellkeptError(
-            "AMBIGUOUS_MATCH",
-            message.format(count=total, sample=listed, **details),
-            candidates=total,
-            sample=sample,
-            **details,
-        )
+        listed = (f"{entry.short_id} {one_line(text)}" for entry, text in zip(found, sample, strict=True))
+        message = message.format(count=total, sample=" | ".join(listed), **details)
+        raise WellkeptError("AMBIGUOUS_MATCH", message, candidates=total, sample=sample, **details)
 
 
 def as_note(change: Change) -> Change:

@@ -16,11 +16,8 @@ from wellkept.service.writes.planning import Planner
 def propose(access: Access, summary: str) -> Proposal | None:
     """Only a session's first. Nobody asked for this write, so a refusal is logged and nobody is told."""
     sessions, session = access.ledger.sessions, access.caller.session
-    if (
-        not access.config.proposals.enabled
-        or not summary.strip()
-        or (session and sessions.is_summarised(session))
-    ):
+    is_first = not (session and sessions.is_summarised(session))
+    if not (access.config.proposals.enabled and summary.strip() and is_first):
         return None
     access = replace(access, caller=replace(access.caller, kind="agent", source="compaction"))
     try:

@@ -77,14 +77,12 @@ def _append(db: apsw.Connection, block: int, lengths: bytes, entries: list[Entry
         added.append(document.length_class)
         return document
 
+    inverted = invert(map(stored, entries), first)
     db.executemany(
         "INSERT INTO postings VALUES (?, ?, x'', ?, ?) ON CONFLICT DO UPDATE"
         " SET slots = unhex(hex(slots) || hex(excluded.slots)),"
         " followers = unhex(hex(followers) || hex(excluded.followers))",
-        (
-            (block, term, new.slots, new.followers)
-            for term, new in invert(map(stored, entries), first).items()
-        ),
+        ((block, term, new.slots, new.followers) for term, new in inverted.items()),
     )
     db.execute("UPDATE blocks SET lengths = ? WHERE id = ?", (lengths + added, block))
     if first // RECOUNT_EVERY != (first + len(added)) // RECOUNT_EVERY:

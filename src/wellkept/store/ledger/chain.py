@@ -88,9 +88,6 @@ class Chain(Table):
     def of_change(self, change_id: str) -> list[LogRow]:
         return self._log("WHERE change_id = ? ORDER BY seq", change_id)
 
-    def applied(self, change_id: str) -> list[LogRow]:
-        return self._log("WHERE change_id = ? AND outcome = ? ORDER BY seq", change_id, APPLIED)
-
     def holding(self, text: str) -> list[LogRow]:
         """The rows whose body has a text in it."""
         spelt = msgspec.json.encode(text).decode()[1:-1]
@@ -127,9 +124,8 @@ class Chain(Table):
 
     def last_before(self, time: int, after: int) -> int:
         """The end of the run of rows, following `after`, that are all older than `time`."""
-        newer = self.value(
-            "SELECT seq FROM events WHERE seq > ? AND at >= ? ORDER BY seq LIMIT 1", after, time
-        )
+        sql = "SELECT seq FROM events WHERE seq > ? AND at >= ? ORDER BY seq LIMIT 1"
+        newer = self.value(sql, after, time)
         return self.head()[0] if newer is None else int(newer) - 1
 
     def prune(self, through: int) -> dict[str, str]:
@@ -145,16 +141,14 @@ class Chain(Table):
 
     def links(self) -> Iterator[Link]:
         columns = ", ".join(f"CAST({name} AS BLOB)" for name in ("event", "seal", "previous", "hash", "body"))
-        for row in self.db.execute(
-            f"SELECT seq, {columns} FROM events LEFT JOIN bodies USING (seq) ORDER BY seq"
-        ):
+        sql = f"SELECT seq, {columns} FROM events LEFT JOIN bodies USING (seq) ORDER BY seq"
+        for row in self.db.execute(sql):
             yield Link(*row)
 
     def _ids(self, column: str, prefix: str, view: View) -> list[str]:
         (match, bounds), (where, values) = starts_with(column, prefix), visible_in(view)
-        return self.column(
-            f"SELECT DISTINCT {column} FROM events WHERE {match} AND {where}", *bounds, *values
-        )
+        sql = f"SELECT DISTINCT {column} FROM events WHERE {match} AND {where}"
+        return self.column(sql, *bounds, *values)
 
     def _log(self, clauses: str, *values: object) -> list[LogRow]:
         return [

@@ -32,9 +32,8 @@ def row_of(seq: int, change: Change) -> tuple[Any, ...]:
     place = (entry.workspace, entry.preset, int(entry.pinned), entry.track, entry.updated_at)
     if change.after is None:
         return (seq, entry.id, state, *place, None, None, None, None)
-    searched = (
-        entry.text if entry.text.startswith(entry.title.removesuffix("…")) else f"{entry.title}\n{entry.text}"
-    )
+    is_untitled = entry.text.startswith(entry.title.removesuffix("…"))
+    searched = entry.text if is_untitled else f"{entry.title}\n{entry.text}"
     tags = msgspec.json.encode(entry.tags).decode()
     return (seq, entry.id, state, *place, entry.path, text_hash(entry.text), tags, folded(searched))
 
@@ -63,14 +62,10 @@ class Entries(Table):
         """The last version of an entry whose file was deleted."""
         return next(iter(self._load("id = ? AND state = 'deleted'", entry_id)), None)
 
-    def is_purged(self, entry_id: str) -> bool:
-        return bool(self.value("SELECT 1 FROM entries WHERE id = ? AND state = 'purged'", entry_id))
-
     def content(self, entry_id: str) -> str:
         """The approved file."""
-        change = read_body(
-            self.value("SELECT body FROM entries JOIN bodies USING (seq) WHERE id = ?", entry_id)
-        ).change
+        body = self.value("SELECT body FROM entries JOIN bodies USING (seq) WHERE id = ?", entry_id)
+        change = read_body(body).change
         return change.content if change else ""
 
     def find(self, prefix: str, view: View) -> list[Entry]:
@@ -79,9 +74,8 @@ class Entries(Table):
 
     def live(self, ids: Sequence[str], view: View) -> list[Entry]:
         """Those of the ids that are live and in view, in the order given."""
-        found = {
-            entry.id: entry for entry in self._load(f"id IN ({marks(len(ids))}) AND +state = 'live'", *ids)
-        }
+        loaded = self._load(f"id IN ({marks(len(ids))}) AND +state = 'live'", *ids)
+        found = {entry.id: entry for entry in loaded}
         return [found[key] for key in ids if key in found and view.admits(found[key])]
 
     def with_words(self, text: str, view: View) -> list[Entry]:
@@ -108,12 +102,14 @@ class Entries(Table):
         where, values = self._clause(wanted)
         return int(self.value(f"SELECT count(*) FROM entries WHERE {where}", *values))
 
+    def count_in(self, workspace: str) -> int:
+        return self.count(Filter(View(frozenset({workspace}))))
+
     def tags(self, view: View) -> dict[str, int]:
         where, values = self._clause(Filter(view))
         counts: Counter[str] = Counter()
-        for tags, count in self.rows(
-            f"SELECT tags, count(*) FROM entries WHERE {where} GROUP BY tags", *values
-        ):
+        sql = f"SELECT tags, count(*) FROM entries WHERE {where} GROUP BY tags"
+        for tags, count in self.rows(sql, *values):
             counts.update(dict.fromkeys(msgspec.json.decode(tags), count))
         return dict(counts.most_common())
 

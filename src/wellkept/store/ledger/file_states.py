@@ -23,9 +23,8 @@ class FileStates(Table):
 
     def checksum(self, folder: str) -> tuple[int, int]:
         """`checksum_of` the folder's signatures, without fetching them."""
-        count, total = self.rows("SELECT count(*), sum(signature >> 24) FROM files WHERE folder = ?", folder)[
-            0
-        ]
+        sql = "SELECT count(*), sum(signature >> 24) FROM files WHERE folder = ?"
+        [(count, total)] = self.rows(sql, folder)
         return count, total or 0
 
     def doubt_problems(self) -> None:

@@ -53,10 +53,8 @@ class Ledger(Table):
                 "The ledger {path} has format {version}, and this wellkept reads up to {known}. "
                 "Upgrade wellkept if need be, and restart this program. Nothing was changed."
             )
-            path = self.db.filename
-            raise WellkeptError(
-                "STORE_UNSUPPORTED_VERSION", message.format(path=path, version=version, known=VERSION)
-            )
+            message = message.format(path=self.db.filename, version=version, known=VERSION)
+            raise WellkeptError("STORE_UNSUPPORTED_VERSION", message)
 
     def setting(self, key: str) -> Any:
         return self.value("SELECT value FROM meta WHERE key = ?", key)

@@ -112,9 +112,8 @@ class Proposals(Table):
 
     def count_items(self, view: View) -> int:
         where, values = visible_in(view)
-        return int(
-            self.value(f"SELECT count(DISTINCT item) FROM proposals WHERE dismissed = 0 AND {where}", *values)
-        )
+        sql = f"SELECT count(DISTINCT item) FROM proposals WHERE dismissed = 0 AND {where}"
+        return int(self.value(sql, *values))
 
     def count(self, workspace: str, source: str | None = None) -> int:
         """Outside edits aside."""

@@ -38,10 +38,8 @@ class SyncState(Table):
 
     def settle_push(self, commit: str, *, landed: bool) -> None:
         if landed:
-            self.rows(
-                "REPLACE INTO sync_agreed SELECT entry_id, here, there FROM sync_pushed WHERE commit_id = ?",
-                commit,
-            )
+            sql = "REPLACE INTO sync_agreed SELECT entry_id, here, there FROM sync_pushed WHERE commit_id = ?"
+            self.rows(sql, commit)
         self.rows("DELETE FROM sync_pushed WHERE commit_id = ?", commit)
 
     def note_offers(self, pairs: Mapping[str, Pair]) -> None:
@@ -63,14 +61,9 @@ class SyncState(Table):
 
     def undone(self) -> set[str]:
         """The entries whose latest change took back what a sync had brought."""
-        return set(
-            self.column(
-                "SELECT id FROM entries JOIN events USING (seq) WHERE undoes IS NOT NULL AND "
-                "(SELECT action FROM events AS undone WHERE undone.change_id = events.undoes "
-                "ORDER BY seq DESC LIMIT 1) = ?",
-                ACTION,
-            )
-        )
+        last = "SELECT action FROM events AS e WHERE e.change_id = events.undoes ORDER BY seq DESC LIMIT 1"
+        sql = f"SELECT id FROM entries JOIN events USING (seq) WHERE undoes IS NOT NULL AND ({last}) = ?"
+        return set(self.column(sql, ACTION))
 
     def purged(self) -> set[str]:
         sql = "SELECT id FROM entries JOIN events USING (seq) WHERE state = 'purged' AND action = 'purge'"

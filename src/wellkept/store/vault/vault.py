@@ -67,11 +67,8 @@ class Vault:
         """Nothing is read or written through a link, which could lead out of the vault."""
         for part in {folder.partition("/")[0], folder}:
             if files.is_link(self.locate(part)):
-                raise OSError(
-                    errno.ELOOP,
-                    _("it is a link, and links in the vault are not followed"),
-                    str(self.locate(part)),
-                )
+                reason = _("it is a link, and links in the vault are not followed")
+                raise OSError(errno.ELOOP, reason, str(self.locate(part)))
 
     def signatures(self, folder: str) -> dict[str, int]:
         """For each Markdown file of a folder, a number that changes when the file does."""
@@ -114,10 +111,6 @@ class Vault:
     def digest(self, path: str) -> str | None:
         found = self.read(path)
         return found.digest if found else None
-
-    def leftovers(self) -> list[Path]:
-        """Temporary files of a commit that died. All are staged in the root, so one look finds them."""
-        return files.leftovers(self.root)
 
 
 def name_of(listed: str) -> str:

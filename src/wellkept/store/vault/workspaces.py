@@ -31,17 +31,17 @@ class Label(Struct, frozen=True, omit_defaults=True):
     repository: tuple[str, ...] = ()  # its fingerprints
     subfolder: str = ""
 
+    @staticmethod
+    def read(content: str) -> "Label":
+        """Empty for a broken file: the key alone still finds the workspace."""
+        try:
+            label = msgspec.json.decode(content.lstrip("\ufeff"), type=Label)
+        except (RecursionError, msgspec.DecodeError):
+            return Label("")
+        return msgspec.structs.replace(label, path=names.normal_path(label.path))
+
     def as_file(self) -> bytes:
         return msgspec.json.format(msgspec.json.encode(self)) + b"\n"
-
-
-def read_label(content: str) -> Label:
-    """Empty for a broken file: the key alone still finds the workspace."""
-    try:
-        label = msgspec.json.decode(content.lstrip("\ufeff"), type=Label)
-    except (RecursionError, msgspec.DecodeError):
-        return Label("")
-    return msgspec.structs.replace(label, path=names.normal_path(label.path))
 
 
 def label_of(path: str) -> Label:
@@ -120,7 +120,7 @@ class Workspaces:
             found = self._vault.read(f"{names.folder_of(key)}/{LABEL_NAME}")
         except OSError:
             return Label("")
-        return read_label(found.content if found else "")
+        return Label.read(found.content if found else "")
 
 
 def same_spelling(one: str, other: str) -> bool:

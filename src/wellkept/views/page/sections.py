@@ -13,6 +13,7 @@ from wellkept.errors import WellkeptError
 from wellkept.locales import _, speaking
 from wellkept.model import Proposal
 from wellkept.rules.text import visible
+from wellkept.rules.validation import converted
 from wellkept.service.memory import Memory
 from wellkept.views import changes, reminders
 from wellkept.views.lines import Span
@@ -26,18 +27,11 @@ def respond(memory: Memory, params: dict[str, str]) -> Answer:
     """The answer to one request of the page. `params` is its query string; an error is an answer too."""
     with speaking(memory.config.language):
         try:
-            asked = _parse(params)
+            asked = converted({name: value for name, value in params.items() if value}, Asked, strict=False)
             answer = _VIEWS[asked.view](memory, asked)
         except WellkeptError as error:
             answer = {"error": {"code": error.code, "message": visible(error.message)}}
     return dict(msgspec.to_builtins(answer))
-
-
-def _parse(params: dict[str, str]) -> Asked:
-    try:
-        return msgspec.convert({name: value for name, value in params.items() if value}, Asked, strict=False)
-    except msgspec.ValidationError as error:
-        raise WellkeptError("INVALID_INPUT", _("Invalid input: {cause}").format(cause=error)) from None
 
 
 def _words() -> dict[str, str]:

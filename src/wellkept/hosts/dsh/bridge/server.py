@@ -13,25 +13,18 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import msgspec
 from msgspec import Struct
 
-from wellkept import tools
 from wellkept.config import Config, find_home, load_config
 from wellkept.errors import WellkeptError
 from wellkept.hosts.caller import owner
+from wellkept.hosts.dsh.bridge import sessions
 from wellkept.hosts.dsh.bridge.rpc import Call, HostError, Peer
-from wellkept.hosts.dsh.bridge.sessions import (
-    Asked,
-    Logged,
-    Session,
-    answer_in,
-    conversation,
-    past_sessions,
-    question,
-)
-from wellkept.hosts.guard import encloses, ours_among, refusal
+from wellkept.hosts.dsh.bridge.sessions import Asked, Logged, Session, answer_in, question
+from wellkept.hosts.guard import Guard
 from wellkept.locales import _, speaking
 from wellkept.model import Caller, Progress, Waiting
 from wellkept.rules.snapshot import OPENING
 from wellkept.rules.text import visible
+from wellkept.tools.schema import declarations
 
 if TYPE_CHECKING:
     from wellkept.service.memory import Memory
@@ -103,9 +96,9 @@ class Bridge:
             "snapshot": self._snapshot,
             "hints": self._hints,
             "tool": self._tool,
-            "guard": self._guard,
-            "encloses": self._encloses,
-            "ours": self._ours,
+            "guard": lambda _call, params: self._guard(params).refusal(params.path),
+            "encloses": lambda _call, params: self._guard(params).encloses(params.path),
+            "ours": lambda _call, params: self._guard(params).ours_among(params.found),
             "compacted": self._compacted,
             "news": self._turn_started,
             "command": self._command,
@@ -151,7 +144,7 @@ class Bridge:
             return {
                 "enabled": config.enabled,
                 "language": config.language,
-                "tools": tools.declarations(config),
+                "tools": declarations(config),
                 "fileTools": FILE_TOOLS,
                 "searchTools": SEARCH_TOOLS,
                 "snapshotMark": OPENING,
@@ -195,23 +188,24 @@ class Bridge:
         return self._memory(params.session.agent()).snapshot(inherit=params.session.forked_from)
 
     def _hints(self, call: Call, params: _Params) -> str:
-        from wellkept.tools.hints import hint
+        from wellkept.tools.notes import hint
 
-        said = "\n".join(message.text for message in conversation(params.messages) if message.typed)
+        said = "\n".join(message.text for message in sessions.conversation(params.messages) if message.typed)
         return hint(self._memory(params.session.agent()), said)
 
     def _tool(self, call: Call, params: _Params) -> object:
+        from wellkept.tools import calls
+
         name, arguments, asked = params.name, params.arguments, params.asked
         try:
             memory = self._memory(params.session.agent())
         except WellkeptError as error:
-            return tools.failed(name, arguments, error)
-        history = partial(past_sessions, call, params.session)
-        result = (
-            tools.resume(memory, name, arguments, asked.proposal, asked.shown, answer_in(params.answer))
-            if asked
-            else tools.call(memory, name, arguments, history=history, attended=True)
-        )
+            return calls.failed(name, arguments, error)
+        history = partial(sessions.past_sessions, call, params.session)
+        if asked:
+            result: Any = calls.resume(memory, name, arguments, *asked, answer_in(params.answer))
+        else:
+            result = calls.call(memory, name, arguments, history=history, attended=True)
         if isinstance(result, Waiting):
             return question(memory, result)
         if result.is_error:
@@ -219,14 +213,8 @@ class Bridge:
                 self._tell_waiting()
         return result
 
-    def _guard(self, call: Call, params: _Params) -> str | None:
-        return refusal(params.path, params.directory, self._home, self._config)
-
-    def _encloses(self, call: Call, params: _Params) -> bool:
-        return encloses(params.path, params.directory, self._home, self._config)
-
-    def _ours(self, call: Call, params: _Params) -> list[str]:
-        return ours_among(params.found, params.directory, self._home, self._config)
+    def _guard(self, params: _Params) -> Guard:
+        return Guard(self._home, self._config, params.directory)
 
     def _compacted(self, call: Call, params: _Params) -> None:
         self._memory(params.session.agent("compaction")).propose_summary(params.summary)

@@ -2,9 +2,8 @@
 
 import re
 from collections.abc import Callable
-from typing import Annotated, Any, Literal, TypeVar
+from typing import Annotated, Any, Literal
 
-import msgspec
 from msgspec import Meta, Struct
 
 from wellkept.config import SOURCE_NAME
@@ -14,14 +13,13 @@ from wellkept.hosts.dsh.bridge.sessions import Asked, Session, answer_in, questi
 from wellkept.locales import _
 from wellkept.model import Caller, Draft, LogRow, Scope, Stored, Track, Waiting
 from wellkept.rules.operations import Add, Consolidate, Operation, Remove, Replace, Seed
-from wellkept.rules.validation import MAX_RESULTS, invalid
+from wellkept.rules.validation import MAX_RESULTS, converted, invalid
 from wellkept.service.memory import Memory
 
 _SOURCE = "plugin"
 # The policies for these were not set with plugins in mind.
 _RESERVED_SOURCES = ("editor", "import", "sync")
 _WRITES = ("add", "replace", "remove", "consolidate", "seed")
-_T = TypeVar("_T")
 _Limit = Annotated[int, Meta(ge=1)] | None
 Open = Callable[[Caller], Memory]
 
@@ -58,10 +56,8 @@ class _Input(Struct, frozen=True, rename="camel"):
     def check_place(self, session: Session) -> None:
         """dsh-memento lets these keys aim a write anywhere. Here the session alone decides."""
         aimed = self.scope == "workspace" and self.workspace_key
-        if (aimed and not same_folder(self.workspace_key, session.cwd)) or self.agent_key not in (
-            "",
-            session.preset,
-        ):
+        is_elsewhere = aimed and not same_folder(self.workspace_key, session.cwd)
+        if is_elsewhere or self.agent_key not in ("", session.preset):
             raise invalid(_("`workspaceKey` and `agentKey` must be the session's own. Nothing was changed."))
 
     def draft(self) -> Draft:
@@ -81,7 +77,7 @@ def answer(call: ServiceCall, open_as: Open) -> object:
     if call.session is None:
         message = _("A write needs the agent on whose behalf it is made. Nothing was changed.")
         raise WellkeptError("WRITE_REQUIRES_AGENT", message)
-    inputs = _convert(call.input, list[_Input]) if call.action == "seed" else [_convert(call.input, _Input)]
+    inputs = converted(call.input, list[_Input]) if call.action == "seed" else [converted(call.input, _Input)]
     for given in inputs:
         given.check_place(call.session)
     sources = {given.source for given in inputs} or {_SOURCE}
@@ -89,7 +85,7 @@ def answer(call: ServiceCall, open_as: Open) -> object:
         raise invalid(_("The entries of one batch must have the same `source`."))
     memory = open_as(call.session.agent(sources.pop()))
     if call.asked:
-        outcome = memory.conclude(call.asked.proposal, call.asked.shown, answer_in(call.answer))
+        outcome = memory.conclude(*call.asked, answer_in(call.answer))
     else:
         outcome = memory.submit(_operation(call.action, inputs), attended=True)
     if isinstance(outcome, Waiting) and outcome.is_asked:
@@ -137,9 +133,9 @@ def _read(call: ServiceCall, memory: Memory) -> object:
     if call.action == "listEntries":
         return [record(entry) for entry in reversed(memory.list().entries)]
     if call.action == "auditList":
-        limit = _convert({"limit": call.input}, _Filter).limit or memory.config.command_audit_limit
+        limit = converted({"limit": call.input}, _Filter).limit or memory.config.command_audit_limit
         return [_audit_row(row) for row in memory.log(limit=min(limit, MAX_RESULTS))]
-    wanted = _convert(call.input, _Filter)
+    wanted = converted(call.input, _Filter)
     page = memory.query(wanted.text, track=wanted.track, scope=wanted.scope, limit=wanted.limit)
     entries = [record(entry) for entry in page.entries]
     return {"entries": entries, "total": page.total, "truncated": page.total > len(entries)}
@@ -159,10 +155,3 @@ def _audit_row(row: LogRow) -> dict[str, object]:
         "text": entry.text if entry else None,
         "sessionId": event.session,
     }
-
-
-def _convert(value: object, shape: type[_T]) -> _T:
-    try:
-        return msgspec.convert(value, shape)
-    except msgspec.ValidationError as error:
-        raise invalid(_("Invalid input: {cause}").format(cause=error)) from None

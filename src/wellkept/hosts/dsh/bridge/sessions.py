@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import msgspec
 from msgspec import Struct
@@ -33,13 +33,8 @@ class Session(Struct, frozen=True, rename="camel"):
         return SHARED if preset in ("", self.default_preset) else preset
 
     def agent(self, source: str = "memory-tool") -> Caller:
-        return Caller(
-            workspace=self.cwd,
-            preset=self.private_preset,
-            session=self.id,
-            source=source,
-            never=self.stance == "never",
-        )
+        preset, never = self.private_preset, self.stance == "never"
+        return Caller(workspace=self.cwd, preset=preset, session=self.id, source=source, never=never)
 
     def person(self) -> Caller:
         """The person at this session. DSH logs what it shows them, so they do not roam."""
@@ -62,7 +57,7 @@ def conversation(logged: Iterable[Logged]) -> list[Message]:
     return [Message(each.text, typed=each.role == "user") for each in spoken]
 
 
-class Asked(Struct, frozen=True):
+class Asked(NamedTuple):
     """An open question. The plugin hands this back with the answer, so the bridge need keep nothing."""
 
     proposal: str
@@ -115,6 +110,5 @@ def _transcripts(call: Call, sessions: list[Session]) -> Iterator[PastSession]:
         except HostError:  # one damaged log, or one from an older DSH, must not hide the others
             continue
         preset = msgspec.convert(read["session"], Session).private_preset
-        yield PastSession(
-            session.id or "", conversation(msgspec.convert(read["messages"], list[Logged])), preset
-        )
+        messages = conversation(msgspec.convert(read["messages"], list[Logged]))
+        yield PastSession(session.id or "", messages, preset)

@@ -56,11 +56,8 @@ def play(say: Say, approve: Approve, language: str) -> Ending:
     if snapshot:
         say(_("The prompt that DSH sent to the model held this:") + "\n")
         say(_indented(snapshot) + "\n")
-    say(
-        _("The new session knows it.")
-        if approved
-        else _("You said no, so the new session knows nothing of it.")
-    )
+    refused = _("You said no, so the new session knows nothing of it.")
+    say(_("The new session knows it.") if approved else refused)
     say(_("The throw-away home is gone. To use wellkept for real: wellkept install dsh"))
     return Ending(fact, approved, fact in prompt, snapshot)
 

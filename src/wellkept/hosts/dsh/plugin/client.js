@@ -1,5 +1,5 @@
 // The page's side of the plugin: mounts the Memory tab and the lines above the composer, and polls for changes.
-// Every word comes from hosts/dsh/panel.py and is drawn as text, never as markup.
+// Every word comes from views/page/ and is drawn as text, never as markup.
 /** @import { Answers, Context, Params, Status, Wording } from './panel.js' */
 window.__ModuleLoader__.load({
   id: 'wellkept',

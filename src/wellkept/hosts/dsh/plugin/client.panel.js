@@ -1,4 +1,4 @@
-// Draws the panel's four sections from the answers of hosts/dsh/panel.py.
+// Draws the panel's four sections from the answers of views/page/.
 /** @import { Answers, Badge, Budget, Card, Marked, Paging, PanelProps, Params, Row } from './panel.js' */
 window.__ModuleLoader__.load({
   id: 'wellkept',

@@ -1,7 +1,7 @@
-// What hosts/dsh/panel.py answers, and the parts of DSH's web client that the panel uses.
+// What views/page/ answers, and the parts of DSH's web client that the panel uses.
 import type * as React from 'react'
 
-/** Text in pieces, each with a style of display/lines.py. */
+/** Text in pieces, each with a style of views/lines.py. */
 export type Marked = { text: string; style: string }[]
 export interface Badge { text: string; tone: 'neutral' | 'info' | 'warning' | 'danger' | 'success' }
 export interface Option { value: string; label: string }

@@ -24,11 +24,8 @@ def active_in(profile: Profile) -> list[Conflict]:
     for row in profile.rows():
         if (found := _OTHER_PLUGIN.search(str(row.get("name")))) and row.get("disabled") is not True:
             config = row.get("config")
-            conflicts.append(
-                Conflict(
-                    found[1], row.get("id"), config.get("vaultPath") if isinstance(config, dict) else None
-                )
-            )
+            vault = config.get("vaultPath") if isinstance(config, dict) else None
+            conflicts.append(Conflict(found[1], row.get("id"), vault))
     return conflicts
 
 

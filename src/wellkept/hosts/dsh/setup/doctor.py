@@ -14,7 +14,7 @@ from wellkept.config import Config, config_path, load_config, vault_path
 from wellkept.errors import WellkeptError
 from wellkept.hosts.dsh.setup import executables
 from wellkept.hosts.dsh.setup.conflicts import active_in
-from wellkept.hosts.dsh.setup.install import PLUGIN, RUNTIME, WEB_FIX, package_files, read_package, serves_web
+from wellkept.hosts.dsh.setup.install import PLUGIN, RUNTIME, WEB_FIX, package_files, read_package
 from wellkept.hosts.dsh.setup.patches import Script, read_patch
 from wellkept.hosts.dsh.setup.profiles import DESKTOP, Profile, existing_profiles
 from wellkept.locales import _
@@ -42,10 +42,8 @@ def check_dsh(home: Path, config: Config | None) -> Iterator[Finding]:
         try:
             yield from checks.profile(profile)
         except (WellkeptError, OSError) as error:
-            message = _("Profile {name}: {problem}").format(name=profile.name, problem=error)
-            yield action(
-                "plugin", message, _("Correct that, then run: {command}").format(command=_install(profile))
-            )
+            mend = _("Correct that, then run: {command}").format(command=_install(profile))
+            yield action("plugin", _("Profile {name}: {problem}"), mend, name=profile.name, problem=error)
 
 
 class _Checks:
@@ -71,17 +69,13 @@ class _Checks:
     def profile(self, profile: Profile) -> Iterator[Finding]:
         row = next((row for row in profile.rows() if row.get("id") == PLUGIN), None)
         package = profile.package(PLUGIN)
+        name = profile.name
         if row is None or package is None:
-            message = _("Profile {name} does not have the plugin.")
-            yield action("plugin", message.format(name=profile.name), _install(profile))
+            yield _reinstall("plugin", _("Profile {name} does not have the plugin."), profile)
             return
         if row.get("disabled") is True:
-            message = _("The plugin is disabled in profile {name}.").format(name=profile.name)
-            yield action(
-                "plugin",
-                message,
-                _edit_row(profile, _("Remove `disabled` from the `wellkept` row in {path}.")),
-            )
+            mend = _edit_row(profile, _("Remove `disabled` from the `wellkept` row in {path}."))
+            yield action("plugin", _("The plugin is disabled in profile {name}."), mend, name=name)
             return
         findings = [
             *_freshness(profile, package),
@@ -92,27 +86,21 @@ class _Checks:
             *self._web(profile),
         ]
         if not any(finding.level == "action" for finding in findings):
-            message = _("Profile {name} has the plugin, and its bridge starts.")
-            yield fine("plugin", message.format(name=profile.name))
+            yield fine("plugin", _("Profile {name} has the plugin, and its bridge starts."), name=name)
         yield from findings
 
     def _acceptance(self, profile: Profile, package: Path) -> Iterator[Finding]:
         if profile.name == DESKTOP:
-            yield note(
-                "version",
-                _("Only DSH Desktop knows its version. Its Plugins page shows whether wellkept loads."),
-            )
+            message = _("Only DSH Desktop knows its version. Its Plugins page shows whether wellkept loads.")
+            yield note("version", message)
         elif self._dsh and executables.accepts(self._dsh, package, profile):
             message = _("DSH {version} accepts the plugin in profile {name}.")
             yield fine("version", message.format(version=self._version, name=profile.name))
         elif self._dsh:
             message = _("DSH {version} does not accept the plugin in profile {name}, and starts without it.")
             mend = _("Upgrade wellkept or DSH, whichever is older, then run: {command}")
-            yield action(
-                "version",
-                message.format(version=self._version, name=profile.name),
-                mend.format(command=_install(profile)),
-            )
+            mend = mend.format(command=_install(profile))
+            yield action("version", message, mend, version=self._version, name=profile.name)
 
     def _bridge(self, profile: Profile, package: Path) -> Iterator[Finding]:
         try:
@@ -121,7 +109,7 @@ class _Checks:
             fault = f"{package / RUNTIME}: {error}"
         if fault:
             message = _("The bridge of profile {name} does not start: {cause}")
-            yield action("bridge", message.format(name=profile.name, cause=fault), _install(profile))
+            yield _reinstall("bridge", message, profile, cause=fault)
 
     def _settings(self, profile: Profile, overrides: Any) -> Iterator[Finding]:
         if self._config is None or not overrides:
@@ -133,54 +121,40 @@ class _Checks:
         try:
             config = load_config(profile.home, overrides, _("profile {name}").format(name=profile.name))
         except WellkeptError as error:
-            yield action(
-                "settings", error.message, _edit_row(profile, _("Correct the `wellkept` row in {path}."))
-            )
+            mend = _edit_row(profile, _("Correct the `wellkept` row in {path}."))
+            yield action("settings", error.message, mend)
             return
-        theirs, ours = (vault_path(profile.home, each).resolve() for each in (config, self._config))
-        ledgers = {
-            (profile.home / Path(each.db_path).expanduser()).resolve() for each in (config, self._config)
-        }
-        mend = _("Move `{key}` from the `wellkept` row in {path} to {file}.")
-        if theirs != ours:
-            message = _("Profile {name} uses the vault {theirs}, but the command line uses {ours}.")
-            yield action(
-                "vault",
-                message.format(name=profile.name, theirs=theirs, ours=ours),
-                _edit_row(profile, mend, key="vaultPath", file=config_path(profile.home)),
-            )
-        elif len(ledgers) > 1:
+        home, both = profile.home, (config, self._config)
+        theirs, ours = (vault_path(home, each).resolve() for each in both)
+        if theirs != ours or len({(home / Path(each.db_path).expanduser()).resolve() for each in both}) > 1:
             message = _("Profile {name} uses another ledger than the command line, so their inboxes differ.")
-            yield action(
-                "vault",
-                message.format(name=profile.name),
-                _edit_row(profile, mend, key="dbPath", file=config_path(profile.home)),
-            )
+            if theirs != ours:
+                message = _("Profile {name} uses the vault {theirs}, but the command line uses {ours}.")
+            key = "vaultPath" if theirs != ours else "dbPath"
+            mend = _("Move `{key}` from the `wellkept` row in {path} to {file}.")
+            mend = _edit_row(profile, mend, key=key, file=config_path(home))
+            yield action("vault", message, mend, name=profile.name, theirs=theirs, ours=ours)
         if not config.enabled:
             yield note("settings", _("Profile {name} sets `enabled: false`.").format(name=profile.name))
 
     def _web(self, profile: Profile) -> Iterator[Finding]:
         mended = WEB_FIX in profile.bundles() and profile.package(WEB_FIX)
-        if self._dsh and serves_web(profile) and not mended and self._needs_web_fix(self._dsh):
+        if self._dsh and profile.serves_web() and not mended and self._needs_web_fix(self._dsh):
             message = _("This DSH build cannot open the web page of profile {name} without a repair.")
-            yield action("web", message.format(name=profile.name), _install(profile))
+            yield _reinstall("web", message, profile)
 
 
 def _freshness(profile: Profile, package: Path) -> Iterator[Finding]:
     held = read_package(package)
     if any(held.get(path) != data for path, data in package_files(PLUGIN).items() if path != Path(RUNTIME)):
         message = _("The plugin in profile {name} is damaged, or from another version of wellkept.")
-        yield action("plugin", message.format(name=profile.name), _install(profile))
+        yield _reinstall("plugin", message, profile)
 
 
 def _collisions(profile: Profile) -> Iterator[Finding]:
     for conflict in active_in(profile):
         message = _("{plugin} collides with wellkept in profile {name}.")
-        yield action(
-            "collision",
-            message.format(plugin=conflict.package, name=profile.name),
-            _install(profile, "--yes"),
-        )
+        yield _reinstall("collision", message, profile, "--yes", plugin=conflict.package)
 
 
 def _bridge_command(package: Path) -> tuple[str, ...]:
@@ -196,17 +170,18 @@ def _bridge_fault(command: tuple[str, ...]) -> str | None:
             ended = executables.run_unattended(command, folder)
         except (OSError, subprocess.TimeoutExpired) as error:
             return str(error)
-    if ended.returncode == 0:
-        return None
-    return ended.stderr.strip().rpartition("\n")[2] or _("exit status {status}").format(
-        status=ended.returncode
-    )
+    status = _("exit status {status}").format(status=ended.returncode)
+    return (ended.stderr.strip().rpartition("\n")[2] or status) if ended.returncode else None
 
 
 def _is_computed(value: Any) -> bool:
     if isinstance(value, dict):
         value = list(value.values())
     return any(map(_is_computed, value)) if isinstance(value, list) else isinstance(value, Script)
+
+
+def _reinstall(check: str, message: str, profile: Profile, *flags: str, **names: object) -> Finding:
+    return action(check, message, _install(profile, *flags), name=profile.name, **names)
 
 
 def _install(profile: Profile, *flags: str) -> str:

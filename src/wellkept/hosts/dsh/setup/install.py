@@ -1,7 +1,6 @@
 """Putting the plugin into DSH's profiles and taking it out, with neither Node nor pnpm."""
 
 import json
-import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -9,20 +8,12 @@ from pathlib import Path
 from wellkept.config import config_path
 from wellkept.errors import WellkeptError
 from wellkept.hosts.dsh.setup import conflicts, executables
-from wellkept.hosts.dsh.setup.profiles import (
-    DESKTOP,
-    PATCH,
-    TEMPLATES,
-    WEB_APP,
-    Profile,
-    existing_profiles,
-    named_profile,
-    shared_packages,
-)
+from wellkept.hosts.dsh.setup.patches import PATCH
+from wellkept.hosts.dsh.setup.profiles import Profile, existing_profiles, named_profile, shared_packages
 from wellkept.hosts.host import Consent
 from wellkept.locales import _
 from wellkept.rules.commands import own_command
-from wellkept.service.host_files import rewrite
+from wellkept.service.host_files import is_link, remove, rewrite
 
 PLUGIN = "wellkept"
 WEB_FIX = "wellkept-web-fix"
@@ -43,21 +34,18 @@ def install(home: Path, names: Sequence[str] = (), may_disable: Consent | None =
         lines = []
         for profile in profiles:
             if not profile.exists():
-                profile.create(TEMPLATES[profile.name])
+                profile.create()
             changed = _switch_on(profile, PLUGIN) or refreshed
             line = _("Installed in profile {name}.") if changed else _("Already installed in profile {name}.")
             lines.append(line.format(name=profile.name))
         dsh = executables.find_dsh()
         lines += _mend_web(profiles, dsh) if dsh else []
         lines += _settle_conflicts(profiles, may_disable)
-    if first_time:
-        lines.append(
-            _(
-                "Privacy: DSH sends the prompt, which holds your memory, and by default its session log"
-                " to your model provider."
-            )
-        )
-    lines.append(_("Restart DSH if it is running."))
+    privacy = _(
+        "Privacy: DSH sends the prompt, which holds your memory, and by default its session log"
+        " to your model provider."
+    )
+    lines += [*([privacy] if first_time else []), _("Restart DSH if it is running.")]
     if any(profile.name == "web" for profile in profiles):
         lines.append(_how_to_start(home, dsh))
     return lines
@@ -71,7 +59,7 @@ def uninstall(home: Path, names: Sequence[str] = ()) -> list[str]:
     with _clear_errors():
         for profile in profiles:
             profile.bundles()  # a broken file stops us before anything has changed
-        patches = [profile.folder / PATCH for profile in profiles]
+        patches = [profile.patch_paths[0] for profile in profiles]
         others = [profile for profile in existing_profiles(home) if profile not in profiles]
         still_used = {bundle for profile in others for bundle in profile.bundles()}
         for path in patches if PLUGIN in still_used else [*patches, home / PATCH]:
@@ -83,7 +71,7 @@ def uninstall(home: Path, names: Sequence[str] = ()) -> list[str]:
             if _switch_off(profile, WEB_FIX):
                 lines.append(_("Removed the web repair from profile {name}.").format(name=profile.name))
         for package in _SOURCES.keys() - still_used:
-            _remove(shared_packages(home) / package)
+            remove(shared_packages(home) / package)
     if not lines:
         return [_("wellkept was not installed there, so nothing changed.")]
     return [*lines, _("Your memory, settings and sessions are kept. Restart DSH if it is running.")]
@@ -101,15 +89,10 @@ def read_package(folder: Path) -> dict[Path, bytes]:
     return {path.relative_to(folder): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 
 
-def serves_web(profile: Profile) -> bool:
-    """Whether the `dsh` command serves this profile in a browser. Desktop brings a build of its own."""
-    return profile.name != DESKTOP and WEB_APP in profile.bundles()
-
-
 def _copy_package(home: Path, name: str) -> bool:
     target = shared_packages(home) / name
-    if _is_link(target):
-        _remove(target)
+    if is_link(target):
+        remove(target)
     files = package_files(name)
     stale = read_package(target).keys() - files.keys()
     for path in stale:
@@ -122,18 +105,18 @@ def _switch_on(profile: Profile, name: str) -> bool:
     # A copy from `dsh plugin add` would hide ours, which knows where Python is.
     own = profile.folder / "node_modules" / name
     if own.resolve() != (shared_packages(profile.home) / name).resolve():
-        _remove(own)
+        remove(own)
     return profile.add_bundle(name)
 
 
 def _switch_off(profile: Profile, name: str) -> bool:
     removed = profile.remove_bundle(name)
-    _remove(profile.folder / "node_modules" / name)
+    remove(profile.folder / "node_modules" / name)
     return removed
 
 
 def _mend_web(profiles: list[Profile], dsh: str) -> Iterator[str]:
-    served = [profile for profile in profiles if serves_web(profile)]
+    served = [profile for profile in profiles if profile.serves_web()]
     try:
         needed = bool(served) and executables.needs_web_fix(dsh)
     except WellkeptError as error:
@@ -152,9 +135,7 @@ def _mend_web(profiles: list[Profile], dsh: str) -> Iterator[str]:
 def _settle_conflicts(profiles: list[Profile], may_disable: Consent | None) -> Iterator[str]:
     found = [(profile, conflict) for profile in profiles for conflict in conflicts.active_in(profile)]
     for package in sorted({conflict.package for _profile, conflict in found}):
-        names = list(
-            dict.fromkeys(profile.name for profile, conflict in found if conflict.package == package)
-        )
+        names = list({profile.name: None for profile, conflict in found if conflict.package == package})
         if not (may_disable and may_disable(package, names)):
             yield _(
                 "{plugin} is still on in: {profiles}. Its names collide with wellkept's, so one of the two"
@@ -186,22 +167,6 @@ def _how_to_start(home: Path, dsh: str | None) -> str:
     if dsh is None:
         return _("No `dsh` command was found. DSH Desktop needs none; wellkept's [dsh] extra brings one.")
     return _("Start it with: {command}").format(command=executables.command_line(dsh, home, "web"))
-
-
-def _is_link(path: Path) -> bool:
-    """True for Windows junctions too, which is how pnpm links there."""
-    try:
-        path.readlink()
-    except (OSError, ValueError):
-        return False
-    return True
-
-
-def _remove(path: Path) -> None:
-    if _is_link(path):
-        path.unlink()
-    elif path.exists():
-        shutil.rmtree(path)
 
 
 @contextmanager

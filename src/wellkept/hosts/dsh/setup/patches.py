@@ -13,6 +13,7 @@ from wellkept.locales import _
 
 Row = dict[str, Any]
 
+PATCH = "cordis.patch.yml"
 # A key, not a comment: it must outlive DSH's own edits of the file.
 MARK = "disabledBy"
 

@@ -8,11 +8,10 @@ import msgspec
 from msgspec import Struct
 
 from wellkept.errors import WellkeptError
-from wellkept.hosts.dsh.setup.patches import Row, compose, read_patch, unreadable
+from wellkept.hosts.dsh.setup.patches import PATCH, Row, compose, read_patch, unreadable
 from wellkept.locales import _
 from wellkept.service.host_files import rewrite
 
-PATCH = "cordis.patch.yml"
 DESKTOP = "desktop"
 BASE = "@deepseek-ai/dsh-base"
 WEB_APP = "@deepseek-ai/dsh-web-app"
@@ -74,6 +73,10 @@ class Profile(Struct, frozen=True):
     def bundles(self) -> list[str]:
         return _read_manifest(self.manifest_path)[1].dsh.profile.bundles
 
+    def serves_web(self) -> bool:
+        """Whether the `dsh` command serves it in a browser. Desktop brings a build of its own."""
+        return self.name != DESKTOP and WEB_APP in self.bundles()
+
     def package(self, name: str) -> Path | None:
         """Where DSH finds a package that it does not carry itself."""
         places = (self.folder / "node_modules" / name, shared_packages(self.home) / name)
@@ -85,12 +88,13 @@ class Profile(Struct, frozen=True):
         files = [*map(_bundle_patch, packages), *map(read_patch, self.patch_paths)]
         return compose(row for rows in files for row in rows)
 
-    def create(self, bundles: list[str]) -> None:
+    def create(self, bundles: list[str] | None = None) -> None:
         for name, data in _FIRST_FILES.items():
             if not (self.folder / name).exists():
                 rewrite(self.folder / name, data)
+        listed = TEMPLATES[self.name] if bundles is None else bundles
         manifest = {"name": f"dsh-profile-{self.name}", "private": True, "dependencies": {}}
-        self._write({**manifest, "dsh": {"profile": {"bundles": bundles}}})
+        self._write({**manifest, "dsh": {"profile": {"bundles": listed}}})
 
     def add_bundle(self, name: str) -> bool:
         """Switch on a shared package. False if it was on."""
@@ -104,13 +108,12 @@ class Profile(Struct, frozen=True):
     def remove_bundle(self, name: str) -> bool:
         """False if the profile did not have it."""
         manifest, known = _read_manifest(self.manifest_path)
-        if name not in known.dependencies and name not in known.dsh.profile.bundles:
+        bundles = known.dsh.profile.bundles
+        if name not in known.dependencies and name not in bundles:
             return False
         manifest.get("dependencies", {}).pop(name, None)
-        if name in known.dsh.profile.bundles:
-            manifest["dsh"]["profile"]["bundles"] = [
-                kept for kept in known.dsh.profile.bundles if kept != name
-            ]
+        if name in bundles:
+            manifest["dsh"]["profile"]["bundles"] = [kept for kept in bundles if kept != name]
         return self._write(manifest)
 
     def _write(self, manifest: dict[str, Any]) -> bool:
