@@ -15,7 +15,7 @@ import psutil
 
 from benchmarks.corpus import Corpus
 from benchmarks.timing import Action, Server, peak_megabytes
-from wellkept import Caller, Memory
+from wellkept import Caller, Memory, Request
 from wellkept.config import config_path
 from wellkept.hosts.dsh.demo.harness import Harness
 from wellkept.hosts.dsh.demo.scripted import call
@@ -43,7 +43,7 @@ class Place:
 
     def open(self, **caller: object) -> Memory:
         agent = Caller(workspace=str(self.workspace), **caller)
-        return Memory(self.home, caller=agent, approver=lambda request: True)
+        return Memory(self.home, caller=agent, config={"writePolicy": "auto"})
 
     @contextmanager
     def writing_unasked(self) -> Iterator[None]:
@@ -85,6 +85,10 @@ def _fact(place: Place, name: str) -> str:
     return name
 
 
+def _says_yes(request: Request) -> bool:
+    return bool(request.text)
+
+
 @contextmanager
 def library(place: Place, corpus: Corpus) -> Iterator[Subject]:
     def start() -> None:
@@ -98,9 +102,12 @@ def library(place: Place, corpus: Corpus) -> Iterator[Subject]:
     def new_session() -> Memory:
         return agent.acting_as(Caller(workspace=str(place.workspace), session=f"new{next(_numbers)}"))
 
-    with place.open(session="python") as agent:
+    asked = Caller(workspace=str(place.workspace), session="asked")
+    with (
+        place.open(session="python") as agent,
+        Memory(place.home, caller=asked, approver=_says_yes) as asking,
+    ):
         owner = agent.acting_as(Caller(kind="person", workspace=str(place.workspace)))
-        asking = agent.acting_as(agent.caller, lambda request: bool(request.text))
         yield Subject(
             {
                 "start": start,
