@@ -17,7 +17,9 @@ _UNSPACED = "[\u3040-\u30ff\u3400-\u9fff]+"  # each character is a word
 _SIGNS = {"，": ", ", "、": ", ", "：": ": ", "。": ". ", "；": "; ", "！": "! ", "’": "'", "的": ""}
 # A sentence's end counts, because moving it can turn a rule around. So does the comma in "No, use uv".
 # The dot of `git add .` ends nothing.
-_SENTENCE_END = r"(?i)(?<![\s.!;])[.!;]+[\"'”」]?(?!\S)|(?:(?<=\bno)|(?<=\bnot)|(?<=n't)|(?<=[不别])),"
+_SENTENCE_END = (
+    r"(?i)[.!;](?<![\s.!;].)[.!;]*[\"'”」]?(?!\S)|,(?:(?<=\bno,)|(?<=\bnot,)|(?<=n't,)|(?<=[不别],))"
+)
 _STOP = "。"
 _KEEPS_CASE = r"^-|[/\\_$=]|\w\.\w|^[a-z]+[A-Z]|^(?:A|IT)$"  # flags, paths, identifiers, and "plan A"
 _ARTICLES = ("a", "an", "the")
@@ -55,11 +57,14 @@ def _words_in(prose: str) -> list[str]:
     for sign, plain in _SIGNS.items():
         prose = prose.replace(sign, plain)
     prose = re.sub(_SENTENCE_END, f" {_STOP} ", unicodedata.normalize("NFKC", prose))
-    return re.findall(_WORD, re.sub(_UNSPACED, lambda run: f" {' '.join(run[0])} ", prose))
+    return re.findall(_WORD, re.sub(_UNSPACED, r" \g<0> ", prose))
 
 
-@lru_cache(maxsize=4096)
 def _plain(word: str) -> str:
+    if not word.isascii() and re.match(_UNSPACED, word):
+        return " ".join(word)
+    if word.isalpha() and word == word.casefold():  # most are, and need no closer look
+        return "" if word in _ARTICLES else word
     bare = word.strip("\"'“”‘「」").rstrip("\"'”」,:")
     if re.search(_KEEPS_CASE, bare):
         return bare

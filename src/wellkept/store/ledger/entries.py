@@ -17,7 +17,7 @@ from wellkept.store.ledger.chain import read_body
 from wellkept.store.ledger.substrings import Substrings
 from wellkept.store.table import Clause, Table, marks, starts_with, visible_in
 
-_COLUMNS = "seq, id, state, workspace, preset, pinned, track, updated_at, path, text_hash, tags, folded"
+_COLUMNS = "seq, id, state, workspace, preset, pinned, track, updated_at, path, tags, folded"
 _AMONG = "seq IN (SELECT value FROM json_each(?))"
 _RECALLS = "(SELECT {} FROM shown WHERE entry_id = entries.id)"
 _COUNT = _RECALLS.format("sum(recalls)")
@@ -26,16 +26,16 @@ _ENTRIES = f"SELECT seq, body, {_COUNT}, {_LAST} FROM entries JOIN bodies USING 
 
 
 def row_of(seq: int, change: Change) -> tuple[Any, ...]:
-    """The row that a change leaves. `verify` replays the chain through this too."""
+    """The row that a change leaves, but for its lookup hash. `verify` replays the chain through this too."""
     entry = change.entry
     state = "deleted" if change.after is None else "archived" if entry.archived else "live"
     place = (entry.workspace, entry.preset, int(entry.pinned), entry.track, entry.updated_at)
     if change.after is None:
-        return (seq, entry.id, state, *place, None, None, None, None)
+        return (seq, entry.id, state, *place, None, None, None)
     is_untitled = entry.text.startswith(entry.title.removesuffix("…"))
     searched = entry.text if is_untitled else f"{entry.title}\n{entry.text}"
     tags = msgspec.json.encode(entry.tags).decode()
-    return (seq, entry.id, state, *place, entry.path, text_hash(entry.text), tags, folded(searched))
+    return (seq, entry.id, state, *place, entry.path, tags, folded(searched))
 
 
 class Entries(Table):
@@ -44,11 +44,12 @@ class Entries(Table):
         self._substrings = Substrings(db)
 
     def put(self, seq: int, change: Change) -> None:
-        self.rows(f"REPLACE INTO entries ({_COLUMNS}) VALUES ({marks(12)})", *row_of(seq, change))
+        row = *row_of(seq, change), change.after and text_hash(change.after.text)
+        self.rows(f"REPLACE INTO entries ({_COLUMNS}, text_hash) VALUES ({marks(12)})", *row)
 
     def mark_purged(self, seq: int, entry_id: str) -> None:
         """The row stays, empty, so that the index learns of the purge."""
-        empty = "'purged', '', '', 0, '', 0, NULL, NULL, NULL, NULL"
+        empty = "'purged', '', '', 0, '', 0, NULL, NULL, NULL"
         self.rows(f"REPLACE INTO entries ({_COLUMNS}) VALUES (?, ?, {empty})", seq, entry_id)
 
     def get(self, entry_id: str) -> Entry | None:
