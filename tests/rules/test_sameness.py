@@ -6,7 +6,7 @@ from wellkept.rules.sameness import words
 
 SAME = [
     ("Prefers tabs", "User prefers tabs.", "The user prefers tabs", "I prefer tabs!", "  prefers   TABS"),
-    ("Use pnpm, not npm", "use `pnpm` not npm.", "Please use “pnpm”, not npm", "Remember: use pnpm, not npm"),
+    ("Use pnpm, not npm", "use `pnpm`,not npm.", "Please use “pnpm”, not npm", "Remember: use pnpm, not npm"),
     (
         "Run the tests before deploying",
         "- Run tests before deploying it",
@@ -14,8 +14,10 @@ SAME = [
     ),
     ("Use `make`.", "Use make"),
     ("Writes TypeScript", "The user writes typescript."),
-    ("喜欢用 pnpm", "用户喜欢用pnpm。", "我喜欢用 pnpm！", "请记住：喜欢用 PNPM"),
-    ("前端的代码，提交前跑测试", "前端代码提交前跑测试."),
+    ("Runs tests with pytest", "The user runs tests with pytest"),
+    ("喜欢用 pnpm", "用户喜欢用pnpm。", "我喜欢用 pnpm！", "请记住：喜欢用 PNPM", "该用户喜欢用 pnpm"),
+    ("前端代码，提交前跑测试", "前端代码, 提交前跑测试."),
+    ("使用 uv（不是 pip）", "使用 uv (不是 pip)"),
 ]
 DIFFERENT = [
     ("The frontend code lives in packages/web", "The admin code lives in packages/admin"),
@@ -41,6 +43,25 @@ DIFFERENT = [
     ("a:\n  b: 1", "a:\nb: 1"),
     ("Deploy on Fridays?", "Deploy on Fridays"),
     ("the", "a"),
+    ("The user never writes tests", "Never write tests"),
+    ("I write the commit messages", "Write the commit messages"),
+    ("The user speaks Chinese", "Speak Chinese"),
+    ("用户使用中文", "使用中文"),
+    ("The CSV delimiter is ';'", "The CSV delimiter is ','"),
+    ("The decimal separator is ','", "The decimal separator is '.'"),
+    ("Use ' for strings", 'Use " for strings'),
+    ("分隔符用“，”", "分隔符用“、”"),
+    ("中文里用（）不用()", "中文里用()不用（）"),
+    ("Name it UserID", "Name it UserId"),
+    ("Format it as HH:mm", "Format it as hh:MM"),
+    ("The limit is 100 MB", "The limit is 100 Mb"),
+    ("Write GitHub, not Github", "Write Github, not GitHub"),
+    ("不要，用 pnpm", "不要用 pnpm"),
+    ("不能，直接推送到 main", "不能直接推送到 main"),
+    ("不要修改的文件放在 vendor", "不要修改文件，放在 vendor"),
+    ("Write a few comments", "Write few comments"),
+    ("A records live in Route53", "Records live in Route53"),
+    ("At most 10²", "At most 102"),
 ]
 
 

@@ -271,3 +271,112 @@ def test_a_proposal_whose_target_has_changed_is_out_of_date(unattended, owner, h
     assert owner.proposal(proposal.id).changed_since[entry.id].text == "The timeout is 99"
     with refused("STALE_PLAN"):
         owner.approve(proposal.id)
+
+
+def test_a_short_notes_title_is_part_of_what_it_says(agent, unattended, owner):
+    staging, _production = (
+        propose(unattended, Draft(title=title, text="Port 5432, user app"))
+        for title in ("Staging", "Production")
+    )
+    owner.dismiss(staging.id)
+    assert owner.waiting() == 1
+    with refused("WRITE_DENIED", outcome="dismissed"):
+        agent.save("staging", "Port 5432, user app.")
+    assert agent.save("Analytics", "Port 5432, user app").title == "Analytics"
+    stored = agent.add("Run migrations by hand")
+    assert agent.save("Databases", stored.text) == agent.save("数据库", stored.text) == stored
+    for title in ("What broke the site in May", "Never", "禁止", "五月那次故障的原因"):
+        assert agent.save(title, stored.text) != stored
+
+
+def test_a_no_to_a_long_note_holds_under_any_title(agent, unattended, owner):
+    text = "Tag the release from main, and wait for the build. " * 5
+    owner.dismiss(propose(unattended, Draft(title="Releases", text=text)).id)
+    with refused("WRITE_DENIED", outcome="dismissed"):
+        agent.save("Shipping", text)
+
+
+def test_clearing_away_a_merge_or_a_change_that_is_out_of_date_is_no_no(agent, unattended, owner):
+    tea, _cake, limit = owner.seed([fact("tea"), fact("cake"), fact("The limit is 10")])
+    merge = unattended.submit(Consolidate(("tea", "cake"), "both")).proposal
+    change = unattended.submit(Replace("limit", "The limit is 20")).proposal
+    owner.update(tea.id, tags=["drinks"])
+    file = owner.vault / limit.path
+    file.write_bytes(file.read_bytes().replace(b"is 10", b"is 99"))
+    owner.dismiss(merge.id)
+    owner.dismiss(change.id)
+    owner.approve(owner.inbox()[0].id)
+    agent.consolidate(["tea", "cake"], "both")
+    agent.replace("limit", "The limit is 20")
+    assert sorted(texts(owner)) == ["The limit is 20", "both"]
+
+
+def test_dismissing_a_stray_copy_of_a_file_is_no_no_to_its_entry(agent, owner):
+    entry = owner.add("Uses pnpm")
+    file = owner.vault / entry.path
+    file.with_name("copy.md").write_bytes(file.read_bytes())
+    owner.dismiss(owner.inbox()[0].id)
+    owner.forget(entry.id)
+    assert not agent.restore(entry.id).archived
+
+
+@pytest.mark.parametrize("answer", ["rejected", "no", "allowed-once", None, 1])
+def test_only_true_and_false_decide(unattended, owner, answer):
+    proposal = propose(unattended, "Uses pnpm")
+    assert owner.decide(proposal.id, answer, proposal.digest).error.code == "INVALID_INPUT"
+    assert (texts(owner), owner.waiting()) == ([], 1)
+
+
+def test_lifting_one_text_leaves_the_rest_of_its_batch_dismissed(unattended, owner):
+    alone = propose(unattended, "one")
+    owner.dismiss(propose(unattended, "one", "two", "three").id)
+    owner.lift(alone.id)
+    assert (waiting_texts(owner), waiting_texts(owner, dismissed=True)) == (["one"], ["three", "two"])
+
+
+@pytest.mark.parametrize("how", ["a repeat", "in its place", "a change edited back"])
+def test_an_approval_that_changes_nothing_is_still_the_last_action(unattended, owner, how):
+    port = owner.add("Port is 80")
+    owner.add("Other")
+    wanted = Replace("Port", "Port is 81") if how == "a change edited back" else Add(fact("Port is 81"))
+    proposal = unattended.submit(wanted).proposal
+    edit = Edit(text="Port is 80", replaces=port.id if how == "in its place" else None)
+    stored = owner.decide(proposal.id, True, proposal.digest, edit=edit)
+    assert (stored.changes, stored.entries, owner.waiting()) == ((), (port,), 0)
+    with refused("CHANGE_NOT_FOUND"):
+        owner.undo()
+    assert (len(texts(owner)), owner.verify()) == (2, [])
+
+
+def test_an_agents_undo_does_not_step_over_a_purge(agent, owner):
+    owner.add("Kept")
+    owner.purge(owner.add("Erased").id)
+    with refused("CHANGE_NOT_FOUND"):
+        agent.undo()
+
+
+@pytest.mark.parametrize("text", ["", "x" * 2001])
+def test_a_refused_answer_for_part_of_a_batch_can_be_given_again(unattended, owner, text):
+    batch = propose(unattended, "one", "two")
+    only = [batch.plan.changes[0].entry.id]
+    assert isinstance(owner.decide(batch.id, True, batch.digest, only, Edit(text=text)), Refused)
+    assert isinstance(owner.decide(batch.id, True, batch.digest, only, Edit(text="first")), Stored)
+    assert (texts(owner), waiting_texts(owner)) == (["first"], ["two"])
+
+
+def test_a_question_whose_entry_was_approved_and_removed_meanwhile_is_not_called_stored(unattended, owner):
+    question = propose(unattended, "Uses pnpm", attended=True)
+    owner.approve(question.id)
+    owner.undo()
+    assert unattended.conclude(question.id, question.digest, True).error.code == "STALE_PLAN"
+
+
+def test_a_text_that_an_earlier_rule_admitted_can_come_back(owner, monkeypatch):
+    with monkeypatch.context() as earlier:
+        earlier.setattr("wellkept.rules.admission._check_characters", lambda content: None)
+        note = owner.save("Merging", "<<<<<<< HEAD is ours")
+    owner.forget(note.id)
+    owner.restore(note.id)
+    owner.update(note.id, body="Ours comes first")
+    owner.undo()
+    assert owner.get(note.id).text == note.text

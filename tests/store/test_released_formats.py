@@ -14,6 +14,7 @@ from tests.checks import ledger_path, refused, texts, vault_files
 from tests.stress.processes import exit_code_of, fail_at, run_together
 from wellkept import Caller, Memory
 from wellkept.service.sync.exchange import sync
+from wellkept.store.ledger import migrations
 
 SHOP = "C:/work/shop"
 OWNER = Caller(kind="person", workspace=SHOP, roams=True)
@@ -78,6 +79,17 @@ def test_the_inbox_of_format_1_keeps_its_meaning(old_home):
         assert len([text for text in texts(owner) if "Vitest" in text]) == 2
         assert {"Likes jazz", "Tag from any branch.", "The timeout is 20"} <= set(texts(owner))
         assert owner.verify() == []
+
+
+def test_a_no_of_format_1_ends_with_the_version_that_it_was_to_change(old_home):
+    with Memory(old_home, caller=OWNER) as owner:
+        change = next(each for each in owner.inbox() if each.plan.action == "replace")
+        owner.dismiss(change.id)
+        owner.replace("timeout", "The timeout is 99")
+    with closing(apsw.Connection(str(ledger_path(old_home)))) as db:
+        migrations._refile_proposals(db)
+    with Memory(old_home, caller=Caller(workspace=SHOP), approver=lambda request: True) as agent:
+        assert agent.replace("timeout", "The timeout is 20").text == "The timeout is 20"
 
 
 def test_sync_goes_on_where_format_1_left_it(old_home, tmp_path):

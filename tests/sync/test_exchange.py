@@ -7,7 +7,7 @@ import pytest
 
 from tests.checks import refused
 from tests.sync.machines import Machine, Remote
-from wellkept import Memory
+from wellkept import Caller, Memory
 from wellkept.errors import WellkeptError
 from wellkept.hosts.guard import Guard
 from wellkept.service.sync.exchange import sync
@@ -361,3 +361,30 @@ def test_undo_does_not_step_over_a_push(laptop):
     with refused("CHANGE_NOT_FOUND"):
         laptop.memory.undo()
     assert laptop.texts() == ["kept"]
+
+
+def test_clearing_away_a_batch_that_is_out_of_date_refuses_none_of_it(laptop, desktop):
+    note = laptop.save("Limit", "It is 10")
+    laptop.sync()
+    desktop.accept()
+    laptop.memory.update(note.id, body="It is 20")
+    laptop.save("Other", "Unrelated")
+    laptop.sync()
+    batch = desktop.sync().change
+    desktop.memory.update(note.id, body="It is 99")
+    desktop.memory.dismiss(batch)
+    assert desktop.sync().dismissed == 0
+
+
+def test_an_earlier_no_does_not_cost_the_persons_own_side_of_a_conflict(laptop, desktop):
+    limit = laptop.memory.add("Limit is 10", scope="user-global")
+    laptop.sync()
+    desktop.accept()
+    agent = desktop.memory.acting_as(Caller(), lambda request: False)
+    with refused("WRITE_DENIED", outcome="rejected"):
+        agent.update(limit.id, body="Limit is 99")
+    desktop.memory.update(limit.id, body="Limit is 99")
+    laptop.memory.update(limit.id, body="Limit is 20")
+    laptop.sync()
+    desktop.accept()
+    assert desktop.texts() == ["Limit is 20", "Limit is 99"]

@@ -52,7 +52,7 @@ def admit(content: str, path: str, modified: int, config: Config) -> Entry:
     return entry
 
 
-def objection(change: Change, config: Config) -> WellkeptError | None:
+def objection(change: Change, config: Config, is_undo: bool = False) -> WellkeptError | None:
     """Why the file that a change leaves may not be stored, whoever consents."""
     before, after = change.before, change.after
     # Archiving must stay possible for an entry that was stored under other settings.
@@ -63,7 +63,8 @@ def objection(change: Change, config: Config) -> WellkeptError | None:
         return invalid(_("Global memory is switched off. Save it for this workspace."))
     try:
         check_size(len(change.content.encode()), after.path, config)
-        _check_characters(change.content)
+        if not (is_same or is_undo):  # a text that was approved under an earlier rule may come back
+            _check_characters(change.content)
         _screen(after, change.content, config)
     except HoldsSecret as error:
         message = _(

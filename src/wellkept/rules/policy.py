@@ -9,7 +9,7 @@ _STRICTEST_FIRST = ("off", "ask", "auto")
 def policy_for(plan: Plan, config: Config) -> tuple[Policy, str]:
     """The strictest policy over a plan's changes, and the setting that it comes from."""
     found = {_governing(side, plan.caller.source, config) for change in plan.changes for side in change.sides}
-    return min(found, key=lambda pair: (_STRICTEST_FIRST.index(pair[0]), pair[1]))
+    return min(found, key=lambda pair: (_STRICTEST_FIRST.index(pair[0]), pair[1]), default=("ask", ""))
 
 
 def _governing(entry: Entry, source: str, config: Config) -> tuple[Policy, str]:

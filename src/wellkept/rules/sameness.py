@@ -10,65 +10,68 @@ from functools import lru_cache
 
 from wellkept.model import SHARED, Change, Entry, Plan
 from wellkept.rules import names
+from wellkept.rules.text import first_line
 
-_CODE = r"(?s)(```.*?```|`[^`\n]+`)"
+CONFLICT_TAG = "conflict"  # of the note in which sync keeps a person's own side of a conflict
+_SHORT = 200  # characters; a longer note is known by its text, whatever it is called
+# Taken to the letter: code, and a sign that is quoted or stands alone, which is then what the text is about.
+_LITERAL = r"""(?s)(```.*?```|`[^`\n]+`|['"“‘「]\W{1,3}?['"”’」]|（）| [^\w\s`]+(?!\S))"""
 _WORD = r"\n[ \t]*|\S+"  # a line break counts, with the indentation after it
 _UNSPACED = "[\u3040-\u30ff\u3400-\u9fff]+"  # each character is a word
-_SIGNS = {"，": ", ", "、": ", ", "：": ": ", "。": ". ", "；": "; ", "！": "! ", "’": "'", "的": ""}
-# A sentence's end counts, because moving it can turn a rule around. So does the comma in "No, use uv".
-# The dot of `git add .` ends nothing.
-_SENTENCE_END = (
-    r"(?i)[.!;](?<![\s.!;].)[.!;]*[\"'”」]?(?!\S)|,(?:(?<=\bno,)|(?<=\bnot,)|(?<=n't,)|(?<=[不别],))"
-)
+_SIGNS = {"，": ", ", "：": ": ", "。": ". ", "；": "; ", "！": "! ", "（": " (", "）": ") ", "’": "'"}
+_WIDE = "[Ａ-ｚ０-９]+"
+# Commas and sentence ends count, because moving one can turn a rule around: "No, use uv".
+_SENTENCE_END = r"[.!;](?<![.!;].)[.!;]*[\"'”」]?(?!\S)"
 _STOP = "。"
-_KEEPS_CASE = r"^-|[/\\_$=]|\w\.\w|^[a-z]+[A-Z]|^(?:A|IT)$"  # flags, paths, identifiers, and "plan A"
-_ARTICLES = ("a", "an", "the")
+# Flags, paths, identifiers, formats and units. A name such as TypeScript may be written in any case.
+_KEEPS_CASE = r"^-|[/\\_$=%]|\w[.:]\w|^[a-z]+[A-Z]|[a-z]I[dD]s?$|^\d*[KMGTkm]i?[Bb](?:ps)?$|^IT$"
+_NAME = "[A-Z][a-z]+[A-Za-z]*"
+# A title such as "Indents" only files a text. A longer one, or one that warns, adds to it.
+_NO_MERE_LABEL = r"[a-z]\S* \S+ \S|(\S+ ){4}|\b(no|not|never|avoid|wrong|old)\b|n't|[不别勿禁错旧废]"
+_ATTITUDE = "prefer|like|dislike|love|hate"
+_ADVERB = "(?:(?:always|never|usually|strongly) )?"
 # How a model introduces a fact. Only before these verbs is "user" the speaker: "user settings" is not.
+# A verb keeps its ending, which tells "Never writes tests" from the order "Never write tests".
 _OPENING = (
-    r"(?:- )?(?:(?:please|(?:remember|note) that|remember|请|记 住) )*"
-    r"(?:(?:(?:user|i) )?(?P<adverb>(?:always|never|usually|strongly) )?"
-    r"(?P<verb>prefer|like|dislike|love|hate|want|use|work|live|write|speak|need|avoid)s? "
-    r"|user (?=(?:is|has|does|doesn't) )"
-    r"|(?:用 户|我) (?=(?:[更不] )?(?:喜 欢|偏 好|习 惯|希 望|倾 向|讨 厌|使 用)))?"
+    r"^(?:- )?(?:(?:please|(?:remember|note) that|remember|请|记 住) )*(?:user "
+    rf"(?={_ADVERB}(?:(?:{_ATTITUDE}|want|use|work|live|write|speak|need|avoid|run)s|is|has|does|doesn't) )"
+    r"|(?:(?:该 )?用 户|我) (?=(?:[更不] )?(?:喜 欢|偏 好|习 惯|希 望|倾 向|讨 厌|要 求)))?"
 )
 
 
 @lru_cache(maxsize=64)  # one write asks several times
 def words(text: str) -> str:
-    """A text out of its dress: letter case, spacing, commas, quotes, articles and "The user ..."."""
+    """A text out of its dress: letter case, spacing, quotes, "the", a last full stop and "User ..."."""
     found: list[str] = []
-    for place, part in enumerate(re.split(_CODE, text)):
-        if place % 2:
-            found.append(part.strip("`"))
-        else:
-            found += filter(None, map(_plain, _words_in(part)))
-    if found[:1] == ["A"]:
-        del found[0]
-    line = " ".join(found).removesuffix(f" {_STOP}").removesuffix(" it")
-    opening = re.match(_OPENING, line)
-    assert opening
-    verb = f"{opening['adverb'] or ''}{opening['verb']} " if opening["verb"] else ""
-    return verb + line[opening.end() :] or text
+    for place, part in enumerate(re.split(_LITERAL, text)):
+        found += [part.strip("` ")] if place % 2 else _words_in(part)
+    spellings = set(re.findall(_NAME, text))
+    # A text that spells one word in two ways, as in "GitHub, not Github", is about the spelling.
+    if len({each.casefold() for each in spellings}) < len(spellings):
+        found += re.findall(_NAME, text)
+    line = re.sub(_OPENING, "", " ".join(found).removesuffix(f" {_STOP}").removesuffix(" it"))
+    return re.sub(rf"^(?:i )?({_ADVERB}(?:{_ATTITUDE}))s? ", r"\1 ", line) or text
 
 
 def _words_in(prose: str) -> list[str]:
-    if prose.isascii():
-        return re.findall(_WORD, re.sub(_SENTENCE_END, f" {_STOP} ", prose))
-    for sign, plain in _SIGNS.items():
-        prose = prose.replace(sign, plain)
-    prose = re.sub(_SENTENCE_END, f" {_STOP} ", unicodedata.normalize("NFKC", prose))
-    return re.findall(_WORD, re.sub(_UNSPACED, r" \g<0> ", prose))
+    if not prose.isascii():
+        for sign, plain in _SIGNS.items():
+            prose = prose.replace(sign, plain)
+        prose = re.sub(_WIDE, lambda run: unicodedata.normalize("NFKC", run[0]), prose)
+        prose = re.sub(_UNSPACED, r" \g<0> ", unicodedata.normalize("NFC", prose))
+    spelt = re.findall(_WORD, re.sub(r",(?!\d)", " , ", re.sub(_SENTENCE_END, f" {_STOP} ", prose)))
+    return list(filter(None, map(_plain, spelt)))
 
 
 def _plain(word: str) -> str:
     if not word.isascii() and re.match(_UNSPACED, word):
         return " ".join(word)
     if word.isalpha() and word == word.casefold():  # most are, and need no closer look
-        return "" if word in _ARTICLES else word
-    bare = word.strip("\"'“”‘「」").rstrip("\"'”」,:")
+        return "" if word == "the" else word
+    bare = word.strip("\"'“”‘「」").rstrip("\"'”」:")
     if re.search(_KEEPS_CASE, bare):
         return bare
-    return "" if bare.casefold() in _ARTICLES else bare.casefold()
+    return "" if bare.casefold() == "the" else bare.casefold()
 
 
 def repeats(new: Entry, stored: Entry, *, exactly: bool = False) -> bool:
@@ -79,8 +82,15 @@ def repeats(new: Entry, stored: Entry, *, exactly: bool = False) -> bool:
     if stored.preset not in (SHARED, new.preset) or stored.archived != new.archived:
         return False
     if stored.pinned and not new.pinned:  # what is in every prompt needs no note
-        return stored.text == new.text if exactly else words(stored.text) == words(new.text)
+        is_same = stored.text == new.text if exactly else words(stored.text) == words(new.text)
+        return is_same and not re.search(_NO_MERE_LABEL, own_title(new)[:_SHORT])
     return _content(stored, exactly=exactly) == _content(new, exactly=exactly)
+
+
+def own_title(entry: Entry) -> str:
+    """A note's title, if it says what the text does not: "Never do this", or which database is meant."""
+    title = "" if entry.pinned or entry.title == first_line(entry.text) else words(entry.title)
+    return title if title and not set(title.split()) <= set(words(entry.text).split()) else ""
 
 
 def entry_key(entry: Entry, *, exactly: bool = False) -> object:
@@ -94,6 +104,14 @@ def _content(entry: Entry, *, exactly: bool = False) -> tuple[str, ...]:
     return (entry.track, *said) if exactly else tuple(map(words, said))
 
 
+def meaning(entry: Entry | None) -> object:
+    """The same for two versions of an entry that differ only in their dates and their file."""
+    if entry is None:
+        return None
+    where = entry.workspace, entry.preset, entry.track, entry.pinned, entry.archived
+    return where, entry.title, entry.text, entry.tags, entry.confidence
+
+
 def item_key(plan: Plan) -> str:
     """The same for plans that are one item in the inbox, so that approving either does for both."""
 
@@ -105,17 +123,24 @@ def item_key(plan: Plan) -> str:
     return names.digest(repr(sorted(map(repr, map(effect, plan.changes)))))
 
 
-def marks(plan: Plan) -> list[tuple[str, Entry]]:
-    """What a no to this plan refuses, with the entry concerned. A no to a merge leaves its sources open."""
+def marks(plan: Plan) -> list[tuple[str, str, Entry]]:
+    """What a no to this plan refuses, under which title, and the entry. A merge's sources stay open.
+
+    An empty title stands for any.
+    """
     new_texts = [change for change in plan.changes if not change.removes]
-    refused = (new_texts if plan.action == "consolidate" else None) or plan.changes
-    return [(names.digest(repr(_refused(change))), change.entry) for change in refused]
+    found = []
+    for change in (new_texts if plan.action == "consolidate" else None) or plan.changes:
+        entry = change.entry
+        title = own_title(entry) if len(entry.text) < _SHORT else ""
+        found.append((names.digest(repr(_refused(change, plan))), title and names.digest(title), entry))
+    return found
 
 
-def _refused(change: Change) -> object:
+def _refused(change: Change, plan: Plan) -> object:
     """New words, however they are filed. Failing those, this very change to this version of the entry."""
     before, entry = change.before, change.entry
-    if change.removes:
+    if change.removes or (plan.origin == "sync" and not before and CONFLICT_TAG in entry.tags):
         return entry.id, before and before.digest
     if before is None or before.archived or words(before.text) != words(entry.text):
         return words(entry.text or entry.title)

@@ -92,6 +92,8 @@ def report(terminal: Terminal, decision: Decision) -> None:
         )
     if decision.error:
         terminal.note(f"wellkept: {decision.id[:8]}: {decision.error.message}")
+        if decision.error.details.get("reason") == "changed":
+            terminal.note(_("Dismiss it. If it came by sync, `wellkept sync` renews it."))
     elif not terminal.json:
         sentence = sentences.get(decision.outcome, "").format(id=decision.id[:8])
         terminal.say(changes.outcome(decision.stored) if decision.stored else sentence)

@@ -15,7 +15,7 @@ from wellkept.rules.visibility import EVERYTHING
 from wellkept.service.access import Access, only
 from wellkept.service.history.log import PRUNED_THROUGH
 from wellkept.service.workspaces import links
-from wellkept.service.writes import commit, dismissals
+from wellkept.service.writes import commit, dismissals, inbox
 from wellkept.service.writes.planning import new_plan
 from wellkept.store.ledger.chain import APPLIED
 from wellkept.store.ledger.ledger import Ledger
@@ -56,7 +56,7 @@ def take_back(access: Access, rows: list[LogRow]) -> Stored:
         decision = dismissals.lift(access, [proposal.plan for proposal in proposals], event.change_id)
         sentence = _("{id} waits in the inbox again.")
     else:
-        item = replace(proposals[0], variants=tuple(proposals[1:]))
+        item = inbox.in_full(access, proposals[0], proposals[1:])
         decision = dismissals.dismiss(access, item, "dismissed", event.change_id)
         sentence = _("Dismissed {id}.")
     return Stored((), (), decision, sentence.format(id=proposals[0].id[:8]))
@@ -76,7 +76,8 @@ def _last(access: Access) -> str:
     with closing(access.ledger.chain.actions(access.view)) as events:
         for event in events:
             is_change = event.outcome == APPLIED
-            if not (is_change or access.caller.kind == "person") or event.change_id in undone:
+            counts = is_change or event.action == "purge" or access.caller.kind == "person"
+            if not counts or event.change_id in undone:
                 continue
             if event.undoes:
                 undone.add(event.undoes)
@@ -97,7 +98,7 @@ def _cannot(event: Event, advice: str) -> WellkeptError:
         "purge": _("The last action was a purge, which cannot be undone. Nothing was changed."),
         "push": _("The last action was a sync, and what it sent cannot be called back. Nothing was changed."),
     }
-    other = _("The last action cannot be undone. Nothing was changed.")
+    other = _("The last action changed no entry, or cannot be undone. Nothing was changed.")
     return WellkeptError("CHANGE_NOT_FOUND", f"{sentences.get(event.action, other)} {advice}".strip())
 
 

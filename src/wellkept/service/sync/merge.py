@@ -10,6 +10,7 @@ from wellkept.model import GLOBAL, Entry, Problem
 from wellkept.rules import names
 from wellkept.rules.filters import Filter
 from wellkept.rules.markdown import documents
+from wellkept.rules.sameness import CONFLICT_TAG, meaning
 from wellkept.rules.text import first_line
 from wellkept.rules.visibility import EVERYTHING
 from wellkept.service.access import Access
@@ -17,7 +18,6 @@ from wellkept.service.sync.remote import CONFLICT_KEY, MARKER_NAME, Reader, Remo
 from wellkept.store.ledger.sync_state import Pair, SyncState
 from wellkept.store.vault.workspaces import LABEL_NAME, label_of
 
-CONFLICT_TAG = "conflict"
 MARKER_TEXT = b"This repository holds memory that wellkept syncs. Keep it private.\n"
 
 
@@ -72,7 +72,7 @@ def compare(access: Access, reader: Reader, remote: Remote, agreed: dict[str, Pa
         if present.there == last.there:
             if changed_here:
                 result.outgoing.append(difference)
-        elif _meaning(ours) == _meaning(arrival.entry if arrival else None):
+        elif meaning(ours) == meaning(arrival.entry if arrival else None):
             result.alike[entry_id] = present
         elif arrival and not ours and purged & {entry_id, arrival.conflict_of, twins.get(entry_id)}:
             reason = _("it was purged here and is not taken back; purge it on the other machines too")
@@ -117,13 +117,6 @@ def _second_side(access: Access, ours: Entry) -> tuple[Entry, str]:
     fields = {"title": title, "tags": (*ours.tags, CONFLICT_TAG), "pinned": None, "track": ours.track}
     content = access.ledger.entries.content(ours.id)
     return copy, documents.revise(copy, content, {**fields, CONFLICT_KEY: ours.id})
-
-
-def _meaning(entry: Entry | None) -> object:
-    if entry is None:
-        return None
-    where = entry.workspace, entry.preset, entry.track, entry.pinned, entry.archived
-    return where, entry.title, entry.text, entry.tags, entry.confidence
 
 
 class Names:

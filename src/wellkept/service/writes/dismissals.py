@@ -6,10 +6,10 @@ from msgspec.structs import replace
 
 from wellkept.model import GLOBAL, Change, Plan, Proposal
 from wellkept.rules import names, sameness
-from wellkept.rules.markdown import documents
 from wellkept.service import audit
 from wellkept.service.access import Access, grant, shown_together
 from wellkept.service.writes import inbox
+from wellkept.service.writes.planning import stored_twin
 from wellkept.store.journal import Step
 from wellkept.store.ledger.proposals import Mark
 
@@ -28,8 +28,8 @@ def _holding(access: Access, plan: Plan, nos: Sequence[Mark]) -> Iterator[tuple[
     by_mark: dict[str, list[Mark]] = {}
     for no in nos:
         by_mark.setdefault(no.mark, []).append(no)
-    for mark, entry in sameness.marks(plan) if nos else ():
-        for no in by_mark.get(mark, ()):
+    for mark, title, entry in sameness.marks(plan) if nos else ():
+        for no in (each for each in by_mark.get(mark, ()) if not title or each.title in ("", title)):
             if entry.workspace == GLOBAL:  # then what counts is where it is proposed from
                 view = grant(access.store, plan.caller).view
             else:
@@ -41,13 +41,16 @@ def _holding(access: Access, plan: Plan, nos: Sequence[Mark]) -> Iterator[tuple[
 def dismiss(access: Access, proposal: Proposal, outcome: str, undoes: str | None = None) -> str:
     """Say no to an item, and to its words wherever else they wait. Returns the id that `undo` takes."""
     proposals, plan, decision = access.ledger.proposals, proposal.plan, names.new_change_id()
-    with access.store.journal.commit(_putting_back(access, plan.changes[0]) if plan.is_outside_edit else []):
+    first = plan.changes[0]
+    with access.store.journal.commit(_putting_back(access, first) if plan.is_outside_edit else []):
         if plan.is_outside_edit:  # from now on an ordinary plan, so that lifting it can bring the file back
-            plan = replace(plan, changes=(replace(plan.changes[0], found=None),))
+            plan = replace(plan, changes=(replace(first, found=None),))
             proposals.rewrite(plan)
         refused = [plan, *(variant.plan for variant in proposal.variants)]
-        for each in refused:
-            _unmark_outdated(access, each)
+        # Clearing away what is out of date, or a stray copy of a file, says nothing about its words.
+        is_copy = plan.origin == "outside-edit" and not first.before and stored_twin(access, first.entry)
+        for each in refused if proposal.is_outdated or is_copy else ():
+            proposals.unmark(each.id)
         _set(access, refused, outcome, decision, undoes)
         nos = proposals.marks_of(plan.id)
         for other in proposals.owning(proposals.marks_like(plan, dismissed=False)):
@@ -58,25 +61,19 @@ def dismiss(access: Access, proposal: Proposal, outcome: str, undoes: str | None
 
 
 def lift(access: Access, plans: Sequence[Plan], undoes: str | None = None) -> str:
-    """Let dismissed plans wait again, with every other whose no would still hold against them."""
+    """Let dismissed plans wait again, with those parts of others whose no would still hold against them."""
     access.store.require_writable()
     proposals, decision = access.ledger.proposals, names.new_change_id()
     lifted = {plan.id: plan for plan in plans}
     with access.ledger.transaction(durable=True):
         for plan in plans:
             proposals.rewrite(plan)  # one that was out of date gets its marks back
-            nos = _holding(access, plan, proposals.marks_like(plan, dismissed=True))
-            lifted |= {other.id: other.plan for other in proposals.owning(no for no, _entry_id in nos)}
+            nos = [no for no, _id in _holding(access, plan, proposals.marks_like(plan, dismissed=True))]
+            for other in (each for each in proposals.owning(nos) if each.id not in lifted):
+                part = inbox.split(access, other, {no.entry_id for no in nos if no.proposal == other.id})
+                lifted[part.id] = part.plan
         _set(access, lifted.values(), "lifted", decision, undoes)
     return decision
-
-
-def _unmark_outdated(access: Access, plan: Plan) -> None:
-    """Clearing away a change that is out of date says nothing about its words."""
-    for change in plan.changes:
-        today = access.ledger.entries.get(change.entry.id)
-        if change.before and not documents.is_same_file(today, change.before):
-            access.ledger.proposals.unmark(plan.id, change.entry.id)
 
 
 def _set(access: Access, plans: Iterable[Plan], outcome: str, decision: str, undoes: str | None) -> None:

@@ -8,6 +8,7 @@ from wellkept.errors import WellkeptError
 from wellkept.locales import _
 from wellkept.model import Answer, Edit, Outcome, Plan, Proposal, Refused, Stored, Waiting
 from wellkept.rules import admission
+from wellkept.rules.markdown.documents import is_same_file
 from wellkept.rules.policy import policy_for
 from wellkept.rules.validation import invalid
 from wellkept.service import audit, notices
@@ -64,24 +65,27 @@ def decide(
     entries of a batch that the answer is for; the others go on waiting.
     """
     access.store.require_writable()
+    if not isinstance(answer, bool):
+        return Refused(invalid(_("The answer must be True or False.")))
     if shown not in (None, proposal.digest):
         return Refused(_overtaken(proposal.id))
-    if only is not None:
-        ids = {change.entry.id for change in proposal.plan.changes}
-        if not only or not ids.issuperset(only) or not (proposal.plan.is_batch or ids == set(only)):
-            return Refused(invalid(_("Name entries of this proposal. A merge or an undo is decided whole.")))
-        with access.ledger.transaction():
-            proposal = inbox.split(access, proposal, only)
+    ids = {change.entry.id for change in proposal.plan.changes}
+    only = ids if only is None else set(only)
+    if not only or not only <= ids or not (proposal.plan.is_batch or only == ids):
+        return Refused(invalid(_("Name entries of this proposal. A merge or an undo is decided whole.")))
     if not answer:
         # On a card the caller is still the agent, whose question it was.
         outcome = "dismissed" if access.caller.kind == "person" else "rejected"
+        with access.ledger.transaction():
+            proposal = inbox.split(access, proposal, only)
         dismissals.dismiss(access, proposal, outcome)
         return Refused(denial(outcome), said_no=True, put_back=proposal.plan.is_outside_edit)
+    proposed, rest = inbox.parts(proposal.plan, only)
     try:
-        plan = Planner(access).edited(proposal.plan, edit) if edit else proposal.plan
+        plan = Planner(access).edited(proposed, edit) if edit else proposed
     except WellkeptError as error:
         return refuse(access, "approve", error)
-    return forbidden(access, plan) or _apply(access, plan, "person", proposal.plan)
+    return forbidden(access, plan) or _apply(access, plan, "person", proposed, rest)
 
 
 def conclude(access: Access, proposal_id: str, shown: str, answer: Answer) -> Outcome:
@@ -107,7 +111,7 @@ def conclude(access: Access, proposal_id: str, shown: str, answer: Answer) -> Ou
 
 def forbidden(access: Access, plan: Plan) -> Refused | None:
     """What no consent can override. The refusal is logged."""
-    objections = (admission.objection(change, access.config) for change in plan.changes)
+    objections = (admission.objection(each, access.config, bool(plan.undoes)) for each in plan.changes)
     if error := next(filter(None, objections), None):
         return refuse(access, plan.action, error)
     policy, setting = policy_for(plan, access.config)
@@ -165,15 +169,22 @@ def _acknowledge(access: Access, plan: Plan) -> Stored | Refused:
     return commit.result(access, plan, plan.changes, {})
 
 
-def _apply(access: Access, plan: Plan, decided_by: str, proposed: Plan | None = None) -> Stored | Refused:
+def _apply(
+    access: Access, plan: Plan, decided_by: str, proposed: Plan | None = None, rest: Plan | None = None
+) -> Stored | Refused:
+    """`proposed` is the plan as it waited, and `rest` what goes on waiting of its batch."""
     twins = commit.twins(access, plan)
     changes = tuple(change for change in plan.changes if change.entry.id not in twins)
     if error := commit.obstacle(access.store, changes):
         return refuse(access, plan.action, error)
     with commit.committing(access, replace(plan, changes=changes)):
+        if rest:
+            access.ledger.proposals.rewrite(rest)
         if proposed and plan.edited:
             audit.record_plan(access, proposed, "edited", decided_by="person")
             inbox.settle(access, proposed)
+        if proposed and not changes:  # or `undo` would take an earlier change for the last action
+            audit.record(access, "approve", "done", decided_by="person")
         commit.record(access, replace(plan, changes=changes), decided_by)
         inbox.settle(access, plan)
     return commit.result(access, plan, changes, twins)
@@ -193,7 +204,8 @@ def _queue(access: Access, plan: Plan) -> Waiting | Refused:
 def _decided_elsewhere(access: Access, proposal_id: str) -> Stored | Refused:
     """The person may have settled a proposal in the inbox while its question was open."""
     rows = [(row.event.outcome, c) for row in access.ledger.chain.of_change(proposal_id) if (c := row.change)]
-    if applied := tuple(change for outcome, change in rows if outcome == APPLIED):
+    applied = tuple(change for outcome, change in rows if outcome == APPLIED)
+    if applied and all(is_same_file(access.ledger.entries.get(c.entry.id), c.after) for c in applied):
         result_first = sorted(applied, key=lambda change: change.removes)
         return Stored(tuple(change.entry for change in result_first), applied, proposal_id)
     superseded = (change for outcome, change in rows if outcome == "superseded" and not change.before)

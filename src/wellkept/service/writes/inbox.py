@@ -22,7 +22,7 @@ def items(access: Access, *, dismissed: bool = False) -> list[Proposal]:
     """Oldest item first. The newest variant stands for its item."""
     access.require_person()
     groups = access.ledger.proposals.items(reach(access), dismissed=dismissed).values()
-    return [_in_full(access, variants[-1], variants[:-1]) for variants in groups]
+    return [in_full(access, variants[-1], variants[:-1]) for variants in groups]
 
 
 def find(access: Access, prefix: str, *, dismissed: bool = False) -> Proposal:
@@ -34,7 +34,7 @@ def find(access: Access, prefix: str, *, dismissed: bool = False) -> Proposal:
     if dismissed:
         missing = _("No dismissed proposal has the id {id}.")
     proposal = by_id[only(prefix, list(by_id), "PROPOSAL_NOT_FOUND", missing)]
-    return _in_full(access, proposal, proposals.in_item(proposal.plan, dismissed=dismissed))
+    return in_full(access, proposal, proposals.in_item(proposal.plan, dismissed=dismissed))
 
 
 def reach(access: Access) -> View:
@@ -45,7 +45,7 @@ def reach(access: Access) -> View:
     return View(view.workspaces | {SEVERAL_WORKSPACES}, view.presets)
 
 
-def _in_full(access: Access, proposal: Proposal, variants: list[Proposal]) -> Proposal:
+def in_full(access: Access, proposal: Proposal, variants: list[Proposal]) -> Proposal:
     """With its variants, and with the entries that have changed since it was made."""
     today = {}
     for before in filter(None, (change.before for change in proposal.plan.changes)):
@@ -64,17 +64,23 @@ def add(access: Access, plan: Plan) -> Proposal:
     return proposal
 
 
-def split(access: Access, proposal: Proposal, entry_ids: Collection[str]) -> Proposal:
-    """Make some of a batch's entries a proposal of their own. A merge or an undo stays whole."""
-    plan = proposal.plan
+def parts(plan: Plan, entry_ids: Collection[str]) -> tuple[Plan, Plan | None]:
+    """Some of a batch's entries as a plan of their own, and the rest. A merge or an undo stays whole."""
     taken = tuple(change for change in plan.changes if change.entry.id in entry_ids)
     rest = tuple(change for change in plan.changes if change.entry.id not in entry_ids)
     if not rest or not plan.is_batch:
+        return plan, None
+    plan = replace(plan, result=())
+    return replace(plan, id=names.new_change_id(), changes=taken), replace(plan, changes=rest)
+
+
+def split(access: Access, proposal: Proposal, entry_ids: Collection[str]) -> Proposal:
+    part, rest = parts(proposal.plan, entry_ids)
+    if rest is None:
         return proposal
-    access.ledger.proposals.rewrite(replace(plan, changes=rest, result=()))
-    part = replace(plan, id=names.new_change_id(), changes=taken, result=())
+    access.ledger.proposals.rewrite(rest)
     audit.record_plan(access, part, "queued")
-    return add(grant(access.store, plan.caller), part)
+    return in_full(access, add(grant(access.store, part.caller), part), [])
 
 
 def same_as(access: Access, plan: Plan) -> Proposal | None:

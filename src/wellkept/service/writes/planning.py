@@ -12,6 +12,7 @@ from wellkept.model import GLOBAL, SHARED, Caller, Change, Draft, Edit, Entry, P
 from wellkept.rules import names, operations, sameness, validation
 from wellkept.rules.markdown import documents, front_matter
 from wellkept.rules.markdown.front_matter import Unreadable, Value
+from wellkept.rules.sameness import meaning
 from wellkept.rules.text import folded, one_line
 from wellkept.rules.times import iso, now
 from wellkept.rules.validation import invalid
@@ -121,7 +122,7 @@ class Planner:
             target = self._access.entry(edit.replaces)
             title = None if entry.pinned or target.pinned else entry.title
             change = self._update(target, operations.Update(target.id, title, text))
-            entry, plan = change.entry, replace(plan, action="replace", result=())
+            entry, plan = change.entry, replace(plan, action="replace", result=(target.id,))
         fields: dict[str, Value | None] = {}
         if edit.pinned not in (None, entry.pinned):
             fields |= {"pinned": edit.pinned, "track": entry.track}
@@ -134,8 +135,8 @@ class Planner:
         if change is proposed:
             return plan
         changes = (change if each is proposed else each for each in plan.changes)
-        kept = tuple(each for each in changes if each.before != each.after)
-        return replace(plan, changes=kept, edited=True)
+        kept = tuple(each for each in changes if each.found or meaning(each.before) != meaning(each.after))
+        return replace(plan, changes=kept, edited=True, result=plan.result or (entry.id,))
 
     def _reworked(self, change: Change, entry: Entry, fields: Fields, text: str) -> Change:
         content = documents.revise(entry, change.content, fields, text)

@@ -31,7 +31,7 @@ CREATE INDEX entries_by_path ON entries (path);
 CREATE INDEX entries_by_text ON entries (text_hash);
 
 -- What a no to each proposal refuses. The marks of the dismissed ones are the nos that hold.
-CREATE TABLE marks (mark TEXT NOT NULL, proposal TEXT NOT NULL, entry_id TEXT NOT NULL, workspace TEXT NOT NULL);
+CREATE TABLE marks (mark TEXT, title TEXT, proposal TEXT, entry_id TEXT, workspace TEXT);
 CREATE INDEX marks_by_mark ON marks (mark);
 CREATE INDEX marks_by_proposal ON marks (proposal, entry_id);
 CREATE INDEX proposals_by_item ON proposals (item);

@@ -7,8 +7,9 @@ import apsw
 from msgspec.structs import replace
 
 from wellkept.model import Origin
+from wellkept.rules.markdown.documents import is_same_file
 from wellkept.store import database
-from wellkept.store.ledger.entries import text_hash
+from wellkept.store.ledger.entries import Entries, text_hash
 from wellkept.store.ledger.proposals import Proposals
 
 VERSION = 2
@@ -34,11 +35,14 @@ def _text_hash(*texts: object) -> int | None:
 def _refile_proposals(db: apsw.Connection) -> None:
     """Format 1 told a plan's origin by its source, and folded texts that were merely alike into one item."""
     origins: dict[str, Origin] = {"summary": "summary", "import": "import", "sync": "sync"}
-    proposals = Proposals(db)
-    for proposal in proposals.everything():
-        plan = proposal.plan
+    proposals, entries = Proposals(db), Entries(db)
+    for plan in (proposal.plan for proposal in proposals.everything()):
         origin = "outside-edit" if plan.caller.source == "editor" else origins.get(plan.action, "call")
         proposals.rewrite(replace(plan, origin=origin))
+        # There, a no to a change ended with the version that it was to change.
+        for change in plan.changes if proposals.get(plan.id, dismissed=True) else ():
+            if change.before and not is_same_file(entries.get(change.entry.id), change.before):
+                proposals.unmark(plan.id, change.entry.id)
 
 
 _FINISHING: dict[int, Callable[[apsw.Connection], None]] = {2: _refile_proposals}

@@ -19,7 +19,9 @@ class Mark(NamedTuple):
     """One thing that a no to a proposal refuses, and where."""
 
     mark: str
+    title: str
     proposal: str
+    entry_id: str
     workspace: str
 
 
@@ -42,11 +44,12 @@ class Proposals(Table):
         sql = "UPDATE proposals SET (item, edited_path, edited_id, plan) = (?, ?, ?, ?) WHERE id = ?"
         self.rows(sql, *filed, msgspec.json.encode(plan).decode(), plan.id)
         self.rows("DELETE FROM marks WHERE proposal = ?", plan.id)
-        rows = [(mark, plan.id, each.id, each.workspace) for mark, each in sameness.marks(plan)]
-        self.db.executemany("INSERT INTO marks VALUES (?, ?, ?, ?)", rows)
+        rows = [(mark, title, plan.id, each.id, each.workspace) for mark, title, each in sameness.marks(plan)]
+        self.db.executemany("INSERT INTO marks VALUES (?, ?, ?, ?, ?)", rows)
 
-    def unmark(self, proposal_id: str, entry_id: str) -> None:
-        self.rows("DELETE FROM marks WHERE proposal = ? AND entry_id = ?", proposal_id, entry_id)
+    def unmark(self, proposal_id: str, entry_id: str | None = None) -> None:
+        sql = "DELETE FROM marks WHERE proposal = ? AND entry_id = coalesce(?, entry_id)"
+        self.rows(sql, proposal_id, entry_id)
 
     def marks_of(self, proposal_id: str) -> list[Mark]:
         return self._marks("proposal = ?", proposal_id)
@@ -55,7 +58,7 @@ class Proposals(Table):
         """Other proposals' marks that this plan has too."""
         if not self._any(dismissed):
             return []
-        wanted = msgspec.json.encode([mark for mark, _entry in sameness.marks(plan)]).decode()
+        wanted = msgspec.json.encode([mark for mark, _title, _entry in sameness.marks(plan)]).decode()
         state = "(SELECT dismissed FROM proposals WHERE id = proposal) = ?"
         where = f"mark IN (SELECT value FROM json_each(?)) AND proposal != ? AND {state}"
         return self._marks(where, wanted, plan.id, dismissed)
@@ -71,7 +74,7 @@ class Proposals(Table):
         return self._load("id IN (SELECT value FROM json_each(?))", ids)
 
     def _marks(self, where: str, *values: Any) -> list[Mark]:
-        sql = f"SELECT mark, proposal, workspace FROM marks WHERE {where}"
+        sql = f"SELECT * FROM marks WHERE {where}"
         return [Mark(*row) for row in self.rows(sql, *values)]
 
     def get(self, proposal_id: str, *, dismissed: bool = False) -> Proposal | None:
