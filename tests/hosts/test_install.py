@@ -161,6 +161,15 @@ def test_what_codex_and_its_user_add_later_is_kept(home):
     assert config.read_text(encoding="utf-8") == theirs
 
 
+def test_comments_between_our_tables_stay_where_they_are(home):
+    codex.install(home)
+    config = home.parent / ".codex" / "config.toml"
+    first, last = "# work laptop only\n[projects.b]\nA = '1'\n\n", "\n# colours\n[tui]\nx = true\n"
+    config.write_bytes(config.read_bytes() + f"{first}[mcp_servers.wellkept.env]\nA = '1'\n{last}".encode())
+    codex.uninstall(home)
+    assert config.read_text(encoding="utf-8") == first + last
+
+
 def test_a_server_of_the_same_name_written_by_hand_stays(home):
     own = {".claude.json": '{"mcpServers": {"wellkept": {"command": "wellkept", "args": ["mcp"]}}}'}
     write(home, own)
@@ -174,6 +183,7 @@ def test_a_server_of_the_same_name_written_by_hand_stays(home):
     [
         (claude_code, ".claude/settings.json", '{\n"a": 1,,\n}', "line 2"),
         (claude_code, ".claude/settings.json", '{"hooks": {"SessionStart": {}}}', "hooks.SessionStart"),
+        (claude_code, ".claude.json", '{"big": 1e999}', "Out of range"),
         (claude_code, ".claude.json", "[]", "wrong kind"),
         (codex, ".codex/config.toml", "a = 1\nb =\n", "line 2"),
         (codex, ".codex/config.toml", "mcp_servers = {a = {}}\n", "[mcp_servers.NAME]"),

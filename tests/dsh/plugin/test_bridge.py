@@ -49,7 +49,12 @@ def plugin():
 
 def adding(workspace, text):
     session = {"id": "s1", "cwd": str(workspace)}
-    return {"session": session, "name": "memory", "arguments": {"action": "add", "text": text}}
+    return {
+        "session": session,
+        "name": "memory",
+        "arguments": {"action": "add", "text": text},
+        "attended": True,
+    }
 
 
 def test_starting_creates_nothing_and_leaves_the_store_unloaded(home):
@@ -73,6 +78,12 @@ def test_a_relative_home_is_relative_to_dsh(plugin, workspace):
     plugin.call("hello", {"home": "家 home", "cwd": str(workspace), "config": {"writePolicy": "auto"}})
     assert plugin.call("tool", adding(workspace, "Kept nearby"))["result"]["value"]["ok"]
     assert len(list((workspace / "家 home/memory-vault").rglob("*.md"))) == 1
+
+
+def test_a_plugin_that_cannot_put_a_question_leaves_the_write_to_the_inbox(plugin, workspace):
+    plugin.call("hello", {})
+    result = plugin.call("tool", {**adding(workspace, "Later"), "attended": False})["result"]
+    assert result["value"]["error"]["outcome"] == "unavailable"
 
 
 @pytest.mark.parametrize("answer", [True, "yes", {}, ["allowed-once"], None])

@@ -40,11 +40,10 @@ class _Cards:
 
     def show(self, proposal: Proposal, number: int, total: int) -> None:
         self._is_last = number == total
-        outdated = proposal.is_outdated and changes.why_outdated(proposal)
         self._card = {
             "id": proposal.id,
             "header": _("Memory {number}/{total}").format(number=number, total=total),
-            "question": outdated or _("Approve this change to memory?"),
+            "question": _("Dismiss it?") if proposal.is_outdated else _("Approve this change to memory?"),
             "detail": _fenced(changes.in_full(self._memory, proposal), "diff"),
         }
 

@@ -71,6 +71,8 @@ class _Handlers:
         try:
             async with stdio_server() as (reader, writer):
                 await server.run(reader, writer, server.create_initialization_options())
+        except* BrokenPipeError:
+            pass  # the client has left
         finally:
             for state in list(self._open):
                 self._conclude(state, None)

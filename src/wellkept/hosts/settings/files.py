@@ -2,9 +2,9 @@
 
 import copy
 import json
-import os
 import tomllib
 from contextlib import suppress
+from difflib import SequenceMatcher
 from pathlib import Path
 from typing import Any
 
@@ -46,7 +46,9 @@ class SettingsFile:
         )
 
     def _parse(self, text: str) -> Any:
-        return json.loads(text)
+        data = json.loads(text)
+        json.dumps(data, allow_nan=False)  # a number such as 1e999 could not be written back
+        return data
 
     def _render(self) -> str:
         return json.dumps(self.data, indent=2, ensure_ascii=False) + "\n"
@@ -85,8 +87,9 @@ class TomlFile(SettingsFile):
             changed = {key: value for key, value in new.items() if value != old.get(key)}
             document[self._parent][self._name].update(changed)
             return tomlkit.dumps(document)
-        # To tomlkit, the comments above the next table are part of ours.
-        lines = tomlkit.dumps(document[self._parent].pop(self._name)).splitlines(keepends=True)
-        rest = tomlkit.dumps(document)
-        at = os.path.commonprefix([text, rest]).rfind("\n") + 1  # noqa: RUF071 (these are no paths)
-        return rest[:at] + "".join(line for line in lines if line.lstrip()[:1] in ("", "#")) + rest[at:]
+        del document[self._parent][self._name]
+        # To tomlkit, the comments above the next table are part of ours. They stay where they were.
+        lines, rest = (each.splitlines(keepends=True) for each in (text, tomlkit.dumps(document)))
+        runs = SequenceMatcher(None, lines, rest, autojunk=False).get_matching_blocks()
+        kept = {at for run in runs for at in range(run.a, run.a + run.size)}
+        return "".join(line for at, line in enumerate(lines) if at in kept or line.lstrip()[:1] in ("", "#"))

@@ -57,12 +57,11 @@ def _words() -> dict[str, str]:
 def _status(memory: Memory, asked: Asked) -> Answer:
     """The page polls this, so it does little while nothing changes."""
     head, language = memory.revision(), memory.config.language
-    problems = memory.problems(look=False)
-    revision = f"{head}.{language}.{zlib.crc32(repr(problems).encode())}"
+    problems, count = memory.problems(look=False), memory.waiting(look=False)
+    revision = f"{head}.{count}.{language}.{zlib.crc32(repr(problems).encode())}"
     news = {"revision": revision, "notices": [visible(notice) for notice in memory.notices()]}
     if revision == asked.since:
         return news
-    count = memory.waiting(look=False)
     sections = {
         "entries": _("Entries"),
         "inbox": _("Inbox ({count})").format(count=count) if count else _("Inbox"),

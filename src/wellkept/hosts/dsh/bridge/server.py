@@ -62,6 +62,7 @@ class _Params(Struct, frozen=True, rename="camel"):
     directory: str | None = None
     found: tuple[str, ...] = ()
     messages: tuple[Logged, ...] = ()
+    attended: bool = False  # the plugin can put a question
     asked: Asked | None = None
     answer: Any = None
     summary: str = ""
@@ -205,7 +206,7 @@ class Bridge:
         if asked:
             result: Any = calls.resume(memory, name, arguments, *asked, answer_in(params.answer))
         else:
-            result = calls.call(memory, name, arguments, history=history, attended=True)
+            result = calls.call(memory, name, arguments, history=history, attended=params.attended)
         if isinstance(result, Waiting):
             return question(memory, result)
         if result.is_error:

@@ -32,6 +32,7 @@ class ServiceCall(Struct, frozen=True, rename="camel"):
     session: Session | None = None
     session_id: str | None = None
     agent_key: str | None = None
+    attended: bool = False
     asked: Asked | None = None
     answer: Any = None
 
@@ -87,7 +88,7 @@ def answer(call: ServiceCall, open_as: Open) -> object:
     if call.asked:
         outcome = memory.conclude(*call.asked, answer_in(call.answer))
     else:
-        outcome = memory.submit(_operation(call.action, inputs), attended=True)
+        outcome = memory.submit(_operation(call.action, inputs), attended=call.attended)
     if isinstance(outcome, Waiting) and outcome.is_asked:
         return question(memory, outcome)
     return _result(call.action, memory, memory.require_stored(outcome))

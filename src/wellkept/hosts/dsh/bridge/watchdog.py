@@ -12,8 +12,8 @@ from contextlib import contextmanager, suppress
 
 SPIN_SECONDS = 10  # of processor time with no progress
 STALL_SECONDS = 70  # with no progress; a wait for another process's lock ends by itself before that
-LONG_SECONDS = 120  # for both, in a call that may commit a whole import
-LONG_CALLS = ("command", "open")
+# Calls that get longer for both: one may commit a whole import, and a page may hold many long diffs.
+LONG_CALLS = {"command": 120, "open": 120, "panel": 70}
 
 
 class Watchdog:
@@ -69,7 +69,7 @@ class Watchdog:
                 self._expect_a_tick()
                 self._seconds += 1
                 method = next(iter(self._calls.values()), None)
-                spin, stall = (LONG_SECONDS,) * 2 if method in LONG_CALLS else (SPIN_SECONDS, STALL_SECONDS)
+                spin, stall = (LONG_CALLS.get(method or "", usual) for usual in (SPIN_SECONDS, STALL_SECONDS))
                 if method and (time.process_time() - self._processor_time > spin or self._seconds > stall):
                     with suppress(OSError):  # the plugin quotes this as the cause, if it is still there
                         os.write(2, f"{method}: ETIMEDOUT".encode())

@@ -90,7 +90,7 @@ export class Bridge {
    * @param {CallOptions} options
    */
   async write(method, params, approve, options) {
-    const reply = await this.call(method, params, options)
+    const reply = await this.call(method, { ...params, attended: true }, options)
     if (!reply.asked) return reply
     const signal = AbortSignal.any([this.#closed.signal, ...(options.signal ? [options.signal] : [])])
     const answer = await (async () => approve(reply.question, signal))().catch(() => null)
