@@ -157,9 +157,8 @@ def _lowered(values: Any) -> Any:
     """Words are known in any letter case. Paths and names keep theirs."""
     if not isinstance(values, dict):
         return values
-    lowered = {
-        key: word.lower() for key, word in values.items() if isinstance(word, str) and key not in _NAMES
-    }
+    words = {key: word for key, word in values.items() if isinstance(word, str) and key not in _NAMES}
+    lowered = {key: word.lower() for key, word in words.items()}
     if "writePolicies" in values:
         lowered["writePolicies"] = _lowered(values["writePolicies"])
     return values | lowered

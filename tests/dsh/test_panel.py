@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from wellkept.errors import WellkeptError
 from wellkept.model import Caller, Draft
+from wellkept.rules.operations import Add
 from wellkept.rules.text import visible
 from wellkept.rules.times import DAY, now
 from wellkept.service.memory import Memory
@@ -117,6 +118,12 @@ def test_status_is_short_until_something_changes(memory):
     revision = ask(memory, "status")["revision"]
     assert ask(memory, "status", since=revision) == {"revision": revision, "notices": []}
     queue(agent_of(memory).add, "Port is 9090")
+    assert ": 1." in ask(memory, "status", since=revision)["waiting"]
+
+
+def test_status_notices_a_question_that_was_left_open(memory):
+    revision = ask(memory, "status")["revision"]
+    agent_of(memory).submit(Add(Draft(text="Port is 9090")), attended=True)
     assert ": 1." in ask(memory, "status", since=revision)["waiting"]
 
 

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import os
 import subprocess
 import sys
 import time
@@ -283,3 +284,12 @@ def test_the_typescript_client(owner, workspace, revision):
         "found": ["用 pnpm"],
     }
     assert (texts(owner), waiting(owner)) == (["用 pnpm"], ["Deploys on Fridays"])
+
+
+def test_a_client_that_stops_reading_gets_no_traceback(workspace):
+    reader, writer = os.pipe()
+    os.close(reader)
+    pings = b"".join(b'{"jsonrpc": "2.0", "id": %d, "method": "ping"}\n' % number for number in range(50))
+    with os.fdopen(writer, "wb") as nowhere:
+        ended = subprocess.run(COMMAND, input=pings, stdout=nowhere, stderr=subprocess.PIPE, cwd=workspace)
+    assert b"Traceback" not in ended.stderr

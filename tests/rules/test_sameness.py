@@ -61,6 +61,8 @@ DIFFERENT = [
     ("不要修改的文件放在 vendor", "不要修改文件，放在 vendor"),
     ("Write a few comments", "Write few comments"),
     ("A records live in Route53", "Records live in Route53"),
+    ("Dates use YYYY-MM-DD", "Dates use yyyy-mm-dd"),
+    ("Ship to US", "Ship to us"),
     ("At most 10²", "At most 102"),
 ]
 

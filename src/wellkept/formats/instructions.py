@@ -185,9 +185,8 @@ def write(entries: Sequence[Entry]) -> str:
     """A heading for each layer and an item for each entry, as dsh-memento's Markdown adapters have it."""
     sections = []
     for heading, layer in _LAYERS.items():
-        items = [
-            "- " + " ".join(entry.text.split()) for entry in entries if (entry.track, entry.scope) == layer
-        ]
+        texts = (entry.text for entry in entries if (entry.track, entry.scope) == layer)
+        items = ["- " + " ".join(text.split()) for text in texts]
         if items:
             sections.append("\n".join([f"## {heading}", *items, ""]))
     return "\n".join(sections)

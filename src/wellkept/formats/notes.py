@@ -79,13 +79,12 @@ def _draft(reading: Reading, document: Document, path: Path, place: Place, sourc
         updated = reading.time(path.stat().st_mtime, place)
     kind = text("type").lower()
     tags = [tag.removeprefix("#") for tag in _words(fields.get("tags"))]
+    is_local = text("scope").lower() in ("project", "workspace")
     return Draft(
         title=title or spelt(path.stem),
         text=body or title,
         track="user" if kind in ("user", "feedback") else "agent",
-        scope="workspace"
-        if text("scope").lower() in ("project", "workspace")
-        else reading.scope("workspace"),
+        scope="workspace" if is_local else reading.scope("workspace"),
         tags=(*tags, kind) if kind not in ("", "note") else tuple(tags),
         source=source,
         created_at=updated if created is None else created,

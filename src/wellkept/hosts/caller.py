@@ -33,9 +33,8 @@ def install_record(home: Path, host: str) -> Path:
 
 def owner(workspace: object, source: str) -> Caller:
     """The person, where nothing that they are shown reaches a model."""
-    return Caller(
-        kind="person", workspace=None if workspace is None else str(workspace), source=source, roams=True
-    )
+    folder = None if workspace is None else str(workspace)
+    return Caller(kind="person", workspace=folder, source=source, roams=True)
 
 
 class Invoker:

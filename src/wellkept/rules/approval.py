@@ -11,10 +11,9 @@ from wellkept.rules.text import first_line, one_line
 def describe(plan: Plan, related: Sequence[Related] = ()) -> str:
     """The whole change. Labels and quotation marks carry the structure, as DSH's card drops line breaks."""
     count = len(plan.changes)
-    lines = [
-        f"({number}/{count}) {describe_change(change)}" if count > 1 else describe_change(change)
-        for number, change in enumerate(plan.changes, 1)
-    ]
+    lines = [describe_change(change) for change in plan.changes]
+    if count > 1:
+        lines = [f"({number}/{count}) {line}" for number, line in enumerate(lines, 1)]
     for other in related:
         label = _("⚠ May contradict {id}: {text}")
         if other.relation == "repeats":
@@ -74,9 +73,7 @@ def free_text_fields(entry: Entry) -> dict[str, str]:
     """A model reads an entry's id and source too, so one that could carry words must be approved."""
     plain = {"id": "[0-9a-f-]*", "source": "[a-z0-9]*(-[a-z0-9]+)?"}
     values = {"id": entry.id, "source": entry.source}
-    return {
-        key: value for key, value in values.items() if len(value) > 36 or not re.fullmatch(plain[key], value)
-    }
+    return {key: text for key, text in values.items() if len(text) > 36 or not re.fullmatch(plain[key], text)}
 
 
 def _quote(text: str) -> str:

@@ -17,9 +17,8 @@ def shell_line(*words: object, env: dict[str, str] | None = None) -> str:
         settings = "".join(f"{name}={shlex.quote(value)} " for name, value in variables)
         return settings + shlex.join(map(str, words))
     settings = "".join(f"$env:{name} = {_literal(value)}; " for name, value in variables)
-    line = " ".join(
-        word if re.fullmatch(r"[\w:\\/.-]+", word) else _literal(word) for word in map(str, words)
-    )
+    spelt = map(str, words)
+    line = " ".join(word if re.fullmatch(r"[\w:\\/.-]+", word) else _literal(word) for word in spelt)
     return settings + ("& " if line.startswith("'") else "") + line
 
 

@@ -35,9 +35,8 @@ def digest(text: str) -> str:
 def new_id(seed: str | None = None) -> str:
     """A UUID v4. With a seed it is repeatable, for a file that carries no id."""
     bits = os.urandom(16).hex() if seed is None else digest(seed)
-    return (
-        f"{bits[:8]}-{bits[8:12]}-4{bits[13:16]}-{'89ab'[int(bits[16], 16) % 4]}{bits[17:20]}-{bits[20:32]}"
-    )
+    variant = "89ab"[int(bits[16], 16) % 4]
+    return f"{bits[:8]}-{bits[8:12]}-4{bits[13:16]}-{variant}{bits[17:20]}-{bits[20:32]}"
 
 
 def new_change_id() -> str:

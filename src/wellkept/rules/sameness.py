@@ -24,7 +24,7 @@ _WIDE = "[Ａ-ｚ０-９]+"
 _SENTENCE_END = r"[.!;](?<![.!;].)[.!;]*[\"'”」]?(?!\S)"
 _STOP = "。"
 # Flags, paths, identifiers, formats and units. A name such as TypeScript may be written in any case.
-_KEEPS_CASE = r"^-|[/\\_$=%]|\w[.:]\w|^[a-z]+[A-Z]|[a-z]I[dD]s?$|^\d*[KMGTkm]i?[Bb](?:ps)?$|^IT$"
+_KEEPS_CASE = r"^-|[/\\_$=%]|\w[.:]\w|^[a-z]+[A-Z]|[a-z]I[dD]s?$|^\d*[KMGTkm]i?[Bb](?:ps)?$|YY|^(?:IT|US)$"
 _NAME = "[A-Z][a-z]+[A-Za-z]*"
 # A title such as "Indents" only files a text. A longer one, or one that warns, adds to it.
 _NO_MERE_LABEL = r"[a-z]\S* \S+ \S|(\S+ ){4}|\b(no|not|never|avoid|wrong|old)\b|n't|[不别勿禁错旧废]"

@@ -126,9 +126,8 @@ def find_secret(text: str) -> str | None:
         if start[-1] in text and start in text and _has_token(text, start, rest):
             return _("{issuer} credential").format(issuer=issuer)
     for markers, pattern, is_secret, kind in _IN_CONTEXT:
-        if any(marker in text for marker in markers) and any(
-            map(is_secret, re.findall(pattern, text, re.ASCII))
-        ):
+        found = re.findall(pattern, text, re.ASCII) if any(marker in text for marker in markers) else ()
+        if any(map(is_secret, found)):
             return _(kind)
     return _labelled(text)
 

@@ -103,9 +103,8 @@ def _layer(contents: Contents, track: Track, scope: Scope, config: Config) -> st
         subject=subject, track=track, scope=scope, used=usage.used, limit=usage.limit
     )
     # Indented by four, a fact's later lines can be neither a heading nor an item of ours.
-    return "\n".join(
-        [heading, *("- " + _inert(visible(fact.text)).replace("\n", "\n    ") for fact in facts)]
-    )
+    items = ("- " + _inert(visible(fact.text)).replace("\n", "\n    ") for fact in facts)
+    return "\n".join([heading, *items])
 
 
 def _notes_heading() -> str:

@@ -86,7 +86,6 @@ def only(prefix: str, ids: Sequence[str], code: Code, missing: str) -> str:
     shown = one_line(prefix[:128])
     if not ids:
         raise WellkeptError(code, missing.format(id=shown), id=shown)
-    message = _("Several ids start with {id}: {ids}. Give more of it.").format(
-        id=shown, ids=", ".join(ids[:5])
-    )
+    sentence = _("Several ids start with {id}: {ids}. Give more of it.")
+    message = sentence.format(id=shown, ids=", ".join(ids[:5]))
     raise WellkeptError("AMBIGUOUS_MATCH", message, id=shown, candidates=len(ids), sample=list(ids[:5]))

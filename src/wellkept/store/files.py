@@ -129,9 +129,8 @@ def signature(status: os.stat_result) -> int:
 
 def list_folder(folder: Path, wanted: Callable[[str], bool]) -> dict[str, int]:
     """The signature of each wanted name. Through a descriptor, the kernel need not walk each path anew."""
-    descriptor = (
-        os.open(folder, os.O_RDONLY | getattr(os, "O_DIRECTORY", 0)) if os.scandir in os.supports_fd else None
-    )
+    flags = os.O_RDONLY | getattr(os, "O_DIRECTORY", 0)
+    descriptor = os.open(folder, flags) if os.scandir in os.supports_fd else None
     signatures = {}
     try:
         with os.scandir(str(folder) if descriptor is None else descriptor) as listing:

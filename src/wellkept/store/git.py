@@ -15,7 +15,7 @@ import tempfile
 import time
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import IO
+from typing import Any
 
 from msgspec import Struct
 
@@ -205,9 +205,8 @@ class Repository:
         ):
             source.write(given)
             source.seek(0)
-            with self._start(
-                words, git_folder, source, output if network else subprocess.PIPE, errors
-            ) as git:
+            sink = output if network else subprocess.PIPE
+            with self._start(words, git_folder, stdin=source, stdout=sink, stderr=errors) as git:
                 try:
                     data = git.stdout.read(MAX_OUTPUT + 1) if git.stdout else b""
                     if len(data) > MAX_OUTPUT:
@@ -223,20 +222,15 @@ class Repository:
             complaint = " ".join(errors.read(2000).decode("utf-8", "replace").split())
             return status, data or output.read(MAX_OUTPUT), one_line(complaint)
 
-    def _stop(self, git: "subprocess.Popen[bytes]") -> None:
+    def _stop(self, git: subprocess.Popen[bytes]) -> None:
         """End a command that is still running, and with it the ssh that it may have started."""
         if sys.platform != "win32" and not self._interactive and git.poll() is None:
             os.killpg(git.pid, signal.SIGKILL)
         git.kill()
 
     def _start(
-        self,
-        words: Iterable[str],
-        git_folder: Path | None,
-        source: IO[bytes],
-        output: IO[bytes] | int,
-        errors: IO[bytes],
-    ) -> "subprocess.Popen[bytes]":
+        self, words: Iterable[str], git_folder: Path | None, **streams: Any
+    ) -> subprocess.Popen[bytes]:
         environment = {
             name: value
             for name, value in os.environ.items()
@@ -248,9 +242,7 @@ class Repository:
         try:
             return subprocess.Popen(
                 ["git", f"--git-dir={git_folder or self._folder}", *settings, *words],
-                stdin=source,
-                stdout=output,
-                stderr=errors,
+                **streams,
                 cwd=self._folder.parent,
                 env=environment,
                 umask=0o077,

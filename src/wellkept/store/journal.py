@@ -78,9 +78,8 @@ class Journal:
                     "A change is safely recorded, but its files could not all be written ({cause}). "
                     "wellkept finishes it as soon as that is mended; do not repeat it."
                 )
-                raise WellkeptError(
-                    "STORE_UNAVAILABLE", message.format(cause=error), recorded=True
-                ) from error
+                message = message.format(cause=error)
+                raise WellkeptError("STORE_UNAVAILABLE", message, recorded=True) from error
         finally:
             for temp in staged.values():
                 temp.unlink(missing_ok=True)

@@ -219,9 +219,8 @@ def _vault_name(home: Path, vault: Path) -> str:
 
 
 def _is_denial(error: Exception) -> bool:
-    return (
-        isinstance(error, PermissionError | apsw.ReadOnlyError) or getattr(error, "errno", 0) == errno.EROFS
-    )
+    is_refusal = isinstance(error, PermissionError | apsw.ReadOnlyError)
+    return is_refusal or getattr(error, "errno", 0) == errno.EROFS
 
 
 def _has_content(path: Path) -> bool:

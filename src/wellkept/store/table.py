@@ -27,10 +27,8 @@ class Table:
 def visible_in(view: View) -> Clause:
     """`View.admits` in SQL, for a table with `workspace` and `preset` columns."""
     limited = {"workspace": view.workspaces, "preset": view.presets}
-    sql = " AND ".join(
-        f"{name} IN ({marks(len(keys))})" for name, keys in limited.items() if keys is not None
-    )
-    return sql or "true", [key for keys in limited.values() for key in keys or ()]
+    conditions = (f"{name} IN ({marks(len(keys))})" for name, keys in limited.items() if keys is not None)
+    return " AND ".join(conditions) or "true", [key for keys in limited.values() for key in keys or ()]
 
 
 def starts_with(column: str, prefix: str) -> Clause:

@@ -1,13 +1,12 @@
 """What a write did, and what a proposal would do."""
 
-from collections.abc import Iterable
 from typing import Any
 
 from msgspec.structs import replace
 
 from wellkept.errors import WellkeptError
 from wellkept.locales import N_, _
-from wellkept.model import GLOBAL, Change, Proposal, Related, Stored
+from wellkept.model import GLOBAL, Change, Proposal, Stored
 from wellkept.rules.text import one_line
 from wellkept.rules.times import iso
 from wellkept.service.memory import Memory
@@ -26,6 +25,10 @@ _WORDS = {
     "restore": (N_("Restored"), N_("Restore")),
     "pin": (N_("Pinned"), N_("Pin")),
     "unpin": (N_("Unpinned"), N_("Unpin")),
+}
+_RELATIONS = {
+    "repeats": N_("It nearly repeats {id}: {text}"),
+    "contradicts": N_("It may contradict {id}: {text}"),
 }
 
 
@@ -61,17 +64,6 @@ def _done(verb: str, change: Change) -> Line:
     entry = change.entry
     about = Span(f"({place(entry)})", "quiet")
     return [Span(f"{verb} "), Span(one_line(entry.short_id), "id"), Span(f"  {label(entry)}  "), about]
-
-
-def related(entries: Iterable[Related]) -> list[Line]:
-    sentences = {
-        "repeats": _("It nearly repeats {id}: {text}"),
-        "contradicts": _("It may contradict {id}: {text}"),
-    }
-    return [
-        [Span("! " + sentences[one.relation].format(id=one.entry.short_id, text=label(one.entry)), "warning")]
-        for one in entries
-    ]
 
 
 def summary(proposal: Proposal, *, folder: bool = False) -> Line:
@@ -112,7 +104,9 @@ def in_full(memory: Memory, proposal: Proposal, *, folder: bool = False) -> list
         target = [Span(" " + one_line(change.before.short_id), "id")] if change.before else []
         verb = Span(_(_WORDS[_kind(change)][1]), "heading")
         lines += [[verb, *target, Span(f"  ({place(change.entry, folder=folder)})", "quiet")], *diff(change)]
-    lines += related(memory.related(proposal.plan, thorough=True))
+    for other in memory.related(proposal.plan, thorough=True):
+        sentence = _(_RELATIONS[other.relation]).format(id=other.entry.short_id, text=label(other.entry))
+        lines.append([Span(f"! {sentence}", "warning")])
     for number, variant in enumerate(proposal.variants, 1):
         name = _("Earlier variant {number} ({id}):").format(number=number, id=variant.id[:8])
         today = _against_today(replace(variant, changed_since=proposal.changed_since))

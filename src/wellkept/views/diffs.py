@@ -17,9 +17,7 @@ def diff(change: Change, *, context: int | None = None) -> list[Line]:
 
     All of both texts is shown, unless `context` limits the unchanged lines around each difference.
     """
-    before, after = (
-        None if side is None or side.archived else side for side in (change.before, change.after)
-    )
+    before, after = (side if side and not side.archived else None for side in (change.before, change.after))
     if before is None and after is None:
         after = change.entry
     old_fields, new_fields = _fields(before, after), _fields(after, before)

@@ -50,12 +50,11 @@ def searched(
         for entry in (*holding, *(each for each in waiting if _hits(f"{each.title}\n{each.text}", query))):
             found.setdefault(entry.id, Hit(entry, "", 0.0))
     hits = list(found.values())[offset:end]
-    return [
-        Match(
-            one, snippet(one.entry.text, query) if one.waiting or not hit.snippet else hit.snippet, hit.score
-        )
-        for one, hit in zip(as_shown(memory, (hit.entry for hit in hits)), hits, strict=True)
-    ]
+    matches = []
+    for one, hit in zip(as_shown(memory, (hit.entry for hit in hits)), hits, strict=True):
+        excerpt = hit.snippet if hit.snippet and not one.waiting else snippet(one.entry.text, query)
+        matches.append(Match(one, excerpt, hit.score))
+    return matches
 
 
 def highlighted(text: str, query: str) -> Line:

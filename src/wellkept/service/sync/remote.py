@@ -65,9 +65,8 @@ class Reader:
 
     def is_memory(self, listing: Mapping[str, Blob]) -> bool:
         """False for a repository of something else. Folder names prove nothing: code has `global/` too."""
-        return (
-            MARKER_NAME in listing or all(map(_BOILERPLATE.fullmatch, listing)) or bool(self._labels(listing))
-        )
+        is_empty = all(map(_BOILERPLATE.fullmatch, listing))
+        return MARKER_NAME in listing or is_empty or bool(self._labels(listing))
 
     def read(self, listing: dict[str, Blob], agreed: Mapping[str, Pair], purged: Collection[str]) -> Remote:
         """Of the agreed files only the purged ones are read: their text is no longer known here."""
@@ -139,9 +138,8 @@ class Reader:
             if _LABEL.fullmatch(path) and blob.regular and blob.size <= MAX_LABEL_BYTES
         }
         contents = self._repository.read(blobs.values())
-        labels = {
-            key: Label.read(contents[blob.id].decode("utf-8", "replace")) for key, blob in blobs.items()
-        }
+        texts = {key: contents[blob.id].decode("utf-8", "replace") for key, blob in blobs.items()}
+        labels = {key: Label.read(text) for key, text in texts.items()}
         # A label that named some other folder would pour its entries into that folder's workspace.
         return {
             key: replace(label, inode=0)

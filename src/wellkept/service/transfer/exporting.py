@@ -4,10 +4,11 @@ import os
 import time
 from collections import Counter
 from collections.abc import Sequence
+from itertools import product
 from pathlib import Path
 
 from msgspec import Struct
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
 from wellkept.config import exports_folder
 from wellkept.errors import WellkeptError
@@ -94,15 +95,9 @@ def _for_memento(memory: Memory, entries: Sequence[Entry]) -> Export:
     for fact in facts:
         used[fact.track, fact.scope] += units(fact.text)
     limit = memory.config.budgets.limit
-    budgets = [
-        Usage(track, scope, used[track, scope], limit(track, scope)) for track in TRACKS for scope in SCOPES
-    ]
+    budgets = [Usage(*layer, used[layer], limit(*layer)) for layer in product(TRACKS, SCOPES)]
     message = _("dsh-memento adds all workspaces together. Raise its {track}/{scope} budget to {used} first.")
-    remarks = [
-        message.format(track=layer.track, scope=layer.scope, used=layer.used)
-        for layer in budgets
-        if layer.used > layer.limit
-    ]
+    remarks = [message.format(**asdict(layer)) for layer in budgets if layer.used > layer.limit]
     if notes := len(entries) - len(facts):
         remarks.append(_("This format holds facts only. Notes left out: {count}.").format(count=notes))
     return Export("dsh-memento", memento.write(facts, budgets), len(facts), tuple(remarks))

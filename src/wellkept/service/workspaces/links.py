@@ -71,17 +71,11 @@ def workspaces(memory: Client) -> list[Listed]:
         own = _own(access)
     with enter(memory.everywhere()) as everywhere:
         paths = {own.key: own.path} | everywhere.store.workspaces.paths()
-        listed = [
-            Listed(
-                key,
-                path,
-                entries=everywhere.ledger.entries.count_in(key),
-                exists=is_folder(path),
-                current=key in own.aliases,
-                linked=key not in own.aliases and key in (access.view.workspaces or ()),
-            )
-            for key, path in paths.items()
-        ]
+        listed = []
+        for key, path in paths.items():
+            count, current = everywhere.ledger.entries.count_in(key), key in own.aliases
+            linked = not current and key in (access.view.workspaces or ())
+            listed.append(Listed(key, path, count, is_folder(path), current, linked))
     return sorted(listed, key=lambda each: (not each.current, not each.linked, each.path))
 
 

@@ -109,10 +109,8 @@ def _recount(db: apsw.Connection, block: int, size: int) -> None:
 
 
 def _read(db: apsw.Connection, block: int, term: str) -> Postings:
-    row = db.execute(
-        "SELECT slots, followers, counts FROM postings WHERE block = ? AND term = ?", (block, term)
-    )
-    return Postings(*row.get or (b"",))
+    sql = "SELECT slots, followers, counts FROM postings WHERE block = ? AND term = ?"
+    return Postings(*db.execute(sql, (block, term)).get or (b"",))
 
 
 def _remove(db: apsw.Connection, ids: list[str]) -> None:
@@ -127,9 +125,8 @@ def _remove(db: apsw.Connection, ids: list[str]) -> None:
         for row, *postings in Table(db).rows(rows, block, _json(terms[block])):
             left = without(Postings(*postings), gone)
             if left.slots or any(left.counts):
-                db.execute(
-                    "UPDATE postings SET (slots, followers, counts) = (?, ?, ?) WHERE rowid = ?", (*left, row)
-                )
+                sql = "UPDATE postings SET (slots, followers, counts) = (?, ?, ?) WHERE rowid = ?"
+                db.execute(sql, (*left, row))
             else:
                 db.execute("DELETE FROM postings WHERE rowid = ?", (row,))
         before = db.execute("SELECT lengths FROM blocks WHERE id = ?", (block,)).get
@@ -185,9 +182,8 @@ class Blocks(Corpus):
         if not self._vocabulary:
             where = f"block IN {_EACH} AND term >= 'a' AND length(term) > 3"
             terms = f"SELECT DISTINCT term FROM postings WHERE {where}"
-            joined = self._db.execute(
-                f"SELECT group_concat(term, char(10)) FROM ({terms})", (self._listed,)
-            ).get
+            sql = f"SELECT group_concat(term, char(10)) FROM ({terms})"
+            joined = self._db.execute(sql, (self._listed,)).get
             self._vocabulary = f"\n{joined or ''}\n"
         return self._vocabulary
 

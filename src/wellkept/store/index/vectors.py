@@ -57,9 +57,8 @@ class Vectors(Table):
             return
         with database.transaction(self.db):
             head = source.head()
-            since = resume_at(
-                source, self.db.execute("SELECT seq, token FROM state WHERE model = ?", (model,)).get
-            )
+            saved = self.db.execute("SELECT seq, token FROM state WHERE model = ?", (model,)).get
+            since = resume_at(source, saved)
             if not since:
                 self.rows("DELETE FROM vectors")
             for entry_id, entry in source.changed_since(since):
@@ -81,9 +80,8 @@ class Vectors(Table):
 
     def ready(self, view: View) -> list[tuple[str, bytes]]:
         where, values = visible_in(view)
-        return self.rows(
-            f"SELECT id, vector FROM vectors WHERE vector IS NOT NULL AND {where} ORDER BY id", *values
-        )
+        sql = f"SELECT id, vector FROM vectors WHERE vector IS NOT NULL AND {where} ORDER BY id"
+        return self.rows(sql, *values)
 
     def count_waiting(self, view: View) -> int:
         where, values = visible_in(view)

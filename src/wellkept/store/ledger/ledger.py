@@ -69,10 +69,8 @@ class Ledger(Table):
         return self.rows("SELECT one, other FROM links")
 
     def set_link(self, one: str, other: str, linked: bool) -> None:
-        sql = (
-            "REPLACE INTO links VALUES (?, ?)" if linked else "DELETE FROM links WHERE one = ? AND other = ?"
-        )
-        self.rows(sql, *sorted((one, other)))
+        removal = "DELETE FROM links WHERE one = ? AND other = ?"
+        self.rows("REPLACE INTO links VALUES (?, ?)" if linked else removal, *sorted((one, other)))
 
 
 def blank(vault_name: str) -> apsw.Connection:

@@ -38,9 +38,8 @@ class Proposals(Table):
         """Put a plan in the place of the proposal that has its id."""
         entry = plan.changes[0].entry
         # A file on disk must be settled by itself, whatever else has its text.
-        filed = (
-            (plan.id, entry.path, entry.id) if plan.is_outside_edit else (sameness.item_key(plan), None, None)
-        )
+        is_file = plan.is_outside_edit
+        filed = (plan.id, entry.path, entry.id) if is_file else (sameness.item_key(plan), None, None)
         sql = "UPDATE proposals SET (item, edited_path, edited_id, plan) = (?, ?, ?, ?) WHERE id = ?"
         self.rows(sql, *filed, msgspec.json.encode(plan).decode(), plan.id)
         self.rows("DELETE FROM marks WHERE proposal = ?", plan.id)

@@ -34,9 +34,8 @@ def find_checkout(directory: str) -> Checkout | None:
     if not (shared := _read(os.path.join(private, "commondir")).strip()):
         return Checkout(top, top, private, subfolder)
     common = os.path.realpath(os.path.join(private, shared))
-    return Checkout(
-        top, os.path.dirname(common) if os.path.basename(common) == ".git" else common, common, subfolder
-    )
+    root = os.path.dirname(common) if os.path.basename(common) == ".git" else common
+    return Checkout(top, root, common, subfolder)
 
 
 def fingerprints(checkout: Checkout) -> tuple[str, ...]:

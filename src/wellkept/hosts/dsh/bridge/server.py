@@ -93,7 +93,7 @@ class Bridge:
         self._config = Config()
         self._store: Memory | None = None
         self._methods: dict[str, Callable[[Call, _Params], object]] = {
-            "open": self._open,
+            "open": lambda _call, _params: self._tell_waiting(),  # a damaged store shows before any turn
             "snapshot": self._snapshot,
             "hints": self._hints,
             "tool": self._tool,
@@ -126,13 +126,8 @@ class Bridge:
             if self._store is None:
                 from wellkept.service.memory import Memory
 
-                self._store = Memory(
-                    self._home,
-                    config=self._overrides,
-                    config_origin=_row(),
-                    caller=_OWNER,
-                    progress=self._progress,
-                )
+                settings = {"config": self._overrides, "config_origin": _row()}
+                self._store = Memory(self._home, **settings, caller=_OWNER, progress=self._progress)
         return self._store.acting_as(caller)
 
     def _hello(self, hello: _Hello) -> dict[str, object]:
@@ -160,10 +155,6 @@ class Bridge:
                     " way may or may not be stored. If this goes on, run `wellkept doctor`."
                 ),
             }
-
-    def _open(self, call: Call, params: _Params) -> None:
-        """Runs once DSH has started, so that a damaged store is reported before any turn."""
-        self._tell_waiting()
 
     def _tell_waiting(self) -> None:
         """The count over all workspaces, whenever it has risen. Scanning them all would cost each turn."""

@@ -51,9 +51,7 @@ class Logged(Struct, frozen=True):
 
 def conversation(logged: Iterable[Logged]) -> list[Message]:
     """Plugins also write in the user's role: our hints, runtime context, compaction summaries."""
-    spoken = (
-        each for each in logged if each.role == "assistant" or (each.role, each.source) == ("user", "user")
-    )
+    spoken = (one for one in logged if one.role == "assistant" or (one.role, one.source) == ("user", "user"))
     return [Message(each.text, typed=each.role == "user") for each in spoken]
 
 
@@ -96,11 +94,8 @@ def past_sessions(call: Call, current: Session, since: int, limit: int) -> list[
 
 
 def same_folder(one: str | None, other: str | None) -> bool:
-    return bool(one and other and _canonical(one) == _canonical(other))
-
-
-def _canonical(folder: str) -> str:
-    return os.path.normcase(os.path.realpath(folder))
+    real = [os.path.normcase(os.path.realpath(folder)) for folder in (one, other) if folder]
+    return len(real) == 2 and real[0] == real[1]
 
 
 def _transcripts(call: Call, sessions: list[Session]) -> Iterator[PastSession]:

@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from queue import SimpleQueue
 from tempfile import TemporaryDirectory
+from textwrap import indent
 
 from deepseek_harness import DeepSeekHarness
 from deepseek_harness.errors import HarnessError
@@ -55,7 +56,7 @@ def play(say: Say, approve: Approve, language: str) -> Ending:
         raise _failed(warnings)
     if snapshot:
         say(_("The prompt that DSH sent to the model held this:") + "\n")
-        say(_indented(snapshot) + "\n")
+        say(indent(snapshot, "    ") + "\n")
     refused = _("You said no, so the new session knows nothing of it.")
     say(_("The new session knows it.") if approved else refused)
     say(_("The throw-away home is gone. To use wellkept for real: wellkept install dsh"))
@@ -86,7 +87,7 @@ def _first_session(harness: Harness, dsh: DeepSeekHarness, fact: str, say: Say, 
                 turn.result()
                 raise _failed(stderr_of(dsh))
             say(_("The model wants to save it, so DSH asks:") + "\n")
-            say(_indented(approval.shown) + "\n")
+            say(indent(approval.shown, "    ") + "\n")
             approved = approve()
         finally:
             answers.put("allowed-once" if approved else "rejected")
@@ -94,10 +95,6 @@ def _first_session(harness: Harness, dsh: DeepSeekHarness, fact: str, say: Say, 
     for text, _is_error in harness.model.turns[-1].tool_results:
         say(_("The model is told: {text}").format(text=text))
     return approved
-
-
-def _indented(text: str) -> str:
-    return "\n".join(f"    {line}".rstrip() for line in text.splitlines())
 
 
 def _failed(diagnostics: str) -> WellkeptError:
