@@ -109,10 +109,20 @@ def _draft(reading: Reading, record: _Record, place: Place) -> Draft:
 
 def write(entries: Sequence[Entry]) -> str:
     """The envelope of dsh-memento's `mem0` adapter."""
-    facts = []
-    for entry in entries:
-        dates = {"created_at": iso(entry.created_at), "updated_at": iso(entry.updated_at)}
-        about = {name: getattr(entry, name) for name in ("track", "scope", "source", "tags")}
-        place = {"workspace_key": entry.project_path, "agent_key": entry.preset}
-        facts.append({"memory": entry.text, **dates, "metadata": about | place})
+    facts = [
+        {
+            "memory": entry.text,
+            "created_at": iso(entry.created_at),
+            "updated_at": iso(entry.updated_at),
+            "metadata": {
+                "track": entry.track,
+                "scope": entry.scope,
+                "source": entry.source,
+                "workspace_key": entry.project_path,
+                "agent_key": entry.preset,
+                "tags": entry.tags,
+            },
+        }
+        for entry in entries
+    ]
     return json_records.document({"plugin": "mem0", "facts": facts})

@@ -44,7 +44,6 @@ class Record(Struct, frozen=True, kw_only=True, rename="camel"):
 
 
 _COLUMNS = dict(zip(Record.__struct_fields__, Record.__struct_encode_fields__, strict=True))
-_ALIKE = ("id", "text", "track", "scope", "recall_count")  # in a record, a draft and an entry
 
 
 def read(reading: Reading) -> None:
@@ -99,8 +98,11 @@ def _read_tables(reading: Reading, db: apsw.Connection, name: str) -> None:
 
 def _add(reading: Reading, record: Record, place: Place) -> None:
     draft = Draft(
-        **{name: getattr(record, name) for name in _ALIKE},
+        id=record.id,
+        text=record.text,
         pinned=True,
+        track=record.track,
+        scope=record.scope,
         # A global entry also records the folder that it was written in, which means nothing.
         project_path=record.workspace_key or None if record.scope == "workspace" else None,
         preset=record.agent_key or "",
@@ -110,6 +112,7 @@ def _add(reading: Reading, record: Record, place: Place) -> None:
         updated_at=reading.time(record.updated_at, place),
         version=max(record.version, 1),
         session=record.session_id,
+        recall_count=record.recall_count,
         last_recalled=reading.time(record.last_recalled, place),
     )
     reading.add(draft, place)
@@ -129,15 +132,19 @@ def write(facts: Sequence[Entry], budgets: Sequence[Usage]) -> str:
 def record(entry: Entry) -> Record:
     """An entry in dsh-memento's shape."""
     return Record(
-        **{name: getattr(entry, name) for name in _ALIKE},
+        id=entry.id,
+        track=entry.track,
+        scope=entry.scope,
         workspace_key=workspace_key(entry.project_path),
         agent_key=entry.preset,
+        text=entry.text,
         source=entry.source or "wellkept",
         tags=entry.tags,
         version=entry.version,
         created_at=max(entry.created_at, 0),
         updated_at=max(entry.updated_at, 0),
         last_recalled=entry.last_recalled,
+        recall_count=entry.recall_count,
         session_id=entry.session,
     )
 

@@ -40,7 +40,15 @@ _SETTINGS = (
     "http.lowSpeedTime=60",
 )
 # How to reach a remote is the person's to say. Git's other variables could point it at another repository.
-_KEPT_VARIABLES = "GIT_(SSH|SSL|ASKPASS|PROXY|HTTP|CONFIG_|EXEC_PATH)"
+_KEPT_VARIABLES = (
+    "GIT_SSH",
+    "GIT_SSL",
+    "GIT_ASKPASS",
+    "GIT_PROXY",
+    "GIT_HTTP",
+    "GIT_CONFIG_",
+    "GIT_EXEC_PATH",
+)
 _NO_PROMPTS = {
     "GIT_TERMINAL_PROMPT": "0",
     "GIT_ASKPASS": "",
@@ -234,7 +242,7 @@ class Repository:
         environment = {
             name: value
             for name, value in os.environ.items()
-            if not name.startswith("GIT_") or re.match(_KEPT_VARIABLES, name)
+            if not name.startswith("GIT_") or name.startswith(_KEPT_VARIABLES)
         }
         environment["GIT_ALLOW_PROTOCOL"] = "file:ssh:https:http:git"
         environment |= {} if self._interactive else _NO_PROMPTS

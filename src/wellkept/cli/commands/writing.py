@@ -58,9 +58,14 @@ def save_command(terminal: Terminal, args: Args) -> None:
 
 
 def _draft(terminal: Terminal, args: Args, *, pinned: bool, title: str = "") -> Draft:
-    text, place = given_text(terminal, args.text), {"track": args.track, "scope": args.scope}
     return Draft(
-        text=text, title=title, pinned=pinned, tags=tuple(args.tag), confidence=args.confidence, **place
+        text=given_text(terminal, args.text),
+        title=title,
+        pinned=pinned,
+        track=args.track,
+        scope=args.scope,
+        tags=tuple(args.tag),
+        confidence=args.confidence,
     )
 
 

@@ -46,8 +46,10 @@ def _answer(memory: Memory, verb: str, rest: str, ask: Ask) -> str:
     function, arguments, _summary = GRAMMAR[verb]
     if rest and not arguments:
         raise _misused(verb)
-    text = function(memory, ask if verb == "review" else rest)
-    return text if verb in ("review", "proposals") and not rest else _with_waiting(memory, text)
+    if function is None:
+        return review(memory, ask)
+    text = function(memory, rest)
+    return text if verb == "proposals" and not rest else _with_waiting(memory, text)
 
 
 def _with_waiting(memory: Memory, text: str) -> str:
@@ -156,15 +158,15 @@ def _adapters(_memory: Memory, _rest: str) -> str:
     return formats_text()
 
 
-# Each verb's function, its arguments, and what it does.
-GRAMMAR: dict[str, tuple[Callable[[Memory, Any], str], str, str]] = {
+# Each verb's function, its arguments, and what it does. `review` has none, for it needs the cards.
+GRAMMAR: dict[str, tuple[Callable[[Memory, str], str] | None, str, str]] = {
     "list": (_list, "", N_("List this workspace's entries and the global ones")),
     "query": (_query, "<text>", N_("Find entries that hold an exact piece of text")),
     "add": (_add, "[flags] <text>", N_("Remember a short fact, which is always in the prompt")),
     "remove": (_remove, "[flags] <substring>", N_("Archive the one fact that holds this text")),
     "consolidate": (_consolidate, "[flags] <word>... => <text>", N_("Merge several facts into one")),
     "proposals": (_proposals, "[approve <id> | dismiss <id>]", N_("List the waiting changes, or decide one")),
-    "review": (review, "", N_("Go through the waiting changes one by one")),
+    "review": (None, "", N_("Go through the waiting changes one by one")),
     "undo": (_undo, "[<change>]", N_("Revert a change")),
     "budgets": (_budgets, "", N_("Show how much room is left for facts")),
     "audit": (_audit, "", N_("Show what changed, who asked and who approved")),

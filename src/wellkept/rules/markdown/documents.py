@@ -87,11 +87,19 @@ def is_same_file(one: Entry | None, other: Entry | None) -> bool:
 
 def succeed(before: Entry, after: Entry) -> Entry:
     """`after` as the next version of `before`, with what only the ledger knows carried over."""
-    kept = ["id", "created_at", "session", "recall_count", "last_recalled"]
-    if after.archived or after.workspace == before.workspace:
-        kept += ["workspace", "project_path"]
-    after = replace(after, **{name: getattr(before, name) for name in kept})
-    return replace(after, updated_at=max(after.updated_at, before.updated_at), version=before.version + 1)
+    stays = after.archived or after.workspace == before.workspace
+    return replace(
+        after,
+        id=before.id,
+        workspace=before.workspace if stays else after.workspace,
+        project_path=before.project_path if stays else after.project_path,
+        created_at=before.created_at,
+        updated_at=max(after.updated_at, before.updated_at),
+        version=before.version + 1,
+        session=before.session,
+        recall_count=before.recall_count,
+        last_recalled=before.last_recalled,
+    )
 
 
 def revise(entry: Entry, content: str, fields: Mapping[str, Value | None], text: str | None = None) -> str:

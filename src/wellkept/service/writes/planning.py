@@ -21,7 +21,6 @@ from wellkept.service.access import Access, shown_together
 
 SAMPLE_ENTRIES = 10
 SAMPLE_CHARS = 200
-_AS_IS = ("title", "text", "pinned", "tags", "confidence", "archived_at", "recall_count", "last_recalled")
 
 Fields = Mapping[str, Value | None]  # of the front matter; None removes one
 
@@ -141,7 +140,9 @@ class Planner:
     def _reworked(self, change: Change, entry: Entry, fields: Fields, text: str) -> Change:
         content = documents.revise(entry, change.content, fields, text)
         reread = read_back(content, entry.path, entry.updated_at)
-        after = replace(entry, **{key: getattr(reread, key) for key in ("title", "text", "pinned", "digest")})
+        after = replace(
+            entry, title=reread.title, text=reread.text, pinned=reread.pinned, digest=reread.digest
+        )
         # A file that is not there yet is named after the person's words, not those that they took out.
         if entry.workspace != change.entry.workspace or not (change.before or change.found):
             path = self._free_path(names.folder_of(after.workspace), replace(after, path=""))
@@ -161,17 +162,24 @@ class Planner:
         created = next(time for time in (draft.created_at, draft.updated_at, now()) if time is not None)
         reusable = draft.id and draft.id not in self._taken and not self._ledger.entries.get(draft.id)
         return Entry(
-            **{name: getattr(draft, name) for name in _AS_IS},
             id=draft.id if draft.id and reusable else names.new_id(),
+            title=draft.title,
+            text=draft.text,
+            pinned=draft.pinned,
             track=draft.track or ("user" if draft.pinned else "agent"),
             workspace=workspace,
             project_path=project_path,
             preset=preset,
+            tags=draft.tags,
+            confidence=draft.confidence,
             source=(caller.source if draft.source is None else draft.source).strip(),
             created_at=created,
             updated_at=max(created, draft.updated_at or 0),
+            archived_at=draft.archived_at,
             version=max(draft.version, 1),
             session=draft.session if draft.id else draft.session or caller.session,
+            recall_count=draft.recall_count,
+            last_recalled=draft.last_recalled,
         )
 
     def _workspace(self, draft: Draft) -> tuple[str, str]:

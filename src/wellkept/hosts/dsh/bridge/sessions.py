@@ -94,8 +94,11 @@ def past_sessions(call: Call, current: Session, since: int, limit: int) -> list[
 
 
 def same_folder(one: str | None, other: str | None) -> bool:
-    real = [os.path.normcase(os.path.realpath(folder)) for folder in (one, other) if folder]
-    return len(real) == 2 and real[0] == real[1]
+    return bool(one and other and _canonical(one) == _canonical(other))
+
+
+def _canonical(folder: str) -> str:
+    return os.path.normcase(os.path.realpath(folder))
 
 
 def _transcripts(call: Call, sessions: list[Session]) -> Iterator[PastSession]:

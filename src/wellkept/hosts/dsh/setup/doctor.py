@@ -126,14 +126,16 @@ class _Checks:
             return
         home, both = profile.home, (config, self._config)
         theirs, ours = (vault_path(home, each).resolve() for each in both)
-        if theirs != ours or len({(home / Path(each.db_path).expanduser()).resolve() for each in both}) > 1:
-            message = _("Profile {name} uses another ledger than the command line, so their inboxes differ.")
-            if theirs != ours:
-                message = _("Profile {name} uses the vault {theirs}, but the command line uses {ours}.")
-            key = "vaultPath" if theirs != ours else "dbPath"
-            mend = _("Move `{key}` from the `wellkept` row in {path} to {file}.")
-            mend = _edit_row(profile, mend, key=key, file=config_path(home))
+        ledgers = {(home / Path(each.db_path).expanduser()).resolve() for each in both}
+        move = _("Move `{key}` from the `wellkept` row in {path} to {file}.")
+        if theirs != ours:
+            message = _("Profile {name} uses the vault {theirs}, but the command line uses {ours}.")
+            mend = _edit_row(profile, move, key="vaultPath", file=config_path(home))
             yield action("vault", message, mend, name=profile.name, theirs=theirs, ours=ours)
+        elif len(ledgers) > 1:
+            message = _("Profile {name} uses another ledger than the command line, so their inboxes differ.")
+            mend = _edit_row(profile, move, key="dbPath", file=config_path(home))
+            yield action("vault", message, mend, name=profile.name)
         if not config.enabled:
             yield note("settings", _("Profile {name} sets `enabled: false`.").format(name=profile.name))
 
