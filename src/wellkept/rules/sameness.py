@@ -60,18 +60,16 @@ def _words_in(prose: str) -> list[str]:
         prose = re.sub(_WIDE, lambda run: unicodedata.normalize("NFKC", run[0]), prose)
         prose = re.sub(_UNSPACED, r" \g<0> ", unicodedata.normalize("NFC", prose))
     spelt = re.findall(_WORD, re.sub(r",(?!\d)", " , ", re.sub(_SENTENCE_END, f" {_STOP} ", prose)))
-    return list(filter(None, map(_plain, spelt)))
+    return [word for word in map(_plain, spelt) if word not in ("", "the")]
 
 
 def _plain(word: str) -> str:
     if not word.isascii() and re.match(_UNSPACED, word):
         return " ".join(word)
     if word.isalpha() and word == word.casefold():  # most are, and need no closer look
-        return "" if word == "the" else word
+        return word
     bare = word.strip("\"'“”‘「」").rstrip("\"'”」:")
-    if re.search(_KEEPS_CASE, bare):
-        return bare
-    return "" if bare.casefold() == "the" else bare.casefold()
+    return bare if re.search(_KEEPS_CASE, bare) else bare.casefold()
 
 
 def repeats(new: Entry, stored: Entry, *, exactly: bool = False) -> bool:

@@ -53,10 +53,9 @@ class _Traces:
         self._access = access
         self._ledger = ledger = access.ledger
         changes = [row.change for row in ledger.chain.latest(EVERYTHING, entry_id) if row.change]
-        # A question that a crash left open is in the inbox and not in the log.
-        plans = [proposal.plan for proposal in ledger.proposals.everything()]
-        proposed = (change for plan in plans for change in plan.changes)
-        changes = changes or [change for change in proposed if change.entry.id == entry_id]
+        if not changes:  # a question that a crash left open is in the inbox and not in the log
+            plans = (proposal.plan for proposal in ledger.proposals.everything())
+            changes = [change for plan in plans for change in plan.changes if change.entry.id == entry_id]
         if not changes:
             raise WellkeptError("ENTRY_NOT_FOUND", _("The entry {id} is purged already.").format(id=entry_id))
         self.latest = ledger.entries.get(entry_id) or changes[0].entry

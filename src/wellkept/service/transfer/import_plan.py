@@ -61,8 +61,9 @@ class ImportPlan:
             where = f"{first.path}:{first.line}" if first.line else first.path
             self.duplicates.append(place.problem(_("It repeats {place}.").format(place=where)))
             return
-        plan = new_plan(caller, "import", changes)
-        if caller.kind == "agent" and dismissals.refused_in(self._access, plan):
+        if caller.kind == "agent" and dismissals.refused_in(
+            self._access, new_plan(caller, "import", changes)
+        ):
             raise gate.denial("dismissed")
         counts = budgets.counts(entry)
         demoted = counts and not self._has_room(entry, candidate)

@@ -67,7 +67,7 @@ def decide(
     access.store.require_writable()
     if not isinstance(answer, bool):
         return Refused(invalid(_("The answer must be True or False.")))
-    if shown not in (None, proposal.digest):
+    if shown is not None and shown != proposal.digest:
         return Refused(_overtaken(proposal.id))
     ids = {change.entry.id for change in proposal.plan.changes}
     only = ids if only is None else set(only)
@@ -177,7 +177,8 @@ def _apply(
     changes = tuple(change for change in plan.changes if change.entry.id not in twins)
     if error := commit.obstacle(access.store, changes):
         return refuse(access, plan.action, error)
-    with commit.committing(access, replace(plan, changes=changes)):
+    remaining = replace(plan, changes=changes)
+    with commit.committing(access, remaining):
         if rest:
             access.ledger.proposals.rewrite(rest)
         if proposed and plan.edited:
@@ -185,7 +186,7 @@ def _apply(
             inbox.settle(access, proposed)
         if proposed and not changes:  # or `undo` would take an earlier change for the last action
             audit.record(access, "approve", "done", decided_by="person")
-        commit.record(access, replace(plan, changes=changes), decided_by)
+        commit.record(access, remaining, decided_by)
         inbox.settle(access, plan)
     return commit.result(access, plan, changes, twins)
 

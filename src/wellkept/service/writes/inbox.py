@@ -5,7 +5,7 @@ from collections.abc import Collection
 from msgspec.structs import replace
 
 from wellkept.locales import _
-from wellkept.model import GLOBAL, SHARED, Plan, Proposal
+from wellkept.model import GLOBAL, Plan, Proposal
 from wellkept.rules import names
 from wellkept.rules.markdown import documents
 from wellkept.rules.times import now
@@ -124,7 +124,7 @@ def place_of(access: Access, plan: Plan) -> tuple[str, str]:
     """The workspace and preset in whose inbox a plan shows."""
     sides = [side for change in plan.changes for side in change.sides]
     keys = {side.workspace for side in sides} - {GLOBAL}
-    preset = max(side.preset for side in sides) or SHARED
+    preset = max(side.preset for side in sides)
     # What sync brings may belong to another machine's folder, whose inbox nobody here would open.
     if (len(keys) > 1 or plan.origin == "sync") and not keys <= (access.view.workspaces or set()):
         return SEVERAL_WORKSPACES, preset

@@ -42,7 +42,7 @@ class Proposals(Table):
         filed = (plan.id, entry.path, entry.id) if is_file else (sameness.item_key(plan), None, None)
         sql = "UPDATE proposals SET (item, edited_path, edited_id, plan) = (?, ?, ?, ?) WHERE id = ?"
         self.rows(sql, *filed, msgspec.json.encode(plan).decode(), plan.id)
-        self.rows("DELETE FROM marks WHERE proposal = ?", plan.id)
+        self.unmark(plan.id)
         rows = [(mark, title, plan.id, each.id, each.workspace) for mark, title, each in sameness.marks(plan)]
         self.db.executemany("INSERT INTO marks VALUES (?, ?, ?, ?, ?)", rows)
 
