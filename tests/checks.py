@@ -1,6 +1,7 @@
 """Assertions that several test files share."""
 
 from contextlib import contextmanager
+from pathlib import Path
 
 import pytest
 
@@ -35,3 +36,13 @@ def vault_files(memory):
 
 def ledger_path(home):
     return next((home / "wellkept").glob("*/ledger.db"))
+
+
+def file_of(memory, entry):
+    return Path(memory.record(memory.get(entry.id, archived=True, recall=False))["path"])
+
+
+def delete(owner, entry):
+    """Remove an entry's file, and confirm that it was meant."""
+    file_of(owner, entry).unlink()
+    owner.confirm_deleted([entry.id])

@@ -110,6 +110,10 @@ def exports_folder(home: Path) -> Path:
     return home / "wellkept" / "exports"
 
 
+def drafts_folder(home: Path) -> Path:
+    return home / "wellkept" / "drafts"
+
+
 def vault_path(home: Path, config: Config) -> Path:
     return home / Path(config.vault_path or "memory-vault").expanduser()
 

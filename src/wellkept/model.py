@@ -13,8 +13,8 @@ Scope = Literal["user-global", "workspace"]
 Confidence = Literal["low", "medium", "high"]
 Policy = Literal["ask", "auto", "off"]
 Answer = Literal["allowed-once", "rejected", "cancelled", "unavailable"]
-# Where a plan comes from. The last three are read off the vault: a file was edited or added, a file was
-# deleted or moved unchanged, or a new ledger found it there.
+# Where a plan comes from. The last three are read off the vault: a file was edited or added, a file went
+# missing, came back or changed between archive and use, or a new ledger found it there.
 Origin = Literal["call", "summary", "import", "sync", "outside-edit", "outside-move", "adoption"]
 
 TRACKS: tuple[Track, ...] = ("user", "agent")
@@ -36,7 +36,13 @@ class Caller(Struct, frozen=True, kw_only=True):
     session: str | None = None
     source: str = "api"
     never: bool = False  # the host session refuses every approval unasked
+    has_model: bool = True  # false for a program that reads within a session, such as another plugin
     roams: bool = False  # may ask to see other workspaces, as the owner at a terminal may
+
+    @property
+    def reader(self) -> str:
+        """The session whose model gets what this caller reads. Empty if no model is known to."""
+        return self.session if self.session and self.has_model else ""
 
 
 class Entry(Struct, frozen=True, kw_only=True):
@@ -57,8 +63,10 @@ class Entry(Struct, frozen=True, kw_only=True):
     created_at: int = 0
     updated_at: int = 0
     archived_at: int | None = None
+    not_secret: bool = False  # the person has overruled the secret screen for this title and text
     # The rest is known to the ledger and is not in the file.
-    digest: str = ""  # SHA-256 of the file
+    digest: str = ""  # SHA-256 of the file as it was approved
+    missing: bool = False  # its file has gone, so it is withheld until the person says what they want
     version: int = 1
     session: str | None = None
     recall_count: int = 0
@@ -88,6 +96,7 @@ class Draft(Struct, frozen=True, kw_only=True):
     scope: Scope = "workspace"
     tags: tuple[str, ...] = ()
     confidence: Confidence = "medium"
+    not_secret: bool = False  # counts only from a person
     # Only an import sets the rest; None means the caller's own, or new.
     id: str | None = None
     project_path: str | None = None
@@ -103,7 +112,7 @@ class Draft(Struct, frozen=True, kw_only=True):
 
 
 class Change(Struct, frozen=True):
-    """One entry before and after. `before.digest` is what the target must still be at commit."""
+    """One entry before and after. The target must still be `before` at commit, which settles the paths."""
 
     before: Entry | None
     after: Entry | None
@@ -122,7 +131,7 @@ class Change(Struct, frozen=True):
 
     @property
     def removes(self) -> bool:
-        return self.after is None or self.after.archived
+        return self.after is None or self.after.archived or self.after.missing
 
 
 class Plan(Struct, frozen=True, kw_only=True):

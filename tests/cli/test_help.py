@@ -66,6 +66,6 @@ def test_bash_completes_commands_flags_and_values(wellkept, tmp_path):
         line = [shutil.which("bash"), "--norc", "-c", call, "bash", os.fspath(script), *words]
         return set(subprocess.run(line, capture_output=True, encoding="utf-8", check=True).stdout.split())
 
-    assert complete("re") == {"restore", "review"}
+    assert complete("re") == {"repair", "restore", "review"}
     assert complete("purge", "--y") == {"--yes"}
     assert complete("add", "--track", "") == {"user", "agent"}

@@ -1,8 +1,11 @@
+import random
+from itertools import permutations
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.rules.credentials import made_up_credentials, made_up_key
+from tests.rules.credentials import LABELLED_FORMS, filled_in, made_up_credentials, made_up_key
 from wellkept.rules.secrets import find_secret
 
 
@@ -35,6 +38,16 @@ def test_at_least_98_of_100_made_up_credentials_are_caught(seed):
         "user: admin, pass: Xk2(9fjq",
         "密码：\n  Xk29!fjq",
         "curl -u admin:Xk29fjq7 localhost",
+        "后台账号密码：admin/rrgnz3505",
+        "postgres://app:2Iqtmid/nIPx7DQF@db/shop",
+        "SMTP 授权码：qwxzkjhgbnmlbcdf",
+        "Mail app password: qwxz kjhg bnml bcdf",
+        "passphrase: maple-otter-lantern-drift",
+        'The passphrase is "maple otter lantern 42"',
+        "The password for the file server is Maple2024",
+        "10.0.0.8 ops/Qwer#3808",
+        "PIN: 4821",
+        "密码 83920174",
     ],
 )
 def test_passwords_are_refused_however_they_are_introduced(text):
@@ -64,10 +77,75 @@ def test_passwords_are_refused_however_they_are_introduced(text):
         "access key: Ctrl+Shift+K; first_pass=stage1; bypass=rule2024; GPG signing key: 3AA5C34371567BD2",
         "Use task-0123456789abcdef0123456789 and sk-learn",
         "PWD=/home/dev/shop2; the password was 2024-05-01's topic",
+        "CI must pass: python3.11",
+        "The design token is color.primary.500",
+        "Use secret: k8s-tls-cert-v2",
+        "access_token=\\${process.env.MAP_TOKEN}",
+        "password: TestPassword123, API_KEY=secret123",
+        "Culture=neutral, PublicKeyToken=b03f5f7f11d50a3a",
+        "Token refresh was fixed in 3f786850e387550fdab836ed7e6dc881de23001b",
+        "The password reset ticket is AUTH-1234, see shop/api#4821",
+        "Password hashing: PBKDF2WithHmacSHA256, keys in X509Certificate2, curve secp256k1",
+        "The password policy is at https://docs.google.com/document/d/1aB3xK9mQ2pZ7vL0wE5tY/edit",
+        "secretName: shopTls2024\nPASSWORD_FILE=/run/secrets/db1\nkey_id: 7Hq2LmX9pB4kR8sT",
+        "client_secret: ${CLIENT_SECRET}\nclient_id: 7Hq2LmX9pB4kR8sTz1",
+        "| Token | Value |\n|---|---|\n| spacing.4 | 16px |\n| color-red-500 | #ff00aa |",
+        "| Field | Type |\n|---|---|\n| password | varchar(255) |",
+        "| User | Password |\n|---|---|\n| deploy2024 | see the vault |",
+        "mkdir -p build2024/out; docker run -p 8080:80 -u 1000:1000 node:20; git log -p 3f78685",
+        "mysql -u root -p shop_2024",
+        'redis-cli -a "$REDIS_PASSWORD"; mysql -p${DB_PASS}',
+        "Cookie: session=<id>; theme=dark; Max-Age=31536000",
+        "Log in as admin@shop2.example.org, then ssh root@10.0.0.12",
+        "The login page is src/pages/Login2.tsx and the admin API is /api/v2/users",
+        "The user table moved to MySQL8 in 2024Q3; the account tier is Standard_D2s_v3",
+        "auth uses next-auth@5.0.0-beta.4 and actions/checkout@v4",
+        'fields = ["password", "address1"]',
+        "密码用 bcrypt 加密，登录模块在 feature/login-v2 分支，密码长度是 8-20 位",
+        "密码找 zhangsan01 要，token 有效期是 7200s，密钥放在 KMS 里",
+        "用户表的主键 key 是 user_id_2024，账号体系用 OAuth2/OIDC",
+        "The SSH key is ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIGq7Hq2LmX9pB4kR8sTz1",
+        "The password must match ^(?=.*[A-Z])(?=.*\\d).{8,}$",
+        "classDef root fill:#004D61,color:#fff; [root@centos-7 ~]# ls",
+        "creds = base64.b64encode(login.encode()).decode()",
+        "Reset a password: <https://wiki.internal/s/Sej7D9TpdAobcCmdYdMIyA>",
+        "The password manager is Bitwarden2024; the entry is in 1Password, under Shop-Prod2024",
+        "修复 token 过期问题：9fceb02d0ae598e95dc970b74767f19372d61af8",
+        "secret: arn:aws:secretsmanager:us-east-1:123456789012:secret:prod/db-AbC123",
+        "Password: requirements are in the wiki",
+        "Search for (?:admin|password|1234|test), then pass --token repoV2/{project}/{repository}",
+        "resource role 'Microsoft.Authorization/roleAssignments@2022-04-01'",
+        "Branches: feature/user-page or feature/PROJ-123-shopping-cart",
+        '"Moved from 3.3.1 to tailwindcss@3.3.2.",',
+        "All tests pass on Ubuntu22 and iPhone15Pro",
+        "The token counter for gpt-4o-2024-08-06 is o200k_base; Qwen2.5-72B-Instruct has its own",
     ],
 )
 def test_talk_placeholders_references_and_hashes_are_accepted(text):
     assert find_secret(text) is None
+
+
+@pytest.mark.parametrize("title", ["Password", "API key", "Token", "数据库密码", "Admin login", "'Secret:'"])
+def test_front_matter_is_no_value_of_the_title(title):
+    lines = [
+        "id: 123e4567-e89b-42d3-a456-426614174000",
+        "projectPath: /tmp/pytest-of-root/test_secret_is_x0/shop",
+        "projectPath: /var/folders/zz/k3J9xQ2m_token/T/tmp8fK2x9Qa",
+        "projectPath: /home/admin/密码管理/Shop2024",
+        "projectPath: C:\\secret\\a1B2c3D4e5X",
+        "createdAt: 2026-05-01T10:20:30.123Z",
+        "session: 7Hq2LmX9pB4kR8sTz1",
+        "tags:\n  - token\n  - python311",
+    ]
+    for first, second in permutations(lines, 2):
+        assert find_secret(f"---\ntitle: {title}\n{first}\n{second}\n---\n\nAsk the team.\n") is None
+
+
+@pytest.mark.parametrize("form", LABELLED_FORMS)
+def test_a_labelled_value_is_refused_in_any_format(form):
+    """Where the link is loose, a value that happens to read like a name gets through."""
+    chance = random.Random(form)
+    assert sum(bool(find_secret(filled_in(form, chance))) for _ in range(40)) >= 28
 
 
 @given(st.text(), st.text())

@@ -21,7 +21,7 @@ def test_a_corrupt_ledger_says_how_to_recover_and_that_works(stored, home, open_
     ledger_path(home).write_bytes(b"not a database" * 1000)
     with refused("STORE_CORRUPT") as caught:
         open_memory()
-    assert "move the ledger away" in caught.value.message
+    assert "wellkept repair" in caught.value.message
     ledger_path(home).unlink()
     memory = open_memory()
     assert (texts(memory), len(memory.search("note"))) == (["a fact", "a note"], 1)

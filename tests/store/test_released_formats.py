@@ -65,7 +65,7 @@ def format_of(home):
 
 def test_the_inbox_of_format_1_keeps_its_meaning(old_home):
     with Memory(old_home, caller=OWNER) as owner:
-        assert (texts(owner), owner.verify(), format_of(old_home)) == (STORED, [], 2)
+        assert (texts(owner), owner.verify(), format_of(old_home)) == (STORED, [], migrations.VERSION)
         origins = [proposal.plan.origin for proposal in owner.inbox()]
         assert origins == ["sync", "call", "call", "call", "summary", "outside-edit"]
         agent = owner.acting_as(Caller(workspace=SHOP), lambda request: pytest.fail("asked"))
@@ -124,7 +124,7 @@ def test_a_kill_at_any_step_of_the_migration_loses_nothing(tmp_path):
         formats.add(format_of(home))
         with Memory(home, caller=OWNER) as owner:
             assert (texts(owner), owner.waiting(), owner.verify()) == (STORED, 6, [])
-    assert formats == {1, 2}
+    assert formats == {1, migrations.VERSION}
 
 
 def open_together(start, home):

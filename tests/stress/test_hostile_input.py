@@ -29,7 +29,6 @@ FILES = {
     "deep lists": lambda file: file.write_bytes(b"---\na: " + b"[" * 60_000 + b"\n---\nBody"),
     "deep blocks": lambda file: file.write_bytes(b"---\na:\n  " + b"- " * 30_000 + b"\n---\nBody"),
     "pipe": os.mkfifo,
-    "folder": os.mkdir,
     "link": lambda file: file.symlink_to(file.parents[3] / "outside.md"),
     "link loop": lambda file: file.symlink_to(file),
     "utf-16": lambda file: file.write_text("Body", encoding="utf-16"),
@@ -82,7 +81,7 @@ def test_a_file_whose_name_is_not_utf8_works(agent, owner):
 )
 def test_no_title_or_id_leads_out_of_its_folder(owner, name):
     [entry] = owner.seed([Draft(text="Body", title=name, id=name.strip(), scope="user-global")])
-    [file] = [path for path in owner.vault.rglob("*") if path.is_file()]
+    [file] = [path for path in owner.vault.rglob("*") if path.is_file() and path.name != ".vault-id"]
     assert file.parent == owner.vault / "global"
     assert file.stem.replace("-", "").isalnum()
     assert file.name.split(".")[0].upper() not in ("CON", "NUL")

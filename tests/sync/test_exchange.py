@@ -5,11 +5,11 @@ import shutil
 
 import pytest
 
-from tests.checks import refused
+from tests.checks import delete, refused
 from tests.sync.machines import Machine, Remote
 from wellkept import Caller, Memory
 from wellkept.errors import WellkeptError
-from wellkept.hosts.guard import Guard
+from wellkept.hosts.dsh.guard import guarded
 from wellkept.service.sync.exchange import sync
 from wellkept.service.workspaces import links
 
@@ -64,7 +64,7 @@ def test_edits_archiving_restoring_and_deleting_all_travel(laptop, desktop, shar
         (lambda: laptop.memory.update(shared.id, body="9090"), ["9090"], []),
         (lambda: laptop.memory.forget(shared.id), [], ["9090"]),
         (lambda: laptop.memory.restore(shared.id), ["9090"], []),
-        (lambda: (laptop.memory.vault / shared.path).unlink(), [], []),
+        (lambda: delete(laptop.memory, shared), [], []),
     ]
     for change, live, archived in steps:
         change()
@@ -144,7 +144,7 @@ def test_an_edit_survives_a_removal(laptop, desktop, shared, first, removal):
     if removal == "forget":
         desktop.memory.forget(shared.id)
     else:
-        (desktop.memory.vault / shared.path).unlink()
+        delete(desktop.memory, shared)
     one, other = (laptop, desktop) if first == "editor" else (desktop, laptop)
     one.sync()
     assert len(other.accept().conflicts) == 1
@@ -352,7 +352,7 @@ def test_the_saved_address_is_guarded_wherever_the_ledger_lies(laptop):
     laptop.configure(dbPath="elsewhere/memory.db")
     laptop.sync()
     (saved,) = (laptop.home / "elsewhere").glob("*/remote")
-    assert Guard(laptop.home, laptop.memory.config, None).refusal(str(saved))
+    assert str(saved).startswith(*guarded(laptop.home, laptop.memory.config)["prefixes"])
 
 
 def test_undo_does_not_step_over_a_push(laptop):

@@ -19,7 +19,7 @@ UNUSABLE = {
     "global/yaml.md": ("---\ntitle: [\n---\ntext", "YAML"),
     "global/merged.md": ("a\r\n<<<<<<< HEAD\r\nb\r\n=======\r\nc\r\n>>>>>>> other\r\n", "conflict markers"),
     "global/twin.md": ("---\nid: good\n---\nan impostor", "same id"),
-    "global/deep/er.md": ("text", "folder"),
+    "projects/loose.md": ("text", "folder"),
     "projects/con/note.md": ("text", "folder"),
     "projects/a\\..\\b/note.md": ("text", "folder"),
 }

@@ -33,6 +33,7 @@ class _Record(Struct, frozen=True, kw_only=True, rename="camel"):
     session: str | None = None
     recall_count: Count = 0
     last_recalled: str | None = None
+    not_secret: bool = False
 
 
 _TIMES = ("created_at", "updated_at", "archived_at", "last_recalled")

@@ -131,10 +131,12 @@ class Reading:
         if not text:
             raise Unreadable(_("It has no text."))
         self._check_size(text)
-        labels = (draft.title, *draft.tags, draft.id, draft.source, draft.preset, draft.session)
+        # The gate screens it again, and lets only a person overrule that.
+        labels = (*(() if draft.not_secret else [draft.title]), *draft.tags, draft.id, draft.source)
+        labels += (draft.preset, draft.session)
         if self.is_secret("\n".join(filter(None, (*labels, draft.project_path))), place):
             return False
-        if self.is_secret(text, place, text_line):
+        if not draft.not_secret and self.is_secret(text, place, text_line):
             return False
         title = draft.title.strip()
         if len(title) > MAX_TITLE:

@@ -95,7 +95,7 @@ class Invoker:
                 return False
             case ("claude-code", _session) if not os.environ.get("CLAUDE_CODE_CHILD_SESSION"):
                 return True  # its servers get the session's variables too, all but this one
-        return source == "hook"  # a hook's variables cannot be told from a command's
+        return source == "hook"
 
     def require_person(self) -> None:
         if self.shell_of:
@@ -108,21 +108,29 @@ class Invoker:
         if not self.shell_of:
             return self._open(owner(self.workspace, "cli"))
         # A shell cannot tell its session's stance, so it assumes the one under which writes are proposed.
-        _host, session = self.shell_of
-        memory = self._open(Caller(workspace=str(self.workspace), source="cli", session=session, never=True))
-        known = memory.session_caller(session)
-        own = known.workspace if known and known.workspace else str(Path.cwd())
-        here, root = self.workspace.resolve(), Path(own).resolve()
-        if here != root and (self.named_workspace or not here.is_relative_to(root)):
-            message = _("This agent's session belongs to {path}. Other workspaces are closed to it.")
-            raise WellkeptError("OWNER_ONLY", message.format(path=own))
-        return memory.acting_as(replace(memory.caller, workspace=own, preset=(known or memory.caller).preset))
+        return self._confined(Caller(source="cli", session=self.shell_of[1], never=True))
 
     def hosted_memory(self, source: str, session: str | None) -> "Memory":
         """For a host's hook or server. An agent that starts one from its shell keeps its own limits."""
         if not self.is_host(source):
             return self.memory
-        return self._open(Caller(workspace=str(self.workspace), source=source, session=session))
+        caller = Caller(workspace=str(self.workspace), source=source, session=session)
+        # A hook's variables cannot be told from a command's, so it may be an agent that runs it.
+        return self._confined(caller) if self.shell_of and source == "hook" else self._open(caller)
+
+    def _confined(self, caller: Caller) -> "Memory":
+        """The one rule for all that an agent's shell may run: its session's workspace and preset, only."""
+        assert self.shell_of
+        memory = self._open(replace(caller, workspace=str(self.workspace)))
+        known = memory.session_caller(self.shell_of[1])
+        started_in = os.environ.get("CLAUDE_PROJECT_DIR") if self.shell_of[0] == "claude-code" else None
+        own = (known and known.workspace) or started_in or str(Path.cwd())
+        here, root = self.workspace.resolve(), Path(own).resolve()
+        is_named = self.named_workspace and caller.source == "cli"
+        if here != root and (is_named or not here.is_relative_to(root)) and not memory.shares_with(own):
+            message = _("This agent's session belongs to {path}. Other workspaces are closed to it.")
+            raise WellkeptError("OWNER_ONLY", message.format(path=own))
+        return memory.acting_as(replace(caller, workspace=own, preset=(known or caller).preset))
 
     def _open(self, caller: Caller) -> "Memory":
         from wellkept.service.memory import Memory

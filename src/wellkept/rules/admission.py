@@ -7,7 +7,7 @@ from wellkept.errors import WellkeptError
 from wellkept.locales import _
 from wellkept.model import Change, Entry
 from wellkept.rules import names
-from wellkept.rules.markdown import documents
+from wellkept.rules.markdown import front_matter
 from wellkept.rules.markdown.front_matter import Unreadable
 from wellkept.rules.secrets import find_secret
 from wellkept.rules.validation import invalid
@@ -44,20 +44,19 @@ def decode(data: bytes, path: str, config: Config) -> str:
         raise Unreadable(_("it is not UTF-8; save it as UTF-8"), line) from None
 
 
-def admit(content: str, path: str, modified: int, config: Config) -> Entry:
-    """The entry that a file is. Raises `Unreadable` if it may be none."""
+def check(entry: Entry, content: str, config: Config) -> None:
+    """Raises `Unreadable` if the file of an entry may be none."""
+    check_size(len(content.encode()), entry.path, config)
     _check_characters(content)
-    entry = documents.parse(content, path, modified)
     _screen(entry, content, config)
-    return entry
 
 
 def objection(change: Change, config: Config, is_undo: bool = False) -> WellkeptError | None:
     """Why the file that a change leaves may not be stored, whoever consents."""
     before, after = change.before, change.after
-    # Archiving must stay possible for an entry that was stored under other settings.
+    # Putting away and getting back must stay possible for an entry that was stored under other settings.
     is_same = before and after and (before.title, before.text) == (after.title, after.text)
-    if after is None or (after.archived and is_same):
+    if after is None or (is_same and (after.archived or any(side.missing for side in change.sides))):
         return None
     if after.scope == "user-global" and not (config.allow_global_scope or after.archived):
         return invalid(_("Global memory is switched off. Save it for this workspace."))
@@ -86,7 +85,10 @@ def _check_characters(content: str) -> None:
 
 
 def _screen(entry: Entry, content: str, config: Config) -> None:
+    spelt = (entry.title, *entry.tags)
+    if entry.not_secret:  # that is the person's word for the title and the text, and for nothing else
+        content, spelt = front_matter.split(front_matter.patch(content, {"title": None})).head, entry.tags
     # YAML's escapes can hide a value from the file's text.
-    hidden = (value for value in (entry.title, *entry.tags) if value not in content)
+    hidden = (value for value in spelt if value not in content)
     if config.redact_secrets and (kind := find_secret("\n\n".join([content, *hidden]))):
         raise HoldsSecret(kind)

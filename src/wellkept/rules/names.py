@@ -4,13 +4,15 @@ import hashlib
 import os
 import re
 import unicodedata
+from collections.abc import Callable
 
-from wellkept.model import GLOBAL
+from wellkept.model import GLOBAL, Entry
 
 ARCHIVE = ".archive"
 UNKNOWN_WORKSPACE = "unknown"  # holds an archived file that does not say where it came from
 RESERVED = r"(?i:con|prn|aux|nul|com\d|lpt\d)"  # on Windows
 _UNSAFE_NAME = rf'[<>:"\\|?*]|~\d|^{RESERVED} *\.'
+_WORD = r"[a-z0-9]+|\w"  # Chinese has no spaces, so each other character counts by itself
 
 
 def normal_path(path: str) -> str:
@@ -51,16 +53,51 @@ def folder_of(workspace: str) -> str:
     return "global" if workspace == GLOBAL else f"projects/{workspace}"
 
 
+def top_folder(path: str) -> str:
+    """The folder that says whose a file is. People may arrange what lies below it as they like."""
+    return "/".join(path.split("/", 2)[: 2 if path.startswith("projects/") else 1])
+
+
 def workspace_at(path: str) -> str | None:
     """The workspace whose folder holds a file. The archive is every workspace's."""
-    folder = path.rpartition("/")[0]
+    folder = top_folder(path)
     return None if folder == ARCHIVE else GLOBAL if folder == "global" else folder.removeprefix("projects/")
+
+
+def home_of(entry: Entry) -> str:
+    """The top folder that an entry belongs in."""
+    return ARCHIVE if entry.archived else folder_of(entry.workspace)
+
+
+def own_path(entry: Entry) -> str:
+    return f"{home_of(entry)}/{file_name(entry.title, entry.id)}"
+
+
+def free_path(wanted: str, entry: Entry, is_taken: Callable[[str], object]) -> str:
+    """The wanted path, or one beside it if that is taken or its name is not safe everywhere."""
+    folder, _slash, name = wanted.rpartition("/")
+    attempt = 0
+    while not is_portable(name) or is_taken(f"{folder}/{name}"):
+        name = file_name(f"{attempt} {entry.title}" if attempt else entry.title, entry.id)
+        attempt += 1
+    return f"{folder}/{name}"
+
+
+def outlives_title(name: str, old_title: str, new_title: str) -> bool:
+    """Whether a file's name holds a word that has been taken out of its title."""
+    in_name, old, new = (set(re.findall(_WORD, slug(text))) for text in (name, old_title, new_title))
+    return bool(in_name & old - new)
 
 
 def file_name(title: str, entry_id: str) -> str:
     """Safe on every platform: the id after the hyphen keeps it from being a name that Windows reserves."""
     suffix = entry_id if re.fullmatch(r"[A-Za-z0-9_-]{1,64}", entry_id) else digest(entry_id)[:32]
     return f"{slug(title)}-{suffix}.md"
+
+
+def draft_prefix(entry_id: str) -> str:
+    """Starts the name of a draft's folder, so that a purge finds it however much of the text was changed."""
+    return f"{digest(entry_id)[:12]}-"
 
 
 def is_portable(name: str) -> bool:

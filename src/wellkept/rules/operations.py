@@ -57,6 +57,7 @@ class Rewrite(Struct, frozen=True):
     id: str
     content: str
     opened: str
+    not_secret: bool = False
 
 
 class Forget(Struct, frozen=True):
@@ -67,11 +68,23 @@ class Restore(Struct, frozen=True):
     id: str
 
 
+class Recover(Struct, frozen=True):
+    """Write missing files again from the ledger; with no ids, all that are in view."""
+
+    ids: tuple[str, ...] | None = None
+
+
+class Delete(Struct, frozen=True):
+    """Confirm that missing files were meant to go; with no ids, all that are in view."""
+
+    ids: tuple[str, ...] | None = None
+
+
 class Undo(Struct, frozen=True):
     """Revert a change; with no id, the latest action that is neither an undo nor undone."""
 
     change_id: str | None = None
 
 
-Write = Add | Seed | Replace | Remove | Consolidate | Update | Rewrite | Forget | Restore
+Write = Add | Seed | Replace | Remove | Consolidate | Update | Rewrite | Forget | Restore | Recover | Delete
 Operation = Write | Undo

@@ -49,9 +49,26 @@ class Access(Struct, frozen=True):
     def entry(self, prefix: str, *, archived: bool | None = False) -> Entry:
         """A live entry, an archived one, or with None either. One out of view is the same as none."""
         found = self.ledger.entries.find(prefix, self.view) if names.is_id(prefix) else []
-        by_id = {entry.id: entry for entry in found if archived in (None, entry.archived)}
+        by_id = {
+            entry.id: entry for entry in found if archived in (None, entry.archived) and not entry.missing
+        }
         missing = _("No archived entry has the id {id}.") if archived else _("No entry has the id {id}.")
+        if self.caller.kind == "person" and any(entry.missing for entry in found):
+            missing = _("The file of {id} is missing. `wellkept restore {id}` writes it again.")
         return by_id[only(prefix, list(by_id), "ENTRY_NOT_FOUND", missing)]
+
+    def missing(self, prefixes: Sequence[str] | None = None) -> list[Entry]:
+        """The named entries whose files are missing, or all of them."""
+        self.require_person()
+        if prefixes is None:
+            return self.ledger.entries.missing(self.view)
+        named = {}
+        for prefix in prefixes:
+            found = self.ledger.entries.find(prefix, self.view) if names.is_id(prefix) else []
+            by_id = {entry.id: entry for entry in found if entry.missing}
+            entry_id = only(prefix, list(by_id), "ENTRY_NOT_FOUND", _("No missing entry has the id {id}."))
+            named[entry_id] = by_id[entry_id]
+        return list(named.values())
 
     def require_person(self) -> None:
         if self.caller.kind != "person":
@@ -74,7 +91,7 @@ def shown_together(store: Store, key: str, path: str = "") -> View:
 
 def facts_beside(store: Store, key: str) -> list[Entry]:
     """The facts that share their budgets with a workspace's."""
-    return store.ledger.entries.facts(shown_together(store, key))
+    return store.ledger.entries.budgeted(shown_together(store, key))
 
 
 def only(prefix: str, ids: Sequence[str], code: Code, missing: str) -> str:

@@ -31,13 +31,24 @@ def record_plan(access: Access, plan: Plan, outcome: str, **fields: Any) -> None
             record_change(access, plan, change, outcome, **fields)
 
 
-def record_recall(access: Access, entries: Sequence[Entry]) -> None:
-    """What an agent reads counts as recall. The query is not kept: it may hold anything."""
-    if access.caller.kind == "agent" and (entries or access.caller.session):
-        ids = tuple(entry.id for entry in entries)
+def record_recall(access: Access, entries: Sequence[Entry], whole: Sequence[Entry]) -> None:
+    """What an agent reads counts as recall. The query is not kept: it may hold anything.
+
+    `whole` are those of the entries that it got more than an excerpt of.
+    """
+    caller, sessions = access.caller, access.ledger.sessions
+    if caller.kind == "agent" and (entries or caller.session):
+        ids, outcome = tuple(entry.id for entry in entries), delivery(caller)
         with access.ledger.transaction():
-            record(access, "recalled", "shown", shown=ids)
-            access.ledger.sessions.note_shown(ids, access.caller.session, recalled_at=now())
+            seq = record(access, "recalled", outcome if ids else "nothing-found", shown=ids)
+            sessions.count_recalls(ids, now())
+            sessions.note_shown(ids, caller.reader)
+            sessions.note_shown([entry.id for entry in whole], caller.reader, read_at=seq)
+
+
+def delivery(caller: Caller) -> str:
+    """What a script or a plugin does with memory is not known here."""
+    return "shown" if caller.reader else "returned"
 
 
 def _event(access: Access, caller: Caller, action: str, outcome: str, fields: dict[str, Any]) -> Event:

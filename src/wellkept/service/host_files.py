@@ -4,9 +4,9 @@ import shutil
 import stat
 from pathlib import Path
 
-from wellkept.store.files import is_link, write_atomically
+from wellkept.store.files import is_link, make_folder, write_atomically
 
-__all__ = ["is_link", "remove", "rewrite"]
+__all__ = ["is_link", "make_folder", "remove", "rewrite"]
 
 
 def rewrite(path: Path, data: bytes) -> bool:

@@ -69,7 +69,8 @@ class Memory(Client):
     def submit(self, operation: operations.Operation, *, attended: bool = False) -> model.Outcome:
         """Any write. A front end that can ask says `attended`, puts the question, and calls `conclude`."""
         attended = attended or self.approver is not None
-        with enter(self) as access:
+        is_about_missing = isinstance(operation, operations.Recover | operations.Delete | operations.Restore)
+        with enter(self, thorough=is_about_missing) as access:
             try:
                 if isinstance(operation, operations.Undo):
                     planned = undo.prepare(access, operation)
@@ -146,6 +147,14 @@ class Memory(Client):
     def restore(self, id: str) -> Entry:
         return self._one(operations.Restore(id))
 
+    def recover(self, ids: Sequence[str] | None = None) -> Stored:
+        """Write missing files again: those named, or all that are in view."""
+        return self.write(operations.Recover(None if ids is None else _many(ids)))
+
+    def confirm_deleted(self, ids: Sequence[str] | None = None) -> Stored:
+        """Say that missing files were meant to go: those named, or all that are in view."""
+        return self.write(operations.Delete(None if ids is None else _many(ids)))
+
     def undo(self, change_id: str | None = None) -> Stored:
         return self.write(operations.Undo(change_id))
 
@@ -191,26 +200,48 @@ class Memory(Client):
             most = min(limit, validation.MAX_RESULTS)
             return search.search(access, query, access.narrowed(**filters), most)
 
-        return self._read(fetch, lambda hits: [hit.entry for hit in hits], recall)
+        def whole(hits: list[Hit]) -> list[Entry]:
+            """A model gets only the snippets."""
+            return [hit.entry for hit in hits if not self.caller.reader or hit.snippet == hit.text]
 
-    def _read(self, fetch: Callable[[Access], T], entries_of: EntriesOf[T], recall: bool) -> T:
+        return self._read(fetch, lambda hits: [hit.entry for hit in hits], recall, whole)
+
+    def _read(
+        self,
+        fetch: Callable[[Access], T],
+        entries_of: EntriesOf[T],
+        recall: bool,
+        whole: EntriesOf[T] | None = None,
+    ) -> T:
         with enter(self) as access:
             result = fetch(access)
             if outside_edits.recheck(self._store, entries_of(result)):
                 result = fetch(access)
             if recall:
-                audit.record_recall(access, entries_of(result))
+                audit.record_recall(access, entries_of(result), (whole or entries_of)(result))
             return result
 
-    def recalled(self, entries: Sequence[Entry]) -> None:
-        """Count entries as recalled, for a caller that read with `recall=False` and then chose some."""
-        with enter(self, look=False) as access:
-            audit.record_recall(access, entries)
+    def recalled(self, entries: Sequence[Entry], excerpts: Collection[str] = ()) -> None:
+        """Count entries as recalled, for a caller that read with `recall=False` and then chose some.
 
-    def hints(self, message: str) -> builtins.list[Entry]:
-        """Notes that match a person's message strongly, and that this session has not seen."""
+        `excerpts` are the ids of those that it passed on only in part.
+        """
+        with enter(self, look=False) as access:
+            audit.record_recall(access, entries, [entry for entry in entries if entry.id not in excerpts])
+
+    def hints(self, message: str, *, record: bool = True) -> builtins.list[Entry]:
+        """Notes that match a person's message strongly, and that this session has not seen.
+
+        A host that may yet fail to pass them on turns `record` off, and calls `hinted` once it has.
+        """
         with enter(self) as access:
-            return hints.offer(access, message)
+            offered = hints.offer(access, message)
+            hints.record(access, [entry.id for entry in offered if record])
+            return offered
+
+    def hinted(self, ids: Sequence[str]) -> None:
+        with enter(self, look=False) as access:
+            hints.record(access, ids[: validation.MAX_RESULTS])
 
     def vanished(self, entry: Entry) -> builtins.list[str]:
         """The files of its workspace that an entry cites and that are gone."""
@@ -225,7 +256,7 @@ class Memory(Client):
 
     def budgets(self) -> builtins.list[model.Usage]:
         with enter(self) as access:
-            facts = access.ledger.entries.facts(access.view)
+            facts = access.ledger.entries.budgeted(access.view)
         return budgets.report(facts, self.config.budgets, apart=self._everywhere)
 
     def usage(self, track: Track, scope: Scope) -> model.Usage:
@@ -237,7 +268,7 @@ class Memory(Client):
             "id": entry.id,
             "title": entry.title,
             "text": entry.text,
-            "path": str(self.vault / entry.path),
+            "path": self._store.vault.shown(entry.path),
             "pinned": entry.pinned,
             "track": entry.track,
             "scope": entry.scope,
@@ -260,6 +291,11 @@ class Memory(Client):
         with enter(self) as access:
             return snapshot.give(access, inherit, max_bytes)
 
+    def snapshot_left_out(self) -> None:
+        """Record that the host gives this session no snapshot."""
+        with enter(self, look=False) as access:
+            snapshot.left_out(access)
+
     def snapshot_given(self, session: str) -> str | None:
         with enter(self, look=False) as access:
             return snapshot.given(access, session)
@@ -267,6 +303,11 @@ class Memory(Client):
     def session_caller(self, session: str) -> Caller | None:
         with enter(self, look=False) as access:
             return snapshot.session_caller(access, session)
+
+    def shares_with(self, directory: str) -> bool:
+        """Whether a directory is the caller's workspace, or is linked to it."""
+        with enter(self, look=False) as access:
+            return access.store.workspaces.resolve(directory).key in (access.view.workspaces or ())
 
     # The inbox
 
@@ -329,6 +370,16 @@ class Memory(Client):
             wanted, edits = access.narrowed(**filters), access.ledger.proposals.edits(inbox.reach(access))
             files = ((edit.plan.changes[0].entry, edit) for edit in edits)
             return {entry.id: edit for entry, edit in files if not filters or wanted.admits(entry)}
+
+    def missing(self) -> builtins.list[Entry]:
+        """The entries that are withheld because their files have gone."""
+        with enter(self, thorough=True) as access:
+            return access.missing()
+
+    def count_missing(self) -> int:
+        """As the last read found them."""
+        with enter(self, look=False) as access:
+            return access.ledger.entries.count_missing(access.view)
 
     def file_text(self, id: str) -> str:
         """An entry's file as it is now, approved or not."""

@@ -5,6 +5,11 @@ from wellkept.store.ledger.ledger import Ledger
 
 _SENTENCES = {
     "adopted": N_("A new ledger took in the files that it found in the vault, as they are. Files: {count}."),
+    "salvaged": N_(
+        "The ledger was damaged. Rows of its history that could be saved: {count}. "
+        "Files that are not known to be approved wait in the inbox."
+    ),
+    "archived": N_("Files moved to the archive outside wellkept: {count}. `wellkept log` names them."),
     "inbox-full": N_(
         "The inbox was full, and writes were turned away: {count}. `wellkept log` has their text."
     ),

@@ -127,15 +127,20 @@ def signature(status: os.stat_result) -> int:
     return hash((status.st_mtime_ns, 0 if sys.platform == "win32" else status.st_ctime_ns, status.st_size))
 
 
-def list_folder(folder: Path, wanted: Callable[[str], bool]) -> dict[str, int]:
-    """The signature of each wanted name. Through a descriptor, the kernel need not walk each path anew."""
+def list_folder(folder: Path, wanted: Callable[[str], bool]) -> tuple[dict[str, int], list[str]]:
+    """The signature of each wanted name, and the subfolders that are neither hidden nor links.
+
+    Through a descriptor, the kernel need not walk each path anew.
+    """
     flags = os.O_RDONLY | getattr(os, "O_DIRECTORY", 0)
     descriptor = os.open(folder, flags) if os.scandir in os.supports_fd else None
-    signatures = {}
+    signatures, subfolders = {}, []
     try:
         with os.scandir(str(folder) if descriptor is None else descriptor) as listing:
             for item in listing:
-                if wanted(item.name):
+                if item.is_dir(follow_symlinks=False):
+                    subfolders.append(item.name)
+                elif wanted(item.name):
                     try:
                         signatures[item.name] = signature(item.stat(follow_symlinks=False))
                     except FileNotFoundError:
@@ -143,4 +148,4 @@ def list_folder(folder: Path, wanted: Callable[[str], bool]) -> dict[str, int]:
     finally:
         if descriptor is not None:
             os.close(descriptor)
-    return signatures
+    return signatures, [name for name in subfolders if name[0] != "." and not is_link(folder / name)]

@@ -84,19 +84,21 @@ class Repository:
     """One user at a time: the caller holds the sync lock."""
 
     def __init__(self, vault: Path, remote: str, *, interactive: bool) -> None:
+        self._vault = vault
         self._folder = vault / ".git"
         self._scratch = vault / ".git-new"
         self._remote = remote
         self._interactive = interactive
         self._remote_branch = ""
+        self._listed: tuple[str | None, dict[str, Blob]] = None, {}
 
-    def prepare(self) -> None:
+    def prepare(self, *options: str) -> None:
         """Create the repository if need be, and clear away what a sync that died has left."""
         shutil.rmtree(self._scratch, ignore_errors=True)
         if not self._folder.exists():
             files.make_folder(self._folder.parent)
             # Bare, so that not even a git command typed in the vault writes to it.
-            self._run("init", "--bare", "--template=", str(self._scratch), git_folder=self._scratch)
+            self._run("init", "--bare", "--template=", *options, str(self._scratch), git_folder=self._scratch)
             self._run("symbolic-ref", "HEAD", _BRANCH, git_folder=self._scratch)
             files.replace(self._scratch, self._folder)
         patterns = ["refs/wellkept/**/*.lock", f"{_BRANCH}.lock"]
@@ -109,7 +111,7 @@ class Repository:
 
     def fetch(self) -> str | None:
         """The newest commit of the remote's default branch, or None if it has none."""
-        listed = self._network("ls-remote", "--symref", "--", self._remote, "HEAD", "refs/heads/*")
+        listed = self._greet()
         branches = re.findall(r"(?m)^\w+\trefs/heads/(.+)$", listed)
         default = re.findall(r"(?m)^ref: refs/heads/(.+)\tHEAD$", listed)
         if not branches:
@@ -119,6 +121,20 @@ class Repository:
         refspec = f"+refs/heads/{self._remote_branch}:{_FETCHED}head"
         self._network("fetch", "--quiet", "--no-tags", "--no-recurse-submodules", "--", self._remote, refspec)
         return self._resolve(f"{_FETCHED}head")
+
+    def _greet(self) -> str:
+        """List the remote's branches, and work from now on in a repository with the remote's kind of hash."""
+        with tempfile.TemporaryDirectory() as folder:
+            # An empty remote names its hash only in its greeting, which no git command prints.
+            (trace := Path(folder, "packets")).touch()
+            words = ("ls-remote", "--symref", "--", self._remote, "HEAD", "refs/heads/*")
+            listed = self._network(*words, trace=trace)
+            theirs = "sha256" if b"object-format=sha256" in trace.read_bytes() else "sha1"
+        ours = "sha256" if b"sha256" in self._run("rev-parse", "--show-object-format") else "sha1"
+        if ours != theirs:
+            self._folder = self._vault / ".git" / f"wellkept-{theirs}"
+            self.prepare(f"--object-format={theirs}")
+        return listed
 
     def push(self, commit: str) -> None:
         """Never forced: it fails if the remote has moved on."""
@@ -133,6 +149,8 @@ class Repository:
         return bool(head) and self._attempt("merge-base", "--is-ancestor", commit, head or "")[0] == 0
 
     def listing(self, commit: str | None) -> dict[str, Blob]:
+        if commit == self._listed[0]:
+            return self._listed[1]
         rows = self._run("ls-tree", "-r", "-l", "-z", "--full-tree", commit) if commit else b""
         listing = {}
         for row in rows.split(b"\0")[:-1]:
@@ -140,6 +158,7 @@ class Repository:
             mode, _kind, blob, size = about.decode().split()
             found = Blob(blob, int(size) if size.isdecimal() else 0, mode.startswith("100"))
             listing[path.decode("utf-8", "backslashreplace")] = found
+        self._listed = commit, listing
         return listing
 
     def read(self, blobs: Iterable[Blob]) -> dict[str, bytes]:
@@ -185,8 +204,8 @@ class Repository:
             shutil.rmtree(self._scratch, ignore_errors=True)
         return os.fsdecode(name).strip().removeprefix("refs/heads/")
 
-    def _network(self, *words: str) -> str:
-        status, output, complaint = self._attempt(*words, network=True)
+    def _network(self, *words: str, trace: Path | None = None) -> str:
+        status, output, complaint = self._attempt(*words, network=True, trace=trace)
         if status:
             message = _("The exchange with {remote} failed. No memory was lost. Git says: {cause}")
             raise failed(without_credentials(message.format(remote=self._remote, cause=complaint)))
@@ -203,7 +222,12 @@ class Repository:
         return output
 
     def _attempt(
-        self, *words: str, given: bytes = b"", git_folder: Path | None = None, network: bool = False
+        self,
+        *words: str,
+        given: bytes = b"",
+        git_folder: Path | None = None,
+        network: bool = False,
+        trace: Path | None = None,
     ) -> tuple[int, bytes, str]:
         """Exit status, output and complaint. It uses files, as a lingering ssh would hold a pipe open."""
         with (
@@ -214,7 +238,7 @@ class Repository:
             source.write(given)
             source.seek(0)
             sink = output if network else subprocess.PIPE
-            with self._start(words, git_folder, stdin=source, stdout=sink, stderr=errors) as git:
+            with self._start(words, git_folder, trace, stdin=source, stdout=sink, stderr=errors) as git:
                 try:
                     data = git.stdout.read(MAX_OUTPUT + 1) if git.stdout else b""
                     if len(data) > MAX_OUTPUT:
@@ -237,7 +261,7 @@ class Repository:
         git.kill()
 
     def _start(
-        self, words: Iterable[str], git_folder: Path | None, **streams: Any
+        self, words: Iterable[str], git_folder: Path | None, trace: Path | None, **streams: Any
     ) -> subprocess.Popen[bytes]:
         environment = {
             name: value
@@ -246,12 +270,13 @@ class Repository:
         }
         environment["GIT_ALLOW_PROTOCOL"] = "file:ssh:https:http:git"
         environment |= {} if self._interactive else _NO_PROMPTS
+        environment |= {"GIT_TRACE_PACKET": str(trace)} if trace else {}
         settings = [word for setting in _SETTINGS for word in ("-c", setting)]
         try:
             return subprocess.Popen(
                 ["git", f"--git-dir={git_folder or self._folder}", *settings, *words],
                 **streams,
-                cwd=self._folder.parent,
+                cwd=self._vault,
                 env=environment,
                 umask=0o077,
                 start_new_session=not self._interactive,  # with no terminal to open, ssh cannot ask on one

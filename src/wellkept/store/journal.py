@@ -11,7 +11,7 @@ from msgspec import Struct
 
 from wellkept.errors import WellkeptError
 from wellkept.locales import _
-from wellkept.model import Change, Progress
+from wellkept.model import Progress
 from wellkept.rules import names
 from wellkept.store import files
 from wellkept.store.ledger.file_states import UNSURE
@@ -29,19 +29,6 @@ class Step(Struct, frozen=True):
     @property
     def result(self) -> str | None:
         return None if self.content is None else names.digest(self.content)
-
-
-def steps_of(change: Change) -> list[Step]:
-    before, after = change.before, change.after
-    in_place = before and after and before.path == after.path
-    steps = []
-    if after:
-        expected = change.found or (before.digest if before and in_place else None)
-        steps.append(Step(after.path, change.content, expected))
-    # Where a person moved the file, it has left its old place already.
-    if before and not in_place and not change.found:
-        steps.append(Step(before.path, None, before.digest))
-    return steps
 
 
 class Journal:

@@ -1,9 +1,9 @@
 """One vault with its ledger, index and lock, opened and kept in working order."""
 
 import errno
-import os
 import threading
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -14,14 +14,14 @@ import msgspec
 from wellkept.config import Config, vault_path
 from wellkept.errors import WellkeptError
 from wellkept.locales import _
-from wellkept.model import Progress
-from wellkept.rules import names
-from wellkept.store import database, files
+from wellkept.model import Entry, Progress
+from wellkept.store import binding, database, files
+from wellkept.store.approvals import Approvals
 from wellkept.store.journal import Journal
 from wellkept.store.ledger import ledger
 from wellkept.store.ledger.ledger import Ledger
 from wellkept.store.ledger.migrations import migrate
-from wellkept.store.vault.vault import Vault, name_of
+from wellkept.store.vault.vault import ID_NAME, Vault
 from wellkept.store.vault.watcher import Watcher
 from wellkept.store.vault.workspaces import Workspaces
 
@@ -35,6 +35,7 @@ class Store:
     """Where it may not write, it works on a copy of the ledger in memory: reads need no second path."""
 
     ledger: Ledger
+    approvals: Approvals
     journal: Journal
     watcher: Watcher
 
@@ -46,16 +47,17 @@ class Store:
         self.progress = progress
         self.vault = Vault(vault_path(home, config), config)
         self.workspaces = Workspaces(self.vault, by_repository=config.workspace_identity == "repository")
-        self._vault_name = _vault_name(home, self.vault.root)
-        default = f"wellkept/{names.digest(self._vault_name)[:12]}/ledger.db"
-        self.ledger_path = home / Path(config.db_path or default).expanduser()
+        self._vault_name = binding.vault_name(home, self.vault.root)
+        self._place = binding.find(home, config, self.vault)
+        self.ledger_path = self._place.ledger
+        self.damaged_path = self.ledger_path.with_name(f"{self.ledger_path.name}.damaged")
         self.index_path = self.ledger_path.with_name(f"{self.ledger_path.name}.index")
         self._lock_path = self.ledger_path.with_name(f"{self.ledger_path.name}.lock")
         self.read_only = read_only
         self._threads = threading.RLock()
         self._opened = ExitStack()
         self._opened_as: object = None
-        self._closed = False
+        self._closed = self._is_same_vault = False
         self._index: Index | None = None
         self._lock: apsw.Connection | None = None
 
@@ -66,6 +68,7 @@ class Store:
             if self._closed:
                 raise WellkeptError("STORE_UNAVAILABLE", _("This Memory is closed."))
             try:
+                self.workspaces.refresh()
                 if not self._is_locked() and (self._opened_as is None or self._opened_as != self._identity()):
                     self._open()
                 self.ledger.require_known_format()
@@ -96,11 +99,30 @@ class Store:
     def require_vault(self) -> None:
         if not self.vault.is_present() and self.ledger.entries.any_stored():
             message = _(
-                "The vault {vault} is missing or empty. Nothing was deleted. Put it back or set vaultPath; "
-                "to start afresh, move the ledger {ledger} away."
+                "The vault {vault} is missing or empty. Nothing was deleted. Put it back, or set vaultPath. "
+                "If it is lost, `wellkept missing restore --all-workspaces` writes it again."
             )
-            message = message.format(vault=self.vault.root, ledger=self.ledger_path)
-            raise WellkeptError("VAULT_MISSING", message)
+            raise WellkeptError("VAULT_MISSING", message.format(vault=self.vault.root))
+
+    def create_vault(self) -> None:
+        """Give the vault its folder and its id, unless it has them. Needs the lock."""
+        if not (self.vault.root / ID_NAME).exists():
+            files.make_folder(self.vault.root)
+            binding.bind(self.ledger_path, self._vault_name, self.vault, create=True)
+
+    def earlier_approval(self) -> Callable[[Entry], bool]:
+        """Which files a new ledger may take as approved: all, if no ledger is known to have come before."""
+        if self.approvals.exists() and self._is_same_vault:
+            return self.approvals.test()
+        has_history = self.ledger.entries.any_stored()
+        return lambda _entry: not has_history
+
+    def set_ledger_aside(self) -> None:
+        """The next use starts a new ledger from what can be read of this one."""
+        with closing(database.open_lock(self._lock_path)) as lock, database.holding(lock):
+            for suffix in ("-wal", "-shm", ""):
+                part, target = Path(f"{self.ledger_path}{suffix}"), Path(f"{self.damaged_path}{suffix}")
+                files.replace(part, target) if part.exists() else target.unlink(missing_ok=True)
 
     def index(self) -> "Index":
         """The search index, brought up to date."""
@@ -118,6 +140,7 @@ class Store:
             self.journal.sweep()
             database.scrub(self.ledger.db, seconds)
             self.index().scrub()
+            self.approvals.rewrite(self.ledger.entries)
             self.ledger.set(SCRUB_DUE, None)
         return not self.ledger.setting(SCRUB_DUE)
 
@@ -141,6 +164,18 @@ class Store:
     def _open(self) -> None:
         self._opened_as = self._index = self._lock = None
         self._opened.close()
+        if self._place.left_for:
+            message = _(
+                "The vault that was at {vault} has moved to {other}. Set vaultPath to that. "
+                "To start another one here, create the folder {folder}."
+            )
+            places = {
+                "vault": self.vault.root,
+                "other": self._place.left_for,
+                "folder": self.vault.root / "global",
+            }
+            raise WellkeptError("VAULT_MISSING", message.format(**places))
+        self._is_same_vault = binding.is_same_vault(self.ledger_path, self.vault)
         identity = self._identity() if self.read_only else None
         if _has_content(self.ledger_path) and not self._lock_path.exists():
             ledger.refuse_foreign(self.ledger_path)
@@ -153,10 +188,12 @@ class Store:
             self.read_only = True
             self._open()
             return
+        self.approvals = Approvals(self.ledger_path, read_only=self.read_only)
         self.journal = Journal(self.ledger, self.vault)
         self.watcher = self._opened.enter_context(closing(Watcher(self.vault, self.ledger.file_states)))
         if not self.read_only:
             self._finish_interrupted()
+            self._write_side_files()
         self._opened_as = identity or self._identity()
 
     def _finish_interrupted(self) -> None:
@@ -164,40 +201,76 @@ class Store:
         with suppress(OSError, WellkeptError):
             if self.ledger.setting(SCRUB_DUE):
                 self.scrub(seconds=0.1)
-            elif self.journal.is_unfinished() or files.leftovers(self.vault.root):
+            if self.journal.is_unfinished() or self._leftovers():
                 with self.locked():
-                    self.journal.sweep()
+                    for temp in self._leftovers():
+                        temp.unlink(missing_ok=True)
+
+    def _leftovers(self) -> list[Path]:
+        return files.leftovers(self.vault.root) + files.leftovers(self.ledger_path.parent)
+
+    def _write_side_files(self) -> None:
+        """A vault that cannot be written does without them."""
+        with suppress(OSError, WellkeptError):
+            is_listed = self.approvals.exists() or not self.ledger.setting("adopted")
+            is_bound = binding.is_bound(self.ledger_path, self._vault_name, self.vault)
+            if not (is_listed and is_bound and self.workspaces.new_list() is None):
+                with self.locked():
+                    if not is_listed:
+                        self.approvals.rewrite(self.ledger.entries)
+                    binding.bind(self.ledger_path, self._vault_name, self.vault)
+                    self.workspaces.write_list()
 
     def _connect(self) -> apsw.Connection:
         self._lock = self._opened.enter_context(closing(database.open_lock(self._lock_path)))
         if not _has_content(self.ledger_path):
             with database.holding(self._lock):
                 if not _has_content(self.ledger_path):
-                    ledger.create(self.ledger_path, self._vault_name)
+                    with closing(self._first_state()) as first:
+                        ledger.create(self.ledger_path, first)
+                    self._retire_damaged()
         db = self._opened.enter_context(closing(database.connect(self.ledger_path)))
         if db.readonly("main"):
             raise apsw.ReadOnlyError
-        ledger.check(db, self.ledger_path, self._vault_name)
+        ledger.check(db, self.ledger_path, None if self._place.has_moved else self._vault_name)
         database.use_wal(db)
         migrate(db)
+        if self._place.has_moved:
+            Ledger(db).set("vault", self._vault_name)
+            self._place = binding.Place(self.ledger_path)
         return db
 
     def _copy(self) -> apsw.Connection:
-        copy = self._opened.enter_context(closing(ledger.blank(self._vault_name)))
-        if _has_content(self.ledger_path):
-            with closing(database.connect(self.ledger_path, read_only=True)) as db:
-                ledger.check(db, self.ledger_path, self._vault_name)
-                with copy.backup("main", db, "main") as backup:
-                    backup.step()
-            migrate(copy)
-        return copy
+        if not _has_content(self.ledger_path):
+            return self._opened.enter_context(closing(self._first_state()))
+        name = None if self._place.has_moved else self._vault_name
+        return self._opened.enter_context(closing(ledger.in_memory(self.ledger_path, name)))
+
+    def _first_state(self) -> apsw.Connection:
+        """What a new ledger starts from: the original's for a copied vault, or a damaged one's remains."""
+        if self._place.copy_of and _has_content(self._place.copy_of):
+            db = ledger.in_memory(self._place.copy_of, None)
+            Ledger(db).set("vault", self._vault_name)
+            return db
+        db = ledger.blank(self._vault_name)
+        if self.damaged_path.exists():
+            from wellkept.store.ledger.salvage import salvage
+
+            Ledger(db).set("notice:salvaged", salvage(self.damaged_path, Ledger(db)))
+        return db
+
+    def _retire_damaged(self) -> None:
+        """It is kept under a dated name, so that no later ledger starts from it."""
+        stamp = time.strftime("%Y%m%d-%H%M%S")
+        for suffix in ("", "-wal", "-shm"):
+            if (part := Path(f"{self.damaged_path}{suffix}")).exists():
+                files.replace(part, Path(f"{self.damaged_path}-{stamp}{suffix}"))
 
     def _explain(self, error: Exception) -> WellkeptError:
         if isinstance(error, apsw.CorruptError | apsw.NotADBError | apsw.SQLError | msgspec.DecodeError):
             message = _(
                 "The ledger {path} is damaged ({cause}). Your memories are safe in {vault}. "
-                "Close your hosts and move the ledger away, and wellkept starts a new one from those files; "
-                "only history and the inbox are lost."
+                "Close your hosts and run `wellkept repair`, which saves what it can of history and inbox."
             )
             message = message.format(path=self.ledger_path, cause=error, vault=self.vault.root)
             return WellkeptError("STORE_CORRUPT", message)
@@ -210,14 +283,6 @@ class Store:
         return WellkeptError("STORE_UNAVAILABLE", message.format(path=self.home, cause=error))
 
 
-def _vault_name(home: Path, vault: Path) -> str:
-    """Relative if it lies in the home, so that a home can be moved or copied with its history."""
-    for outer, inner in ((home, Path(os.path.normpath(vault))), (home.resolve(), vault.resolve())):
-        if inner.is_relative_to(outer):
-            return name_of(inner.relative_to(outer).as_posix())
-    return name_of(vault.resolve().as_posix())
-
-
 def _is_denial(error: Exception) -> bool:
     is_refusal = isinstance(error, PermissionError | apsw.ReadOnlyError)
     return is_refusal or getattr(error, "errno", 0) == errno.EROFS
@@ -227,5 +292,7 @@ def _has_content(path: Path) -> bool:
     return path.exists() and path.stat().st_size > 0
 
 
-def _stamp(path: Path) -> int | None:
-    return files.signature(path.stat()) if path.exists() else None
+def _stamp(path: Path) -> object:
+    """Not the change time: SQLite sets the owner of its side files whenever root opens a database."""
+    status = path.stat() if path.exists() else None
+    return status and (status.st_ino, status.st_mtime_ns, status.st_size)

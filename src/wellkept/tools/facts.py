@@ -88,7 +88,8 @@ def _matches(
     memory: Memory, entries: Sequence[Entry], total: int, query: str, room: int
 ) -> tuple[dict[str, Any], str]:
     items = results.page(entries, lambda entry: _match(memory, entry, query), room)
-    memory.recalled([item.entry for item in items])
+    excerpts = {item.entry.id for item in items if "excerpt" in item.value}
+    memory.recalled([item.entry for item in items], excerpts)
     truncated = len(items) < total
     if not items:
         heading = _("No memory matches.")

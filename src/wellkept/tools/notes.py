@@ -1,5 +1,6 @@
 """The five `memory_*` tools that dsh-memory-lite has, with its results, and hints about notes."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from wellkept.locales import _
@@ -94,9 +95,8 @@ def list_titles(memory: Memory, call: List) -> Result:
     return Result(value, "\n".join(lines) or nothing.format(total=found.total))
 
 
-def hint(memory: Memory, said: str) -> str:
+def hint(entries: Sequence[Entry]) -> str:
     """Points the model to notes that match what the person has just said. Empty if there are none."""
-    entries = memory.hints(said) if said.strip() else []
     if not entries:
         return ""
     heading = _(

@@ -34,8 +34,12 @@ _RELATIONS = {
 
 def _kind(change: Change) -> str:
     before, after = change.before, change.after
-    if after is None or after.archived:
-        return "archive" if after else "remove"
+    if after is None or after.missing:
+        return "remove"
+    if before and before.missing:
+        return "restore"
+    if after.archived:
+        return "archive"
     if before is None:
         return "add"
     if before.archived:
@@ -71,17 +75,21 @@ def summary(proposal: Proposal, *, folder: bool = False) -> Line:
     return gist(proposal, folder=folder).line()
 
 
-def gist(proposal: Proposal, *, folder: bool = False) -> Gist:
+def gist(proposal: Proposal, *, folder: bool = False, with_text: bool = True) -> Gist:
     changes, main = proposal.plan.changes, _main(proposal)
     source = one_line(proposal.plan.caller.source)
-    about = [place(main.entry, folder=folder), source, age(proposal.created_at)]
+    about = [
+        place(main.entry if with_text else replace(main.entry, preset=""), folder=folder),
+        source,
+        age(proposal.created_at),
+    ]
     if len(changes) > 1:
         about.append(_("entries: {count}").format(count=len(changes)))
     if proposal.is_outdated:
         about.append(_("out of date"))
     if proposal.variants:
         about.append(_("variants: {count}").format(count=len(proposal.variants)))
-    what = f"{_(_WORDS[_kind(main)][1])}: {label(main.entry)}"
+    what = _(_WORDS[_kind(main)][1]) + (f": {label(main.entry)}" if with_text else "")
     return Gist(id=proposal.id[:8], text=what, about=" · ".join(about))
 
 

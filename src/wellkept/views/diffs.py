@@ -17,7 +17,10 @@ def diff(change: Change, *, context: int | None = None) -> list[Line]:
 
     All of both texts is shown, unless `context` limits the unchanged lines around each difference.
     """
-    before, after = (side if side and not side.archived else None for side in (change.before, change.after))
+    before, after = (
+        side if side and not (side.archived or side.missing) else None
+        for side in (change.before, change.after)
+    )
     if before is None and after is None:
         after = change.entry
     old_fields, new_fields = _fields(before, after), _fields(after, before)
@@ -51,6 +54,7 @@ def _front_matter(entry: Entry) -> dict[str, str]:
         "scope": entry.scope,
         "projectPath": entry.project_path,
         "agent": entry.preset,
+        "source": entry.source,
     }
 
 

@@ -20,6 +20,9 @@ _OUTCOMES = {
     "applied": N_("applied"),
     "done": N_("done"),
     "shown": N_("shown to the model"),
+    "returned": N_("given to a program"),
+    "nothing-found": N_("nothing found"),
+    "left-out": N_("the host left it out of the prompt"),
     "queued": N_("put in the inbox"),
     "lifted": N_("back in the inbox"),
     "dismissed": N_("dismissed"),
@@ -58,6 +61,8 @@ def changed(row: LogRow) -> list[Line]:
 
 def _who(event: Event) -> str:
     asker = _("by you through {source}") if event.actor == "person" else _("by an agent through {source}")
+    if event.outcome == "returned":
+        asker = _("through {source}")
     if event.source == "editor":
         asker = _("outside wellkept")
     if event.edited:

@@ -21,6 +21,19 @@ _WAITING: dict[Place, str] = {
         " Run `wellkept review --all-workspaces`, or type /memory review."
     ),
 }
+_MISSING: dict[Place, str] = {
+    "terminal": N_(
+        "Entries whose files are missing, and which no model gets: {count}. `wellkept missing` lists them; "
+        "then run `wellkept missing restore`, or `wellkept missing confirm` if you meant to delete them."
+    ),
+    "elsewhere": N_("Missing in other workspaces: {count}. Run `wellkept missing --all-workspaces`."),
+    "command": N_("Entries whose files are missing, and which no model gets: {count}. Type /memory missing."),
+}
+
+
+def missing(count: int, place: Place) -> list[str]:
+    """The sentence that says how to settle missing files from there, if there are any."""
+    return [_(_MISSING[place]).format(count=count)] if count else []
 
 
 def waiting(count: int, place: Place) -> list[str]:
@@ -44,6 +57,9 @@ def reminders(memory: Memory, *, inbox_shown: bool = False) -> Iterator[str]:
     try:
         yield from memory.notices()
         yield from warnings(memory)
+        gone = memory.count_missing()
+        yield from missing(gone, "terminal")
+        yield from missing(memory.everywhere().count_missing() - gone, "elsewhere")
         here = memory.waiting(look=False)
         yield from waiting(0 if inbox_shown else here, "terminal")
         yield from waiting(memory.everywhere().waiting(look=False) - here, "elsewhere")

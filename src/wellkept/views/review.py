@@ -6,7 +6,7 @@ from typing import Literal, Protocol
 from msgspec import Struct
 
 from wellkept.errors import WellkeptError
-from wellkept.model import Edit, Proposal, Refused, Stored
+from wellkept.model import Edit, Entry, Proposal, Refused, Stored
 from wellkept.service.memory import Memory
 
 
@@ -26,7 +26,7 @@ class Reviewer(Protocol):
     def choose(self, proposal: Proposal, choices: list[str]) -> str:
         """One of approve, edit, dismiss, skip, all and quit, or the id of a variant to approve instead."""
 
-    def edit(self, text: str, approve: Callable[[str], Stored]) -> Stored | None:
+    def edit(self, entry: Entry, approve: Callable[[str], Stored]) -> Stored | None:
         """Have the person change a text, for `approve`, which raises if it is refused. None if they don't."""
 
     def report(self, decision: Decision) -> None: ...
@@ -96,7 +96,7 @@ def _edit(memory: Memory, reviewer: Reviewer, proposal: Proposal) -> Decision:
 
     assert proposal.plan.new_text
     try:
-        stored = reviewer.edit(proposal.plan.new_text.entry.text, approve)
+        stored = reviewer.edit(proposal.plan.new_text.entry, approve)
     except WellkeptError as error:
         return Decision(proposal.id, "failed", error=error)
     return Decision(proposal.id, "approved" if stored else "skipped", stored)

@@ -12,7 +12,7 @@ watchdog.SPIN_SECONDS, watchdog.STALL_SECONDS = 3, 6
 real_hints = Memory.hints
 
 
-def hints(memory, message):
+def hints(memory, message, **options):
     with memory._store.use():
         while message == "loop":
             continue
@@ -22,7 +22,7 @@ def hints(memory, message):
             threading.Event().wait()
         while message == "progress" and time.process_time() < 2 * watchdog.SPIN_SECONDS:
             memory._store.progress("Indexing", 1, 2)
-    return real_hints(memory, message)
+    return real_hints(memory, message, **options)
 
 
 Memory.hints = hints

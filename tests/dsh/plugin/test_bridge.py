@@ -10,9 +10,7 @@ from pathlib import Path
 import pytest
 
 from tests.dsh.plugin.driving import owner
-from wellkept.config import Config
 from wellkept.hosts.dsh.bridge.rpc import MAX_LINE
-from wellkept.hosts.guard import Guard
 
 COMMAND = [sys.executable, "-m", "wellkept", "bridge"]
 PIPES = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
@@ -171,7 +169,18 @@ def test_calls_of_any_shape_get_an_answer_that_is_no_internal_error(plugin, work
     junk += [{"track": "user", "scope": "workspace", "text": "x"}, [{"role": 1}], {"view": "entries"}]
     fields = ["name", "arguments", "path", "directory", "messages", "summary", "input", "query", "action"]
     fields += ["asked", "answer"]
-    methods = ["hello", "open", "snapshot", "hints", "tool", "guard", "compacted", "news", "command", "panel"]
+    methods = [
+        "hello",
+        "open",
+        "snapshot",
+        "hints",
+        "tool",
+        "hinted",
+        "compacted",
+        "news",
+        "command",
+        "panel",
+    ]
     methods += ["service", "nonsense"]
     plugin.call("hello", {"config": {"writePolicy": "auto"}})
     for _call in range(600):
@@ -179,28 +188,3 @@ def test_calls_of_any_shape_get_an_answer_that_is_no_internal_error(plugin, work
         params["session"] = seeded.choice([{"id": "s1", "cwd": str(workspace)}] * 20 + junk)
         method = seeded.choice(methods)
         assert plugin.call(method, params).get("error", {}).get("code") in (None, -32000), (method, params)
-
-
-def test_the_guard_follows_links_and_settings_and_spares_neighbours(home, workspace):
-    config = Config(vault_path=str(workspace / "notes"), db_path="state/ledger.db")
-    (workspace / "notes/global").mkdir(parents=True)
-    (workspace / "link").symlink_to(workspace / "notes/global")
-    (home / "state").mkdir(parents=True)
-    (home / "state/ledger.db-wal").touch()
-
-    ours = ["notes", "notes/new.md", "src/../notes/a", "link/a", "link/../a", "~/.dsh/wellkept/config.yml"]
-    ours += [str(home / "state/ledger.db"), str(home / "state/ledger.db-wal")]
-    others = [None, "notes.md", "notes-old/a", str(home / "state/other.db"), "a\0b", "x" * 5000]
-    guard = Guard(home, config, str(workspace))
-    assert [path for path in ours + others if guard.refusal(path)] == ours
-    assert Guard(home, config, str(workspace / "link")).refusal(None)
-
-    assert [path for path in (None, "..", "src") if guard.encloses(path)] == [None, ".."]
-    found = [
-        "notes/global/a.md",
-        str(home / "state/ledger.db-wal"),
-        "notes.md",
-        "src/notes",
-        str(home / "state/a"),
-    ]
-    assert guard.ours_among(found) == found[:2]

@@ -1,4 +1,4 @@
-"""`wellkept doctor`."""
+"""`doctor` and `repair`."""
 
 from collections.abc import Iterator
 
@@ -11,6 +11,7 @@ from wellkept.hosts.known import HOSTS
 from wellkept.locales import N_, _
 from wellkept.service.doctor.checks import check_store
 from wellkept.service.doctor.findings import Finding, action, fine
+from wellkept.service.repair import set_damaged_ledger_aside
 from wellkept.views.lines import Line, Span
 
 _MARKS: dict[str, Span] = {"ok": Span("✓", "added"), "note": Span("·", "id"), "action": Span("✗", "removed")}
@@ -53,3 +54,20 @@ def _lines(finding: Finding) -> Iterator[Line]:
     yield from ([Span(f"  {line}")] for line in rest)
     if finding.mend:
         yield [Span(f"  → {finding.mend}", "heading")]
+
+
+@command(
+    examples=["wellkept repair"],
+    details=N_(
+        "Close your hosts first. The damaged file is kept beside the new one. No entry's file is changed,\n"
+        "and one that is not known to be approved waits in the inbox. A sound ledger is left alone."
+    ),
+)
+def repair_command(terminal: Terminal, args: Args) -> None:
+    terminal.require_person()
+    repaired = set_damaged_ledger_aside(terminal.home, terminal.config, owner(terminal.workspace, "cli"))
+    count = terminal.memory.everywhere().list(limit=1).total
+    sentence = (
+        _("There is a new ledger. Entries: {count}.") if repaired else _("The ledger's history is intact.")
+    )
+    terminal.result({"repaired": repaired, "entries": count}, sentence.format(count=count))

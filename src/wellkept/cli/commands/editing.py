@@ -10,13 +10,17 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TypeVar
 
-from wellkept.cli.commands.writing import print_written
+from wellkept.cli.commands.writing import NOT_SECRET, offering_to_overrule, print_written
 from wellkept.cli.options import ENTRY, decoded
 from wellkept.cli.parsing import Args, command
 from wellkept.cli.terminal import Terminal
+from wellkept.config import drafts_folder
 from wellkept.errors import WellkeptError
 from wellkept.locales import N_, _
+from wellkept.model import Stored
+from wellkept.rules.names import draft_prefix
 from wellkept.rules.operations import Rewrite
+from wellkept.service.host_files import make_folder
 from wellkept.views.changes import mendable
 
 T = TypeVar("T")
@@ -24,6 +28,7 @@ T = TypeVar("T")
 
 @command(
     ENTRY,
+    NOT_SECRET,
     details=N_(
         "Opens a copy of the entry's file in $VISUAL or $EDITOR and applies it when the\n"
         "editor closes. If the change is refused, your text is kept and its path is shown."
@@ -33,20 +38,27 @@ T = TypeVar("T")
 def edit_command(terminal: Terminal, args: Args) -> None:
     terminal.require_person()
     memory = terminal.memory
-    opened = memory.file_text(args.id)
-    written = edit_text(terminal, opened, lambda content: memory.write(Rewrite(args.id, content, opened)))
+    entry, opened = memory.get(args.id), memory.file_text(args.id)
+
+    def rewrite(content: str) -> Stored:
+        with offering_to_overrule(terminal):
+            return memory.write(Rewrite(entry.id, content, opened, args.not_secret))
+
+    # Overruling the screen is a change by itself, as for a file that was edited by hand and then refused.
+    written = edit_text(terminal, entry.id, opened, rewrite) or (args.not_secret and rewrite(opened))
     if written:
         print_written(terminal, written)
     else:
-        terminal.result(memory.record(memory.get(args.id)), _("You changed nothing."))
+        terminal.result(memory.record(entry), _("You changed nothing."))
 
 
-def edit_text(terminal: Terminal, text: str, use: Callable[[str], T]) -> T | None:
+def edit_text(terminal: Terminal, entry_id: str, text: str, use: Callable[[str], T]) -> T | None:
     """Let the person change a text, then `use` it. Whatever goes wrong, what they typed stays on disk.
 
     Leaving the editor with no change is no consent to the text, and gives None.
     """
-    folder = Path(tempfile.mkdtemp(prefix="wellkept-"))
+    make_folder(drafts := drafts_folder(terminal.home))
+    folder = Path(tempfile.mkdtemp(prefix=draft_prefix(entry_id), dir=drafts))
     draft, original = folder / "entry.md", text.encode("utf-8")
     draft.write_bytes(original)
     try:

@@ -10,7 +10,7 @@ from wellkept.locales import N_, _
 from wellkept.rules.operations import Undo
 from wellkept.service.memory import Memory
 from wellkept.views import log
-from wellkept.views.changes import change_record, outcome
+from wellkept.views.changes import MAX_LISTED, change_record, outcome
 from wellkept.views.entries import label
 
 LOG_ROWS = 30
@@ -89,7 +89,9 @@ def _purge_question(memory: Memory, id: str) -> str:
 def _sessions_shown(sessions: Sequence[str]) -> str:
     if not sessions:
         return _("No session has been shown it.")
-    return _("Shown to these sessions: {sessions}").format(sessions=", ".join(sessions))
+    sentence = _("Shown to these sessions: {sessions}").format(sessions=", ".join(sessions[:MAX_LISTED]))
+    more = _("More of these: {count}. `--json` lists them all.").format(count=len(sessions) - MAX_LISTED)
+    return f"{sentence}\n{more}" if sessions[MAX_LISTED:] else sentence
 
 
 @command(

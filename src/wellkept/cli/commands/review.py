@@ -8,7 +8,7 @@ from wellkept.cli.options import ALL_WORKSPACES, reach
 from wellkept.cli.parsing import Args, command
 from wellkept.cli.terminal import Terminal
 from wellkept.locales import N_, _
-from wellkept.model import Proposal, Stored
+from wellkept.model import Entry, Proposal, Stored
 from wellkept.service.memory import Memory
 from wellkept.views import changes
 from wellkept.views.lines import Line, Span
@@ -75,8 +75,8 @@ class _Prompts:
         self._terminal.note("")
         return "quit"
 
-    def edit(self, text: str, approve: Callable[[str], Stored]) -> Stored | None:
-        return edit_text(self._terminal, f"{text}\n", approve)
+    def edit(self, entry: Entry, approve: Callable[[str], Stored]) -> Stored | None:
+        return edit_text(self._terminal, entry.id, f"{entry.text}\n", approve)
 
     def report(self, decision: Decision) -> None:
         report(self._terminal, decision)

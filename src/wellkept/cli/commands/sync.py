@@ -48,7 +48,17 @@ def _failure(report: Report) -> WellkeptError | None:
 
 
 def _record(terminal: Terminal, report: Report) -> dict[str, Any]:
-    plain = ("remote", "sent", "incoming", "outcome", "change", "dismissed", "problems", "elsewhere")
+    plain = (
+        "remote",
+        "sent",
+        "incoming",
+        "outcome",
+        "change",
+        "dismissed",
+        "problems",
+        "unsent",
+        "elsewhere",
+    )
     return {name: getattr(report, name) for name in plain} | {
         "refusedBy": report.refused_by,
         "conflicts": [terminal.memory.record(entry) for entry in report.conflicts],
@@ -76,6 +86,7 @@ def _sentences(report: Report) -> Iterator[str]:
         [conflict.format(entry=label(entry)) for entry in report.conflicts],
         [unpinned.format(entry=label(entry)) for entry in report.unpinned],
         [_("Left on the remote: {problem}").format(problem=one_line(str(each))) for each in report.problems],
+        [_("Not sent: {problem}").format(problem=one_line(str(each))) for each in report.unsent],
         [foreign.format(path=one_line(path), link=link_command(path)) for path in report.elsewhere],
     ):
         yield from sentences[:MAX_LISTED]

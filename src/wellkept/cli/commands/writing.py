@@ -1,9 +1,13 @@
 """Commands that change entries. A person's command is its own consent."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 from wellkept.cli.options import ENTRY, given_text, scope, track
 from wellkept.cli.parsing import Args, argument, command
 from wellkept.cli.terminal import Terminal
-from wellkept.locales import N_
+from wellkept.errors import WellkeptError
+from wellkept.locales import N_, _
 from wellkept.model import CONFIDENCES, Draft, Stored
 from wellkept.rules.operations import Add, Consolidate, Forget, Operation, Restore, Update
 from wellkept.views.changes import outcome
@@ -14,6 +18,21 @@ TAGS = argument("--tag", action="append", default=[], help=N_("a tag; repeat it 
 CONFIDENCE = argument(
     "--confidence", choices=CONFIDENCES, default="medium", metavar="C", help=N_("low, medium or high")
 )
+NOT_SECRET = argument(
+    "--not-secret", action="store_true", help=N_("store this text though it looks like it holds a secret")
+)
+
+
+@contextmanager
+def offering_to_overrule(terminal: Terminal) -> Iterator[None]:
+    """Only a person is told that the secret screen can be overruled, for only they can do it."""
+    try:
+        yield
+    except WellkeptError as error:
+        if error.code != "SECRET_DETECTED" or terminal.shell_of:
+            raise
+        advice = _("If it is no secret, run the command with --not-secret.")
+        raise WellkeptError(error.code, f"{error.message} {advice}", **error.details) from None
 
 
 def apply(terminal: Terminal, operation: Operation) -> None:
@@ -32,13 +51,14 @@ def print_written(terminal: Terminal, written: Stored) -> None:
     SCOPE,
     TAGS,
     CONFIDENCE,
+    NOT_SECRET,
     examples=[
         "wellkept add 'Answer in British English' --scope global",
         "wellkept add 'Tests run with make test' --track agent --tag testing",
     ],
 )
 def add_command(terminal: Terminal, args: Args) -> None:
-    apply(terminal, Add(_draft(terminal, args, pinned=True)))
+    _store(terminal, args, pinned=True)
 
 
 @command(
@@ -48,17 +68,20 @@ def add_command(terminal: Terminal, args: Args) -> None:
     SCOPE,
     TAGS,
     CONFIDENCE,
+    NOT_SECRET,
     examples=[
         "wellkept save --title Backups 'The database is copied every night.'",
         "wellkept save --title 'Design notes' - < notes.md",
     ],
 )
 def save_command(terminal: Terminal, args: Args) -> None:
-    apply(terminal, Add(_draft(terminal, args, pinned=False, title=args.title)))
+    _store(terminal, args, pinned=False, title=args.title)
 
 
-def _draft(terminal: Terminal, args: Args, *, pinned: bool, title: str = "") -> Draft:
-    return Draft(
+def _store(terminal: Terminal, args: Args, *, pinned: bool, title: str = "") -> None:
+    if args.not_secret:
+        terminal.require_person()
+    draft = Draft(
         text=given_text(terminal, args.text),
         title=title,
         pinned=pinned,
@@ -66,7 +89,10 @@ def _draft(terminal: Terminal, args: Args, *, pinned: bool, title: str = "") -> 
         scope=args.scope,
         tags=tuple(args.tag),
         confidence=args.confidence,
+        not_secret=args.not_secret,
     )
+    with offering_to_overrule(terminal):
+        apply(terminal, Add(draft))
 
 
 @command(

@@ -1,13 +1,15 @@
 """`/memory`, with dsh-memento's grammar. What the person types is their consent.
 
 DSH shows the answer on one collapsed line, logs it and may upload it. So each item starts with a bullet,
-and nothing here reaches beyond the session's own workspace.
+nothing here reaches beyond the session's own workspace, and only approved text is shown.
 """
 
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from difflib import get_close_matches
 from typing import Any
+
+from msgspec.structs import replace
 
 from wellkept.errors import WellkeptError
 from wellkept.hosts.dsh.review_cards import Ask, review
@@ -49,11 +51,17 @@ def _answer(memory: Memory, verb: str, rest: str, ask: Ask) -> str:
     if function is None:
         return review(memory, ask)
     text = function(memory, rest)
-    return text if verb == "proposals" and not rest else _with_waiting(memory, text)
+    return _with_waiting(memory, text, "" if rest else verb)
 
 
-def _with_waiting(memory: Memory, text: str) -> str:
-    return _bullets(text, reminders.waiting(memory.waiting(), "command"))
+def _with_waiting(memory: Memory, text: str, listed: str = "") -> str:
+    """What needs the person follows every answer, but the one that has just listed it."""
+    waiting, missing = memory.waiting(), memory.count_missing()
+    return _bullets(
+        text,
+        reminders.waiting(0 if listed == "proposals" else waiting, "command")
+        + reminders.missing(0 if listed == "missing" else missing, "command"),
+    )
 
 
 def _list(memory: Memory, _rest: str) -> str:
@@ -70,7 +78,11 @@ def _page(memory: Memory, page: Page) -> str:
     if not page.entries:
         return _("No entries.")
     heading = _("Entries: {total}") if page.total == len(page.entries) else _("Shown: {count} of {total}")
-    items = (" ".join(map(plain, entries.item(shown))) for shown in entries.as_shown(memory, page.entries))
+    approved = (
+        replace(one, entry=one.approved or one.entry, vanished=() if one.waiting else one.vanished)
+        for one in entries.as_shown(memory, page.entries)
+    )
+    items = (" ".join(map(plain, entries.item(shown))) for shown in approved)
     return _bullets(heading.format(count=len(page.entries), total=page.total), items)
 
 
@@ -112,7 +124,8 @@ def _proposals(memory: Memory, rest: str) -> str:
         case []:
             waiting = memory.inbox()
             [heading] = reminders.waiting(len(waiting), "command") or [_("Nothing is waiting.")]
-            return _lines(heading, map(changes.summary, waiting[: memory.config.command_list_limit]))
+            listed = waiting[: memory.config.command_list_limit]
+            return _lines(heading, (changes.gist(each, with_text=False).line() for each in listed))
         case ["approve", id]:
             return _written(memory, memory.approve(id))
         case ["dismiss", id]:
@@ -121,12 +134,31 @@ def _proposals(memory: Memory, rest: str) -> str:
     raise _misused("proposals")
 
 
+def _missing(memory: Memory, rest: str) -> str:
+    nothing = _("No file is missing here.")
+    match rest.split():
+        case []:
+            missing = memory.missing()
+            heading = _(
+                "Missing: {count}. Type /memory missing restore, or confirm if you meant to delete them."
+            )
+            items = (
+                entries.item(entries.Shown(each))[0] for each in missing[: memory.config.command_list_limit]
+            )
+            return _lines(heading.format(count=len(missing)), items) if missing else nothing
+        case ["restore" | "confirm" as verb, *ids]:
+            stored = (memory.recover if verb == "restore" else memory.confirm_deleted)(ids or None)
+            return _written(memory, stored) if stored.changes else nothing
+    raise _misused("missing")
+
+
 def _budgets(memory: Memory, _rest: str) -> str:
     return _bullets(_("Characters of facts, used and allowed:"), map(entries.budget, memory.budgets()))
 
 
 def _audit(memory: Memory, _rest: str) -> str:
-    rows = memory.log(limit=memory.config.command_audit_limit)
+    latest = memory.log(limit=memory.config.command_audit_limit)
+    rows = [row if row.event.outcome == "applied" else replace(row, change=None) for row in latest]
     return _lines(_("Latest first:"), map(log.summary, rows)) if rows else _("Nothing has happened yet.")
 
 
@@ -167,6 +199,11 @@ GRAMMAR: dict[str, tuple[Callable[[Memory, str], str] | None, str, str]] = {
     "consolidate": (_consolidate, "[flags] <word>... => <text>", N_("Merge several facts into one")),
     "proposals": (_proposals, "[approve <id> | dismiss <id>]", N_("List the waiting changes, or decide one")),
     "review": (None, "", N_("Go through the waiting changes one by one")),
+    "missing": (
+        _missing,
+        "[restore | confirm] [<id>...]",
+        N_("List entries whose files have gone; restore them or confirm"),
+    ),
     "undo": (_undo, "[<change>]", N_("Revert a change")),
     "budgets": (_budgets, "", N_("Show how much room is left for facts")),
     "audit": (_audit, "", N_("Show what changed, who asked and who approved")),

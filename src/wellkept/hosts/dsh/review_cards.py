@@ -7,7 +7,7 @@ from typing import Any
 
 from wellkept.errors import WellkeptError
 from wellkept.locales import _
-from wellkept.model import Proposal, Stored
+from wellkept.model import Entry, Proposal, Stored
 from wellkept.service.memory import Memory
 from wellkept.views import changes
 from wellkept.views import review as loop
@@ -63,8 +63,9 @@ class _Cards:
         selected = answer.get("selected") or []
         return options.get(selected[0], "skip") if len(selected) == 1 else "skip"
 
-    def edit(self, text: str, approve: Callable[[str], Stored]) -> Stored | None:
+    def edit(self, entry: Entry, approve: Callable[[str], Stored]) -> Stored | None:
         """A text that is refused comes back on the next card, so that it need not be typed again."""
+        text = entry.text
         card = {**self._card, "header": _("Edit"), "question": _("Type the text to store instead of this.")}
         while answer := self._answer_to({**card, "detail": _fenced([[Span(text)]], "text")}):
             if not (text := answer.get("custom") or ""):

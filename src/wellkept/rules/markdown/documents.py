@@ -6,19 +6,28 @@ from collections.abc import Mapping
 from msgspec.structs import replace
 
 from wellkept.locales import _
-from wellkept.model import CONFIDENCES, GLOBAL, TRACKS, Entry, Track
+from wellkept.model import CONFIDENCES, GLOBAL, SCOPES, TRACKS, Entry, Scope, Track
 from wellkept.rules import names
 from wellkept.rules.markdown import front_matter
+from wellkept.rules.markdown.formatting import says_the_same
 from wellkept.rules.markdown.front_matter import Document, Unreadable, Value
 from wellkept.rules.text import first_line, tidy
 from wellkept.rules.times import iso, parse_time
 
+OVERRULED = "screenOverruled"
+_SCOPES: dict[str, Scope | None] = {"global": "user-global", "project": "workspace", "": None}
+_SCOPES |= {scope: scope for scope in SCOPES}
 _FLAGS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False, "": False}
 
 
 def render(entry: Entry) -> str:
-    """A new file for an entry, with dsh-memory-lite's keys in its order."""
-    fields: dict[str, Value | None] = {
+    """A new file for an entry."""
+    return front_matter.compose(_fields_of(entry), entry.text)
+
+
+def _fields_of(entry: Entry) -> dict[str, Value | None]:
+    """dsh-memory-lite's keys come first, in its order."""
+    return {
         "archivedAt": None if entry.archived_at is None else iso(entry.archived_at),
         "id": entry.id,
         "title": None if entry.pinned and entry.title == first_line(entry.text) else entry.title,
@@ -31,8 +40,13 @@ def render(entry: Entry) -> str:
         "pinned": entry.pinned or None,
         "track": entry.track if entry.pinned or entry.track != "agent" else None,
         "agent": entry.preset or None,
+        OVERRULED: overruling(entry) if entry.not_secret else None,
     }
-    return front_matter.compose(fields, entry.text)
+
+
+def overruling(entry: Entry) -> str:
+    """The value of `screenOverruled`. It is in the file so that it travels, and it lapses with any change."""
+    return names.digest(f"{entry.title}\n{entry.text}")[:12]
 
 
 def place_fields(entry: Entry) -> dict[str, Value | None]:
@@ -60,7 +74,7 @@ def parse(content: str, path: str, modified: int) -> Entry:
     workspace, project_path = _place(document, path)
     confidence = _text(document, "confidence").lower()
     in_archive = names.workspace_at(path) is None
-    return Entry(
+    entry = Entry(
         id=entry_id,
         title=title,
         text=text,
@@ -78,11 +92,46 @@ def parse(content: str, path: str, modified: int) -> Entry:
         archived_at=(_time(document, "archivedAt") or modified) if in_archive else None,
         digest=names.digest(content),
     )
+    overruled = _text(document, OVERRULED.lower())
+    return replace(entry, not_secret=True) if overruled and overruled == overruling(entry) else entry
 
 
-def is_same_file(one: Entry | None, other: Entry | None) -> bool:
-    """The same bytes in the same place, or both absent."""
-    return (one and (one.digest, one.path)) == (other and (other.digest, other.path))
+def is_same_version(one: Entry | None, other: Entry | None) -> bool:
+    """The same approved bytes in the same scope, wherever in it the file lies; or both absent."""
+    return (one and (one.digest, names.home_of(one))) == (other and (other.digest, names.home_of(other)))
+
+
+def still_holds(content: str, entry: Entry) -> bool:
+    """Whether a file is an entry's approved one, perhaps formatted anew."""
+    try:
+        return names.digest(content) == entry.digest or says_the_same(entry, parse(content, entry.path, 0))
+    except Unreadable:
+        return False
+
+
+def in_format_of(file: str, before: Entry, after: Entry) -> str | None:
+    """A reformatted file of `before` made into one of `after`, so that its owner's layout and keys stay."""
+    old, new = _fields_of(before), _fields_of(after)
+    fields = {key: value for key, value in new.items() if value != old[key]}
+    fields |= place_fields(after) if after.archived else {}
+    content = revise(after, file, fields, None if after.text == before.text else after.text)
+    return content if still_holds(content, after) else None
+
+
+def asked_place(approved: str, edited: str) -> tuple[Scope | None, str] | None:
+    """The scope and directory that a file's keys name, if an edit has changed them."""
+    old, new = front_matter.split(approved), front_matter.split(edited)
+    scope, directory = _claim(new)
+    if (scope, directory) == _claim(old):
+        return None
+    if scope not in _SCOPES:
+        raise Unreadable(_("`scope` must be project or global"), new.fields["scope"].line)
+    return _SCOPES[scope], directory
+
+
+def was_forgotten(content: str) -> bool:
+    """Whether a file was written for the archive, and not just moved there."""
+    return "archivedat" in front_matter.split(content).fields
 
 
 def succeed(before: Entry, after: Entry) -> Entry:
@@ -148,11 +197,15 @@ def _tags(document: Document) -> tuple[str, ...]:
     return tuple(dict.fromkeys(filter(None, map(str.strip, tags))))
 
 
+def _claim(document: Document) -> tuple[str, str]:
+    return _text(document, "scope").lower(), names.normal_path(_text(document, "projectpath"))
+
+
 def _place(document: Document, path: str) -> tuple[str, str]:
     """The folder decides the workspace. Only in the archive is the front matter believed."""
     claimed = names.normal_path(_text(document, "projectpath"))
     claimed_key = names.workspace_key(claimed) if claimed else names.UNKNOWN_WORKSPACE
     workspace = names.workspace_at(path)
     if workspace is None:
-        workspace = GLOBAL if _text(document, "scope").lower() == "global" else claimed_key
+        workspace = GLOBAL if _SCOPES.get(_claim(document)[0]) == "user-global" else claimed_key
     return workspace, claimed if workspace == claimed_key else ""

@@ -20,6 +20,7 @@ from wellkept.service.access import shown_together
 from wellkept.service.client import enter
 from wellkept.service.doctor.advice import advice
 from wellkept.service.doctor.findings import Finding, action, fine, note
+from wellkept.service.history.verify import ledger_faults
 from wellkept.service.memory import Memory
 from wellkept.service.workspaces.links import link_command, same_projects
 from wellkept.store import database
@@ -61,7 +62,7 @@ def _cannot_open(error: WellkeptError, store: Store) -> Finding:
         mend = _("Give yourself access to it.") if sys.platform == "win32" else chmod
         return action("modes", message, mend)
     # The other errors name their own remedy.
-    mend = _start_afresh(store) if error.code == "STORE_CORRUPT" else ""
+    mend = "wellkept repair" if error.code == "STORE_CORRUPT" else ""
     return action("vault" if error.code == "VAULT_MISSING" else "ledger", error.message, mend)
 
 
@@ -116,6 +117,9 @@ def _files(memory: Memory) -> Iterator[Finding]:
     for problem in problems:
         message = _("Cannot use {problem}").format(problem=problem)
         yield action("files", message, _("Correct it in your editor, or move it out of the vault."))
+    if count := memory.count_missing():
+        message = _("Entries that are withheld because their files are missing: {count}.")
+        yield action("missing", message, "wellkept missing --all-workspaces", count=count)
     if not problems:
         message = _("Every file in {vault} can be read. Entries: {count}.")
         yield fine("files", message.format(vault=memory.vault, count=memory.list(limit=1).total))
@@ -126,34 +130,23 @@ def _ledger(memory: Memory, store: Store) -> Iterator[Finding]:
         yield fine("ledger", _("There is no ledger yet. The first use starts it."))
         return
     with enter(memory, look=False) as access:
-        interrupted = access.store.journal.is_unfinished()
+        interrupted, faults = access.store.journal.is_unfinished(), ledger_faults(access)
     if interrupted:
         message = _("A change was interrupted, and its files are not all written.")
         yield action("ledger", message, "wellkept verify")
         return
-    # A file that cannot be read has been reported, and is no fault of the ledger's.
-    unreadable = [Path(problem.path).relative_to(memory.vault).as_posix() for problem in memory.problems()]
-    faults = [fault for fault in memory.verify() if not any(path in fault for path in unreadable)]
     if not faults:
         yield fine("ledger", _("The ledger's history is intact."))
         return
-    mend = _(
-        "Restore {path} from a backup. Or give up its history and inbox, and keep every memory: {command}"
-    )
     lines = [_("Faults in the ledger: {count}.").format(count=len(faults)), *faults[:MAX_FAULTS]]
-    mend = mend.format(path=store.ledger_path, command=_start_afresh(store))
-    yield action("ledger", "\n".join(lines), mend)
-
-
-def _start_afresh(store: Store) -> str:
-    return shell_line("mv", store.ledger_path, f"{store.ledger_path}.damaged")
+    yield action("ledger", "\n".join(lines), "wellkept repair")
 
 
 def _budgets(memory: Memory) -> Iterator[Finding]:
     with enter(memory, look=False) as access:
         folders = {GLOBAL: "", **access.store.workspaces.paths()}
         layers = {shown_together(access.store, key): folder for key, folder in folders.items()}
-        facts = [(folder, access.ledger.entries.facts(view)) for view, folder in layers.items()]
+        facts = [(folder, access.ledger.entries.budgeted(view)) for view, folder in layers.items()]
     tight = [
         (folder, usage)
         for folder, shown in facts

@@ -3,12 +3,10 @@
 Its versions go, and so do mere copies of them. What only quotes it, and is still somebody's, is named.
 """
 
-from collections.abc import Iterator
 from typing import Any
 
 from msgspec.structs import replace
 
-from wellkept.config import exports_folder
 from wellkept.errors import WellkeptError
 from wellkept.locales import _
 from wellkept.model import Change, Entry, Proposal, Purged
@@ -16,6 +14,7 @@ from wellkept.rules.visibility import EVERYTHING
 from wellkept.service import audit
 from wellkept.service.access import Access
 from wellkept.service.history import log
+from wellkept.service.history.copies import QUOTABLE, Copies
 from wellkept.service.recall import stale_paths
 from wellkept.service.writes import gate
 from wellkept.service.writes.planning import new_plan
@@ -24,7 +23,6 @@ from wellkept.store.ledger.chain import APPLIED
 from wellkept.store.store import SCRUB_DUE
 
 SCRUB_SECONDS = 10
-QUOTABLE = 12  # a shorter text turns up inside others by chance, and counts only where it is the whole
 
 
 def purge(access: Access, prefix: str) -> Purged:
@@ -39,13 +37,17 @@ def purge(access: Access, prefix: str) -> Purged:
         with store.journal.commit([Step(path, None, store.vault.digest(path)) for path in traces.files()]):
             count = traces.erase()
             store.ledger.set(SCRUB_DUE, 1)
+        copies = Copies(store, traces.ids, traces.texts)
+        copies.erase_ours()
         if not store.scrub(SCRUB_SECONDS):
             message = _(
                 "The entry is purged, but its bytes may linger: another program is reading the ledger, "
                 "or the disk is full. Mend that and run any wellkept command, which finishes the job."
             )
             raise WellkeptError("STORE_UNAVAILABLE", message, recorded=True)
-    return Purged(traces.latest.id, count, sessions, tuple(_beyond_reach(access, traces.quotations())))
+    return Purged(
+        traces.latest.id, count, sessions, tuple(copies.beyond_reach(sessions, traces.quotations()))
+    )
 
 
 class _Traces:
@@ -56,19 +58,18 @@ class _Traces:
         if not changes:  # a question that a crash left open is in the inbox and not in the log
             plans = (proposal.plan for proposal in ledger.proposals.everything())
             changes = [change for plan in plans for change in plan.changes if change.entry.id == entry_id]
-        if not changes:
-            raise WellkeptError("ENTRY_NOT_FOUND", _("The entry {id} is purged already.").format(id=entry_id))
-        self.latest = ledger.entries.get(entry_id) or changes[0].entry
-        self._texts = {side.text for change in changes for side in change.sides if side.text}
+        latest = ledger.entries.get(entry_id) or (changes[0].entry if changes else _pruned(access, entry_id))
+        self.latest = latest
+        self.texts = {side.text for change in changes for side in change.sides if side.text}
         self._quoting = {
             row.seq: (row.event, row.change)
-            for text in self._texts
+            for text in self.texts
             for row in ledger.chain.holding(text)
             if row.change and self._quotes(row.change)
         }
         # An add that was undone and made again left the same text under another id.
         deleted = map(ledger.entries.deleted, {change.entry.id for _event, change in self._quoting.values()})
-        self.ids = {entry_id, *(entry.id for entry in deleted if entry and entry.text in self._texts)}
+        self.ids = {entry_id, *(entry.id for entry in deleted if entry and entry.text in self.texts)}
         dismissed = ledger.proposals.items(EVERYTHING, dismissed=True).values()
         self._dismissed = {proposal.id for variants in dismissed for proposal in variants}
 
@@ -76,7 +77,7 @@ class _Traces:
         edits = [edit.plan.changes[0] for edit in self._ledger.proposals.edits(EVERYTHING)]
         stored = self._ledger.entries.get(self.latest.id)
         copies = {edit.entry.path for edit in edits if self._is_copy(edit)}
-        return copies | {stored.path} if stored else copies
+        return copies | {stored.path} if stored and not stored.missing else copies
 
     def erase(self) -> int:
         """Returns how many rows and proposals held the text."""
@@ -91,7 +92,7 @@ class _Traces:
         }
         versions = (row for key in self.ids for row in ledger.chain.latest(EVERYTHING, key))
         erased.update(row.seq for row in versions if row.change)
-        erased.update(seq for seq, event in ledger.chain.snapshots() if self.ids.intersection(event.shown))
+        erased.update(seq for key in self.ids for seq in ledger.chain.snapshots_showing(key))
         ledger.chain.erase(erased)
         self._quoting = {seq: row for seq, row in self._quoting.items() if seq not in erased}
         about: dict[str, Any] = {"workspace": self.latest.workspace, "preset": self.latest.preset}
@@ -104,16 +105,10 @@ class _Traces:
         return len(erased) + trimmed
 
     def quotations(self) -> list[str]:
-        """The entries, proposals and unusable files that still hold the text."""
+        """The entries and proposals that still hold the text."""
         rows = self._quoting.values()
         held = {change.entry.short_id for event, change in rows if event.outcome == APPLIED}
         held |= {event.change_id or "" for event, _change in rows if event.outcome != APPLIED}
-        vault = self._access.store.vault
-        for problem in self._ledger.file_states.problems():
-            found = vault.read(problem.path)
-            marks = (*self.ids, *self._texts)
-            if self.latest.id in problem.path or (found and any(mark in found.content for mark in marks)):
-                held.add(str(vault.root / problem.path))
         return sorted(held)
 
     def _trim(self, proposal: Proposal) -> bool:
@@ -132,22 +127,21 @@ class _Traces:
         return True
 
     def _is_copy(self, change: Change) -> bool:
-        return change.entry.id in self.ids or (change.before is None and change.entry.text in self._texts)
+        return change.entry.id in self.ids or (change.before is None and change.entry.text in self.texts)
 
     def _quotes(self, change: Change) -> bool:
-        return any(_holds(side, text) for side in change.sides for text in self._texts)
+        return any(_holds(side, text) for side in change.sides for text in self.texts)
 
 
 def _holds(entry: Entry, text: str) -> bool:
     return text == entry.text or (len(text) >= QUOTABLE and text in f"{entry.title}\n{entry.text}")
 
 
-def _beyond_reach(access: Access, quotations: list[str]) -> Iterator[str]:
-    yield _("Out of reach: DSH's and other hosts' session logs, the model provider, exports and backups.")
-    if (access.store.vault.root / ".git").exists():
-        yield _("The vault's git history, here and on every remote, holds a copy if it was ever synced.")
-    if any((exports := exports_folder(access.store.home)).glob("*")):
-        yield _("Your exports in {path} were not changed.").format(path=exports)
-    if quotations:
-        sentence = _("These other entries, their histories, proposals or files quote it and were kept: {ids}")
-        yield sentence.format(ids=", ".join(quotations))
+def _pruned(access: Access, entry_id: str) -> Entry:
+    """An entry whose versions have all expired from the history. Snapshots and remotes may still hold it."""
+    rows = access.ledger.chain.latest(EVERYTHING, entry_id, 1)
+    if not rows or rows[0].event.action == "purge":
+        raise WellkeptError("ENTRY_NOT_FOUND", _("The entry {id} is purged already.").format(id=entry_id))
+    event = rows[0].event
+    place = {"workspace": event.workspace, "preset": event.preset}
+    return replace(Entry(id=entry_id, title="", text="", track=event.track or "agent"), **place)

@@ -17,6 +17,7 @@ from wellkept.service.history.log import PRUNED_THROUGH
 from wellkept.service.workspaces import links
 from wellkept.service.writes import commit, dismissals, inbox
 from wellkept.service.writes.planning import new_plan
+from wellkept.service.writes.survey import RETURNED, WENT
 from wellkept.store.ledger.chain import APPLIED
 from wellkept.store.ledger.ledger import Ledger
 
@@ -33,6 +34,8 @@ def prepare(access: Access, operation: Undo) -> Plan | list[LogRow]:
         message = _("That change reaches other workspaces. Undo it with `wellkept undo`.")
         raise WellkeptError("OWNER_ONLY", message)
     applied = [row for row in rows if row.event.outcome == APPLIED and row.change]
+    if applied and not (applied := [row for row in applied if not _is_past(access, row.event)]):
+        raise invalid(_("Those files are not missing now, so there is nothing to undo."))
     if not applied and (standing := [row for row in rows if _stands(access, row.event)]):
         access.require_person()
         return standing
@@ -77,7 +80,7 @@ def _last(access: Access) -> str:
         for event in events:
             is_change = event.outcome == APPLIED
             counts = is_change or event.action == "purge" or access.caller.kind == "person"
-            if not counts or event.change_id in undone:
+            if not counts or event.change_id in undone or _is_past(access, event):
                 continue
             if event.undoes:
                 undone.add(event.undoes)
@@ -91,6 +94,12 @@ def _last(access: Access) -> str:
     if obstacle:
         raise _cannot(obstacle, "")
     raise WellkeptError("CHANGE_NOT_FOUND", _("There is nothing to undo."))
+
+
+def _is_past(access: Access, event: Event) -> bool:
+    """A file that went and is back again has changed nothing."""
+    entry = access.ledger.entries.get(event.entry_id or "") if event.action == WENT else None
+    return event.action in (WENT, RETURNED) and not (entry and entry.missing)
 
 
 def _cannot(event: Event, advice: str) -> WellkeptError:
@@ -117,7 +126,7 @@ def _proposal_of(access: Access, event: Event) -> Proposal | None:
 
 def _inverse(ledger: Ledger, change: Change) -> Change:
     current = ledger.entries.get(change.entry.id)
-    if not documents.is_same_file(current, change.after):
+    if not documents.is_same_version(current, change.after):
         message = _(
             "The entry {id} has changed again since. Undo the later change first; nothing was changed."
         )
@@ -126,7 +135,9 @@ def _inverse(ledger: Ledger, change: Change) -> Change:
         return Change(current, None)
     content = _content_of(ledger, change.before)
     version = (current or change.before).version + 1
-    return Change(current, replace(change.before, version=version, digest=names.digest(content)), content)
+    missing = change.before.missing and change.after is not None  # undoing a deletion brings the file back
+    earlier = replace(change.before, version=version, digest=names.digest(content), missing=missing)
+    return Change(current, earlier, content)
 
 
 def _content_of(ledger: Ledger, version: Entry) -> str:

@@ -1,9 +1,12 @@
 """Checking the hash chain, and that replaying it gives the vault."""
 
 import msgspec
+from msgspec.structs import replace
 
 from wellkept.locales import _
 from wellkept.model import Event
+from wellkept.rules.markdown.documents import still_holds
+from wellkept.rules.names import top_folder
 from wellkept.rules.visibility import EVERYTHING
 from wellkept.service.access import Access
 from wellkept.service.writes import outside_edits
@@ -13,29 +16,33 @@ from wellkept.store.ledger.entries import row_of
 
 
 def verify(access: Access) -> list[str]:
-    """The faults found. An outside edit that waits in the inbox is none."""
+    """The faults found. An outside edit that waits in the inbox is none, nor is a withheld entry."""
     access.require_person()
-    ledger = access.ledger
     outside_edits.notice(access.store, EVERYTHING, thorough=True)
-    with access.store.locked(), ledger.db:  # one read transaction, so that every table is of one moment
+    with access.store.locked(), access.ledger.db:  # one read transaction, so that all is of one moment
+        faults = ledger_faults(access)
+        faults += _file_faults(access)
+    return faults
+
+
+def ledger_faults(access: Access) -> list[str]:
+    ledger, replay = access.ledger, _Replay()
+    with ledger.db:
         faults = [str(line) for line in ledger.column("PRAGMA integrity_check") if line != "ok"]
-        replay = _Replay()
         for link in ledger.chain.links():
             replay.take(link)
         faults += replay.chain_faults(ledger.chain.head())
-        stored = {row[1]: hash(row) for row in ledger.entries.all_rows()}
-        for entry_id in sorted(stored.keys() | replay.rows.keys()):
-            if stored.get(entry_id) != replay.rows.get(entry_id):
-                sentence = _("The entry {id} is not what the ledger's history makes it.")
-                faults.append(sentence.format(id=entry_id))
-        faults += _file_faults(access, replay.files)
+        stored = {row[1]: hash((*row[:-1], top_folder(row[-1] or ""))) for row in ledger.entries.all_rows()}
+    for entry_id in sorted(stored.keys() | replay.rows.keys()):
+        if stored.get(entry_id) != replay.rows.get(entry_id):
+            sentence = _("The entry {id} is not what the ledger's history makes it.")
+            faults.append(sentence.format(id=entry_id))
     return faults
 
 
 class _Replay:
     def __init__(self) -> None:
-        self.rows: dict[str, int] = {}  # a hash of each entry's row
-        self.files: dict[str, tuple[str, str]] = {}  # each entry's path and digest
+        self.rows: dict[str, int] = {}  # a hash of each entry's row, and of the top folder of its file
         self._links: list[tuple[int, bytes, bytes]] = []
         self._altered: list[int] = []
         self._bodiless: set[int] = set()
@@ -62,11 +69,9 @@ class _Replay:
             self._erased.update(map(int, event.detail["erased"].split()))
         if event.entry_id and (event.outcome == APPLIED or event.action == "purge"):
             self.rows.pop(event.entry_id, None)
-            self.files.pop(event.entry_id, None)
             if link.body and (change := chain.read_body(link.body).change):
-                self.rows[event.entry_id] = hash(row_of(link.seq, change))
-                if change.after:
-                    self.files[event.entry_id] = change.after.path, change.after.digest
+                folder = top_folder(change.after.path if change.after else "")
+                self.rows[event.entry_id] = hash((*row_of(link.seq, change), folder))
 
     def chain_faults(self, head: tuple[int, bytes]) -> list[str]:
         through = int(self._pruned.get("through", 0))
@@ -87,12 +92,19 @@ class _Replay:
         return faults
 
 
-def _file_faults(access: Access, approved: dict[str, tuple[str, str]]) -> list[str]:
-    store = access.store
-    problems = {problem.path: problem for problem in store.ledger.file_states.problems()}
+def _file_faults(access: Access) -> list[str]:
+    vault, ledger = access.store.vault, access.ledger
+    problems = {problem.path: problem for problem in ledger.file_states.problems()}
     faults = []
-    for entry_id, (path, digest) in approved.items():
-        if store.vault.digest(path) != digest and not store.ledger.proposals.edit_of(entry_id):
-            sentence = _("The file differs from its approved version: {path}")
-            faults.append(sentence.format(path=problems.get(path, path)))
+    for entry_id, state, path, digest in ledger.entries.files():
+        if state == "missing" or ((found := vault.read(path)) and found.digest == digest):
+            continue
+        entry = ledger.entries.get(entry_id)
+        if not (found and entry and still_holds(found.content, entry)) and not ledger.proposals.edit_of(
+            entry_id
+        ):
+            sentence, shown = _("The file differs from its approved version: {path}"), vault.shown(path)
+            faults.append(
+                sentence.format(path=replace(problems[path], path=shown) if path in problems else shown)
+            )
     return faults

@@ -3,11 +3,12 @@
 from msgspec.structs import replace
 
 from wellkept.model import SCOPES, Caller
-from wellkept.rules import snapshot
+from wellkept.rules import names, snapshot
 from wellkept.rules.filters import Filter
 from wellkept.rules.visibility import View, view_of
 from wellkept.service import audit
 from wellkept.service.access import Access
+from wellkept.store.ledger.chain import SAME_AS
 
 
 def give(access: Access, inherit: str | None, max_bytes: int | None) -> str:
@@ -22,29 +23,53 @@ def give(access: Access, inherit: str | None, max_bytes: int | None) -> str:
         # Looked up again under the write lock: two processes may serve one session.
         if session and (frozen := given(access, session)) is not None:
             return frozen
-        if inherit and (text := given(access, inherit)) is not None:
-            shown = ledger.chain.event(ledger.sessions.snapshot_seq(inherit) or 0).shown
-        else:
+        if not (inherited := inherit and _frozen(access, inherit)):
             contents = _contents(access, max_bytes)
-            text = snapshot.render(contents, access.config)
-            shown = tuple(entry.id for entry in contents.shown)
+            inherited = snapshot.render(contents, access.config), tuple(entry.id for entry in contents.shown)
+        text, shown = inherited
         if session or text:
-            detail = {"directory": access.workspace.path} if access.workspace else {}
-            seq = audit.record(access, "snapshot", "shown", snapshot=text, shown=shown, detail=detail)
-            if session:
-                ledger.sessions.freeze(session, seq)
-                ledger.sessions.note_shown(shown, session)
+            _record(access, text, shown)
     return text
 
 
+def left_out(access: Access) -> None:
+    """The host keeps the snapshot out of this session's prompt. Where the session belongs is still noted."""
+    sessions, session = access.ledger.sessions, access.caller.session
+    if session and sessions.snapshot_seq(session) is None:
+        with access.ledger.transaction():
+            seq = audit.record(access, "snapshot", "left-out", detail=_place(access))
+            sessions.note_given(session, seq, seq)
+
+
 def given(access: Access, session: str) -> str | None:
+    frozen = _frozen(access, session)
+    return frozen[0] if frozen else None
+
+
+def _frozen(access: Access, session: str) -> tuple[str, tuple[str, ...]] | None:
     seq = access.ledger.sessions.snapshot_seq(session)
     if seq is None:
         return None
     # A session that changes its preset keeps its own snapshot; another session's must be wholly in view.
     view = View(access.view.workspaces) if session == access.caller.session else access.view
-    body = access.ledger.chain.body(seq) if view.admits(access.ledger.chain.event(seq)) else None
-    return body.snapshot if body else None
+    return access.ledger.chain.snapshot(seq) if view.admits(access.ledger.chain.event(seq)) else None
+
+
+def _record(access: Access, text: str, shown: tuple[str, ...]) -> None:
+    """Most sessions get what the last one got. Their rows refer to the first, whose seal covers the text."""
+    sessions, outcome = access.ledger.sessions, audit.delivery(access.caller)
+    digest = names.digest(repr((text, shown)))
+    if first := sessions.first_like(digest):
+        seq = audit.record(access, "snapshot", outcome, detail=_place(access) | {SAME_AS: str(first)})
+    else:
+        seq = audit.record(access, "snapshot", outcome, snapshot=text, shown=shown, detail=_place(access))
+    sessions.note_snapshot(digest, seq)
+    if access.caller.session:
+        sessions.note_given(access.caller.session, seq, first or seq)
+
+
+def _place(access: Access) -> dict[str, str]:
+    return {"directory": access.workspace.path} if access.workspace else {}
 
 
 def session_caller(access: Access, session: str) -> Caller | None:

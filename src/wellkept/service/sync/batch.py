@@ -7,17 +7,16 @@ from msgspec.structs import replace
 
 from wellkept.locales import _
 from wellkept.model import Caller, Change, Entry, Plan, Problem
-from wellkept.rules import admission, budgets
+from wellkept.rules import admission, budgets, names
 from wellkept.rules.markdown import documents
 from wellkept.rules.policy import policy_for
 from wellkept.rules.text import units
-from wellkept.rules.visibility import EVERYTHING
 from wellkept.service.access import Access, facts_beside
-from wellkept.service.sync.merge import Comparison, Difference, Names, version_here
+from wellkept.service.sync.merge import Comparison, Difference
 from wellkept.service.sync.remote import Remote
 from wellkept.service.writes import commit, dismissals
 from wellkept.service.writes.planning import as_note, new_plan, stored_twin
-from wellkept.store.ledger.sync_state import ACTION, Pair
+from wellkept.store.ledger.sync_state import ACTION, Pair, version_here
 
 
 class Batch:
@@ -27,7 +26,6 @@ class Batch:
         self._access = access
         self._remote = remote
         self._changing = {difference.id for difference in comparison.incoming}
-        self._names = Names({entry.path for entry in comparison.local.values()} | self._unapproved_paths())
         self.problems: list[Problem] = []
         self.twins: dict[str, str] = {}  # what is passed over, and the entry here that has its text
         self.dismissed = 0
@@ -50,11 +48,6 @@ class Batch:
         here = {change.entry.id: version_here(change.after) for change in self.changes}
         return {key: Pair(version, there.get(key, "")) for key, version in here.items()}
 
-    def _unapproved_paths(self) -> set[str]:
-        ledger = self._access.ledger
-        edits = {edit.plan.changes[0].entry.path for edit in ledger.proposals.edits(EVERYTHING)}
-        return edits | {problem.path for problem in ledger.file_states.problems()}
-
     def _change(self, difference: Difference) -> Change:
         before, arrival = difference.ours, difference.theirs.arrival if difference.theirs else None
         if arrival is None:
@@ -62,7 +55,7 @@ class Batch:
         label = self._remote.labels.get(arrival.entry.workspace)
         after = replace(
             arrival.entry,
-            path=self._names.path_for(arrival.entry, before.path if before else None),
+            path=names.own_path(arrival.entry),
             project_path=arrival.entry.project_path or (label.path if label else ""),
         )
         return Change(before, documents.succeed(before, after) if before else after, arrival.content)

@@ -24,19 +24,17 @@ from wellkept.service import audit
 from wellkept.service.access import Access, grant
 from wellkept.service.client import Client, enter
 from wellkept.service.sync.batch import Batch
-from wellkept.service.sync.merge import Comparison, Push, compare, version_here
+from wellkept.service.sync.merge import Comparison, Push, compare
 from wellkept.service.sync.remote import MARKER_NAME, Reader, Remote
 from wellkept.service.workspaces.links import ARRIVED_LABEL
 from wellkept.service.writes import gate
 from wellkept.store import database, files
 from wellkept.store.git import Repository, clean_remote, failed, without_credentials
-from wellkept.store.ledger.chain import APPLIED
-from wellkept.store.ledger.sync_state import ACTION, SyncState
+from wellkept.store.ledger.sync_state import ACTION
 
 MAX_PUSHES = 8
 
 _LAST_COMMIT = "sync-commit"
-_LAST_ROW = "sync-row"
 
 Outcome = Literal["nothing", "waiting", "applied", "off"]
 
@@ -55,6 +53,7 @@ class Report(Struct, kw_only=True):
     conflicts: list[Entry] = []
     unpinned: list[Entry] = []
     problems: list[Problem] = []
+    unsent: list[Problem] = []  # entries that no other machine would take
     elsewhere: list[str] = []  # projects in the batch that this home has never met
 
 
@@ -120,9 +119,9 @@ class _Sync:
                 self._report.conflicts = [each.ours for each in comparison.conflicts if each.ours]
                 with access.ledger.transaction(durable=True):
                     if commit is None or listing == remote.listing:
-                        SyncState(access.ledger.db).agree(pairs)
+                        access.ledger.synced.agree(pairs)
                         return head, None
-                    SyncState(access.ledger.db).note_push(commit, pairs)
+                    access.ledger.synced.note_push(commit, pairs)
                 try:
                     self._repository.push(commit)
                 except WellkeptError as error:
@@ -142,8 +141,8 @@ class _Sync:
             met = {*access.store.workspaces.paths(), *chain(*access.ledger.links())}
             met.update(access.workspace.aliases if access.workspace else ())
             with access.ledger.transaction(durable=True):
-                SyncState(access.ledger.db).note_offers(batch.pairs())
-                SyncState(access.ledger.db).note_twins(batch.twins)
+                access.ledger.synced.note_offers(batch.pairs())
+                access.ledger.synced.note_twins(batch.twins)
                 if batch.refused_by:
                     about: dict[str, Any] = {"workspace": GLOBAL, "decided_by": batch.refused_by}
                     audit.record(access, f"{ACTION}-denied", "off", **about)
@@ -154,6 +153,7 @@ class _Sync:
             report.incoming, report.dismissed = len(offered), batch.dismissed
             report.refused_by, report.unpinned = batch.refused_by, batch.unpinned
             report.conflicts += [offered[each.id] for each in comparison.contested if each.id in offered]
+            report.unsent = comparison.unsent
             report.problems = [*comparison.problems.values(), *batch.problems]
             paths = {entry.project_path for entry in offered.values() if entry.workspace not in met}
             report.elsewhere = sorted(paths - {""})
@@ -183,8 +183,8 @@ class _Sync:
 
     @contextmanager
     def _compared(self, access: Access, head: str | None) -> Iterator[tuple[Remote, Comparison]]:
-        """Under the store's lock, so that no approval falls between settling and comparing."""
-        synced, listing = SyncState(access.ledger.db), self._repository.listing(head)
+        """Under the store's lock, so that no approval falls between comparing and acting."""
+        synced, listing = access.ledger.synced, self._repository.listing(head)
         last = access.ledger.setting(_LAST_COMMIT)
         continues = last is not None and self._repository.contains(head, last)
         if not continues and not self._reader.is_memory(listing):
@@ -196,7 +196,6 @@ class _Sync:
         if not self._saved.exists() or _saved_remote(self._saved) != self._address:
             files.write_atomically(self._saved, f"{self._address}\n".encode())
         with access.store.locked(), access.ledger.transaction():
-            self._settle_approvals(access, synced)
             if last and not continues:
                 # Another remote, or a rewritten one. What it lacks was not deleted, only never sent.
                 synced.forget_all()
@@ -207,18 +206,9 @@ class _Sync:
         self._reader.read(listing, synced.agreed(), synced.purged())
         with access.store.locked():
             with access.ledger.transaction():
-                self._settle_approvals(access, synced)
                 agreed = synced.agreed()
                 remote = self._reader.read(listing, agreed, synced.purged())
                 comparison = compare(access, self._reader, remote, agreed)
                 synced.agree(comparison.alike)
                 synced.note_twins(comparison.twins)
             yield remote, comparison
-
-    def _settle_approvals(self, access: Access, synced: SyncState) -> None:
-        ledger = access.ledger
-        for change_id in synced.approved_since(ledger.setting(_LAST_ROW) or 0):
-            for row in (each for each in ledger.chain.of_change(change_id) if each.event.outcome == APPLIED):
-                after = row.change.after if row.change else None
-                synced.settle_offer(row.event.entry_id or "", version_here(after))
-        ledger.set(_LAST_ROW, ledger.chain.head()[0])

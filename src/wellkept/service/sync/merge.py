@@ -7,18 +7,18 @@ from msgspec.structs import replace
 
 from wellkept.locales import _
 from wellkept.model import GLOBAL, Entry, Problem
-from wellkept.rules import names
-from wellkept.rules.filters import Filter
+from wellkept.rules import admission, names
 from wellkept.rules.markdown import documents
+from wellkept.rules.markdown.front_matter import Unreadable
 from wellkept.rules.sameness import CONFLICT_TAG, meaning
 from wellkept.rules.text import first_line
-from wellkept.rules.visibility import EVERYTHING
 from wellkept.service.access import Access
 from wellkept.service.sync.remote import CONFLICT_KEY, MARKER_NAME, Reader, Remote, RemoteFile, version_of
-from wellkept.store.ledger.sync_state import Pair, SyncState
+from wellkept.store.ledger.sync_state import Pair, version_at, version_here
 from wellkept.store.vault.workspaces import LABEL_NAME, label_of
 
 MARKER_TEXT = b"This repository holds memory that wellkept syncs. Keep it private.\n"
+_ABSENT = Pair()
 
 
 class Difference(Struct, frozen=True):
@@ -30,7 +30,7 @@ class Difference(Struct, frozen=True):
 
 
 class Comparison(Struct, frozen=True):
-    local: dict[str, Entry]
+    workspaces: set[str]  # that have entries here
     agreed: dict[str, Pair]
     alike: dict[str, Pair] = {}  # changed on both sides, to the same effect
     outgoing: list[Difference] = []
@@ -39,30 +39,30 @@ class Comparison(Struct, frozen=True):
     # Changed on both sides. Theirs is offered once ours has been pushed as a note.
     conflicts: list[Difference] = []
     problems: dict[str, Problem] = {}  # by path on the remote
+    unsent: list[Problem] = []  # stored under an earlier rule or other settings, and refused everywhere else
     twins: dict[str, str] = {}  # for an entry on the remote, the purged one whose text it has
 
 
-def version_here(entry: Entry | None) -> str:
-    return version_of(entry.path, entry.digest) if entry else ""
-
-
 def compare(access: Access, reader: Reader, remote: Remote, agreed: dict[str, Pair]) -> Comparison:
-    """Only the ledger is asked, so an edit that lies unapproved in the vault plays no part."""
-    entries, synced = access.ledger.entries, SyncState(access.ledger.db)
-    stored = entries.newest(Filter(EVERYTHING)) + entries.newest(Filter(EVERYTHING, archived=True))
-    result = Comparison({entry.id: entry for entry in stored}, agreed, problems=dict(remote.unusable))
-    purged, undone = synced.purged(), synced.undone()
+    """Only the ledger is asked, so an edit that lies unapproved in the vault plays no part.
+
+    An entry whose file is missing is left as it is on both sides.
+    """
+    entries, synced = access.ledger.entries, access.ledger.synced
+    stored = entries.files()
+    here = {entry_id: version_at(path, digest) for entry_id, _state, path, digest in stored}
+    missing = {entry_id for entry_id, state, _path, _digest in stored if state == "missing"}
+    result = Comparison(entries.workspaces(), agreed, problems=dict(remote.unusable))
+    purged = synced.purged()
     result.twins.update(_twins_of(purged, remote))
     twins = synced.twins() | result.twins
-    for entry_id in sorted(result.local.keys() | remote.files.keys() | agreed.keys()):
-        ours, theirs = result.local.get(entry_id), remote.files.get(entry_id)
-        last = agreed.get(entry_id, Pair())
-        present = Pair(version_here(ours), theirs.version if theirs else "")
-        # Undoing a batch is a late "no" to it, and no more goes to the remote than a dismissal does.
-        changed_here = present.here != last.here and (entry_id not in undone or entry_id not in agreed)
-        difference, arrival = Difference(entry_id, ours, theirs), theirs.arrival if theirs else None
+    for entry_id in sorted((here.keys() | remote.files.keys() | agreed.keys()) - missing):
+        theirs, last = remote.files.get(entry_id), agreed.get(entry_id, _ABSENT)
+        present = Pair(here.get(entry_id, ""), theirs.version if theirs else "")
         if present == last:
             continue
+        ours, changed_here = entries.get(entry_id), present.here != last.here
+        difference, arrival = Difference(entry_id, ours, theirs), theirs.arrival if theirs else None
         if ours and last.there and not theirs and (broken := _broken_file_of(ours, remote)):
             # An unreadable file is not a deleted one, and is not ours to overwrite.
             reason = _("{reason}; until it is mended, the entry {id} is not synced")
@@ -70,7 +70,9 @@ def compare(access: Access, reader: Reader, remote: Remote, agreed: dict[str, Pa
             result.problems[broken.path] = replace(broken, reason=reason)
             continue
         if present.there == last.there:
-            if changed_here:
+            if ours and (problem := _unfit(access, ours)):
+                result.unsent.append(problem)
+            else:
                 result.outgoing.append(difference)
         elif meaning(ours) == meaning(arrival.entry if arrival else None):
             result.alike[entry_id] = present
@@ -95,6 +97,14 @@ def compare(access: Access, reader: Reader, remote: Remote, agreed: dict[str, Pa
     return result
 
 
+def _unfit(access: Access, entry: Entry) -> Problem | None:
+    try:
+        admission.check(entry, access.ledger.entries.content(entry.id), access.config)
+    except Unreadable as error:
+        return Problem(entry.short_id, error.reason, error.line)
+    return None
+
+
 def _twins_of(purged: set[str], remote: Remote) -> dict[str, str]:
     texts = {key: file.arrival.entry.text for key, file in remote.files.items() if file.arrival}
     owners = {texts[key]: key for key in purged & texts.keys()}
@@ -112,30 +122,12 @@ def _second_side(access: Access, ours: Entry) -> tuple[Entry, str]:
     """Our side of a conflict as a note of its own, and that note's file."""
     copy_id = names.new_id(f"{ours.id} {ours.digest}")
     title = first_line(_("Conflicting version: {title}").format(title=ours.title))
-    path = f"{names.folder_of(ours.workspace)}/{names.file_name(title, copy_id)}"
-    copy = replace(ours, id=copy_id, title=title, path=path)
+    copy = replace(ours, id=copy_id, title=title)
+    copy = replace(copy, path=names.own_path(copy))
     fields = {"title": title, "tags": (*ours.tags, CONFLICT_TAG), "pinned": None, "track": ours.track}
+    fields |= {documents.OVERRULED: documents.overruling(copy)} if ours.not_secret else {}
     content = access.ledger.entries.content(ours.id)
     return copy, documents.revise(copy, content, {**fields, CONFLICT_KEY: ours.id})
-
-
-class Names:
-    """Gives out paths that are free on one side, even where letter case makes no difference."""
-
-    def __init__(self, taken: set[str]) -> None:
-        self._taken = {path.casefold() for path in taken}
-
-    def path_for(self, entry: Entry, current: str | None) -> str:
-        """A file keeps its name on each side for as long as it stays in its folder."""
-        folder, _slash, name = entry.path.rpartition("/")
-        if current and current.rpartition("/")[0] == folder:
-            return current
-        attempt = 0
-        while not names.is_portable(name) or f"{folder}/{name}".casefold() in self._taken:
-            name = names.file_name(f"{attempt} {entry.title}" if attempt else entry.title, entry.id)
-            attempt += 1
-        self._taken.add(f"{folder}/{name}".casefold())
-        return f"{folder}/{name}"
 
 
 class Push:
@@ -145,7 +137,9 @@ class Push:
         self._access = access
         self._remote = remote
         self._comparison = comparison
-        self._names = Names(set(remote.listing))
+        self._taken = (
+            set(map(str.casefold, remote.listing)) if comparison.outgoing or comparison.conflicts else set()
+        )
         self._paths: dict[str, str] = {}  # by entry id
         self.files: dict[str, bytes | None] = {}
         for difference in comparison.outgoing:
@@ -164,7 +158,9 @@ class Push:
         pairs = {each.id: Pair(version_here(each.ours), there.get(each.id, "")) for each in sent}
         for each in self._comparison.conflicts:
             # Our change is dealt with and theirs is not, so from now on it is simply incoming.
-            pairs[each.id] = Pair(version_here(each.ours), self._comparison.agreed.get(each.id, Pair()).there)
+            pairs[each.id] = Pair(
+                version_here(each.ours), self._comparison.agreed.get(each.id, _ABSENT).there
+            )
         return pairs
 
     def _send(self, difference: Difference) -> None:
@@ -175,18 +171,28 @@ class Push:
             content = self._access.ledger.entries.content(ours.id)
             if not content.startswith(f"---\nid: {ours.id}\n"):
                 content = documents.revise(ours, content, {})  # a hand-written file travels with its id
-            self._paths[ours.id] = self._names.path_for(ours, current)
+            self._paths[ours.id] = self._path_for(ours, current)
             self.files[self._paths[ours.id]] = content.encode()
 
     def _send_second_side(self, ours: Entry) -> None:
         """From the remote it arrives on every machine, this one too."""
         copy, content = _second_side(self._access, ours)
         if copy.id not in self._remote.files:
-            self.files[self._names.path_for(copy, None)] = content.encode()
+            self.files[self._path_for(copy, None)] = content.encode()
+
+    def _path_for(self, entry: Entry, current: str | None) -> str:
+        """A file is named after its approved title. Nobody has approved the name that it has in the vault."""
+        stays = current and names.top_folder(current) == names.home_of(entry)
+        folder = current.rpartition("/")[0] if current and stays else names.home_of(entry)
+        wanted = f"{folder}/{names.file_name(entry.title, entry.id)}"
+        # Folded, because two names that differ in case are one file on Windows and macOS.
+        path = names.free_path(wanted, entry, lambda each: each != current and each.casefold() in self._taken)
+        self._taken.add(path.casefold())
+        return path
 
     def _send_labels(self) -> None:
         stored = self._access.store.workspaces.labels()
-        for key in {entry.workspace for entry in self._comparison.local.values()} - {GLOBAL}:
+        for key in self._comparison.workspaces - {GLOBAL}:
             path = f"{names.folder_of(key)}/{LABEL_NAME}"
             if key not in stored or names.workspace_key(stored[key].path) != key:
                 continue

@@ -10,7 +10,7 @@ from wellkept.config import Config
 from wellkept.locales import _
 from wellkept.model import Entry, Problem
 from wellkept.rules import admission, names
-from wellkept.rules.markdown import front_matter
+from wellkept.rules.markdown import documents, front_matter
 from wellkept.rules.markdown.front_matter import Unreadable
 from wellkept.rules.secrets import find_secret
 from wellkept.rules.times import now
@@ -23,7 +23,7 @@ MARKER_NAME = ".wellkept"  # says that a repository holds memory
 MAX_LABEL_BYTES = 8192
 
 _PROJECT = rf"projects/(?!{names.RESERVED}/)[a-z0-9_-]{{1,64}}"
-_PLACE = re.compile(rf"(?:global|\.archive|{_PROJECT})/[^/]+")
+_PLACE = re.compile(rf"(?s)(?:global|\.archive|{_PROJECT})/.+")
 _LABEL = re.compile(rf"{_PROJECT}/{re.escape(LABEL_NAME)}")
 _BOILERPLATE = re.compile(r"(?i)(?:readme|licen[cs]e|\.git)[^/]*")
 
@@ -59,6 +59,7 @@ class Reader:
     """Reads each version of a file once, however often the remote is looked at."""
 
     def __init__(self, repository: Repository, config: Config) -> None:
+        self._versions: tuple[object, dict[str, str]] = None, {}
         self._repository = repository
         self._config = config
         self._read: dict[str, Arrival | Problem] = {}
@@ -71,7 +72,10 @@ class Reader:
     def read(self, listing: dict[str, Blob], agreed: Mapping[str, Pair], purged: Collection[str]) -> Remote:
         """Of the agreed files only the purged ones are read: their text is no longer known here."""
         known = {pair.there: entry_id for entry_id, pair in agreed.items()}
-        versions = {path: version_of(path, blob.id) for path, blob in listing.items() if _is_entry(path)}
+        if self._versions[0] is not listing:
+            entries = ((path, blob) for path, blob in listing.items() if _is_entry(path))
+            self._versions = listing, {path: version_of(path, blob.id) for path, blob in entries}
+        versions = self._versions[1]
         wanted = (path for path, each in versions.items() if each not in known or known[each] in purged)
         self._load({path: listing[path] for path in wanted if versions[path] not in self._read})
         files = {
@@ -126,7 +130,8 @@ class Reader:
         if not _PLACE.fullmatch(path):
             raise Unreadable(_("it lies in a folder that a vault cannot have"))
         content = admission.decode(data, path, self._config)
-        entry = admission.admit(content, path, now(), self._config)
+        entry = documents.parse(content, path, now())
+        admission.check(entry, content, self._config)
         fields = front_matter.split(content).fields if CONFLICT_KEY in content else {}
         field = fields.get(CONFLICT_KEY.lower())
         return Arrival(entry, content, str(field.value) if field else None)
@@ -154,4 +159,4 @@ class Reader:
 
 def _is_entry(path: str) -> bool:
     in_vault = path.startswith(("global/", "projects/", f"{names.ARCHIVE}/"))
-    return in_vault and admission.is_entry_name(path.rpartition("/")[2])
+    return in_vault and "/." not in path and admission.is_entry_name(path.rpartition("/")[2])

@@ -113,7 +113,7 @@ class ImportPlan:
     def _tally(self, fact: Entry) -> budgets.Tally:
         linked = self._linked(fact)
         if (linked, fact.track) not in self._tallies:
-            stored = self._access.ledger.entries.facts(linked)
+            stored = self._access.ledger.entries.budgeted(linked)
             on_track = (one for one in stored if one.track == fact.track)
             self._tallies[linked, fact.track] = budgets.Tally(on_track)
         return self._tallies[linked, fact.track]

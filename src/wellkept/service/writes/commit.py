@@ -8,16 +8,18 @@ from msgspec.structs import replace
 
 from wellkept.errors import WellkeptError
 from wellkept.locales import _
-from wellkept.model import GLOBAL, Change, Entry, Plan, Stored
+from wellkept.model import GLOBAL, Caller, Change, Entry, Event, Plan, Stored
 from wellkept.rules import budgets
 from wellkept.rules.markdown import documents
 from wellkept.rules.text import one_line
 from wellkept.service import audit
 from wellkept.service.access import Access, facts_beside
 from wellkept.service.recall import stale_paths
+from wellkept.service.writes.filing import Filing, present_file
 from wellkept.service.writes.planning import stored_twin
-from wellkept.store.journal import steps_of
 from wellkept.store.ledger.chain import APPLIED
+from wellkept.store.ledger.sync_state import ACTION as SYNC
+from wellkept.store.ledger.sync_state import version_here
 from wellkept.store.store import Store
 
 _CREATING = ("add", "save", "seed", "import", "summary")
@@ -44,29 +46,40 @@ def overrun(store: Store, changes: Sequence[Change]) -> WellkeptError | None:
 
 
 @contextmanager
-def committing(access: Access, plan: Plan) -> Iterator[None]:
-    """Write a plan's files together with the rows that the block adds. It needs the lock."""
+def committing(access: Access, plan: Plan) -> Iterator[Plan]:
+    """Write a plan's files together with the rows that the block adds. It needs the lock.
+
+    The block gets the plan with its files' final paths.
+    """
     store = access.store
     store.require_vault()
-    for key, path in {(change.entry.workspace, change.entry.project_path) for change in plan.changes}:
-        if key != GLOBAL and not store.read_only:
-            store.workspaces.label(key, path)
-    steps = [step for change in plan.changes for step in steps_of(change) if step.result != step.expected]
-    with store.journal.commit(steps, store.progress if len(steps) > 100 else None):
-        yield
+    if plan.changes and not store.read_only:
+        store.create_vault()
+        for key, path in {(change.entry.workspace, change.entry.project_path) for change in plan.changes}:
+            if key != GLOBAL:
+                store.workspaces.label(key, path)
+    filing = Filing(store, plan)
+    with store.journal.commit(filing.steps, store.progress if len(filing.steps) > 100 else None):
+        yield filing.plan
 
 
 def record(access: Access, plan: Plan, decided_by: str | None) -> None:
     """The ledger's half of a commit. For files that have changed already, it is the whole."""
     ledger = access.ledger
+    # Undoing a batch is a late "no" to it, and no more goes to the remote than a dismissal does.
+    undoes_sync = plan.undoes and ledger.chain.first_action(plan.undoes) == SYNC
     for change in plan.changes:
         ledger.entries.put(audit.record_change(access, plan, change, APPLIED, decided_by=decided_by), change)
         if change.after:
             stale_paths.note(ledger, change.after)
         if change.after and not change.before:
             ledger.sessions.carry_recalls(change.after)
-        if change.found and change.before and change.before.path != change.entry.path:
-            ledger.file_states.forget(change.before.path)  # a file there now is a new one
+        if plan.origin == "sync":
+            ledger.synced.settle_offer(change.entry.id, version_here(change.after))
+        elif undoes_sync:
+            ledger.synced.keep_here(change.entry.id, version_here(change.after))
+    if plan.origin != "adoption":  # which ends by listing them all at once
+        access.store.approvals.note(plan.changes)
 
 
 def result(access: Access, plan: Plan, applied: Sequence[Change], twins: dict[str, Entry]) -> Stored:
@@ -76,25 +89,60 @@ def result(access: Access, plan: Plan, applied: Sequence[Change], twins: dict[st
     return Stored(tuple(filter(None, entries)), tuple(applied), plan.id if applied else None)
 
 
+def unseen(access: Access, plan: Plan) -> WellkeptError | None:
+    """Why an agent may not replace a text with nobody looking: it has not read what it would replace."""
+    ledger, caller = access.ledger, plan.caller
+    for before, after in ((change.before, change.after) for change in plan.changes):
+        if not (before and after and before.text != after.text and plan.origin == "call" and not plan.undoes):
+            continue
+        rows = ledger.chain.rewordings(before.id)
+        own = (seq for seq, event in rows if _is_by(event, caller))
+        known = max(next(own, 0), ledger.sessions.last_read(before, caller.reader))
+        # A session that never met the entry has lost track of nothing, unless a person wrote in its file.
+        if rows and known < rows[0][0] and ((known and caller.reader) or rows[0][1].action == "edit"):
+            message = _(
+                "The entry {id} has changed since you last read it, so nothing was stored. "
+                "Read it again, and send a text that keeps what was added."
+            )
+            return stale(message, before, "unread")
+    return None
+
+
+def _is_by(event: Event, caller: Caller) -> bool:
+    is_same = (event.actor, event.source, event.session) == (caller.kind, caller.source, caller.session)
+    return is_same and not event.edited
+
+
 def _staleness(store: Store, change: Change) -> WellkeptError | None:
-    entries, entry, before = store.ledger.entries, change.entry, change.before
-    occupant = entries.at(entry.path) if not before or before.path != entry.path else None
-    if occupant or not documents.is_same_file(entries.get(entry.id), before):
+    entry, before, current = change.entry, change.before, store.ledger.entries.get(change.entry.id)
+    if current and before and current.missing and not before.missing:
+        message = _(
+            "The file of {id} is missing, so nothing was changed. The owner settles that first, "
+            "with `wellkept missing`."
+        )
+        return stale(message, entry, "missing")
+    if not documents.is_same_version(current, before) or (
+        current and before and current.missing != before.missing
+    ):
         message = _("The entry {id} has changed since this was proposed, so nothing was stored.")
         return stale(message, entry, "changed")
     edit = store.ledger.proposals.edit_of(entry.id) if before else None
-    unsettled = edit and edit.plan.changes[0].found != change.found
-    if not unsettled and all(store.vault.digest(step.path) == step.expected for step in steps_of(change)):
+    present, is_unsettled = present_file(store, change), edit and edit.plan.changes[0].found != change.found
+    if not is_unsettled and (present is None or present.is_as_expected):
         return None
     message = _(
         "The file of {id} was edited outside wellkept, and this would overwrite that edit. "
         "Nothing was changed. The owner settles the edit first, with `wellkept review`."
     )
-    if not edit and any(problem.path == entry.path for problem in store.ledger.file_states.problems()):
+    if (
+        present
+        and not edit
+        and any(problem.path == present.path for problem in store.ledger.file_states.problems())
+    ):
         message = _(
             "The file of {id} was edited outside wellkept and cannot be used, so nothing was changed. "
             "`wellkept doctor` says why. Mend it; or delete it, and then "
-            "`wellkept undo` brings the approved text back."
+            "`wellkept missing restore` brings the approved text back."
         )
     return stale(message, entry, "outside-edit")
 

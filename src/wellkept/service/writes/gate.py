@@ -8,7 +8,7 @@ from wellkept.errors import WellkeptError
 from wellkept.locales import _
 from wellkept.model import Answer, Edit, Outcome, Plan, Proposal, Refused, Stored, Waiting
 from wellkept.rules import admission
-from wellkept.rules.markdown.documents import is_same_file
+from wellkept.rules.markdown.documents import is_same_version
 from wellkept.rules.policy import policy_for
 from wellkept.rules.validation import invalid
 from wellkept.service import audit, notices
@@ -38,6 +38,8 @@ def submit(access: Access, plan: Plan, *, hold: bool = False, attended: bool = F
         # The file of an outside edit is there whatever we think of it, so a person must get to see it.
         if plan.is_outside_edit and (not decided_by or commit.obstacle(access.store, plan.changes)):
             return _queue(access, plan)
+        if decided_by and plan.caller.kind == "agent" and (error := commit.unseen(access, plan)):
+            return refuse(access, plan.action, error)
         if decided_by:
             return _apply(access, plan, decided_by)
         if is_refused:
@@ -163,7 +165,7 @@ def _decided_unasked(access: Access, plan: Plan) -> str | None:
 
 def _acknowledge(access: Access, plan: Plan) -> Stored | Refused:
     """The files are like this already and bring no new text, or are all that a new ledger has to go by."""
-    if plan.origin == "outside-move" and (error := commit.overrun(access.store, plan.changes)):
+    if plan.action == "restore" and (error := commit.overrun(access.store, plan.changes)):
         return Refused(error)
     commit.record(access, plan, "new ledger" if plan.origin == "adoption" else None)
     return commit.result(access, plan, plan.changes, {})
@@ -177,8 +179,7 @@ def _apply(
     changes = tuple(change for change in plan.changes if change.entry.id not in twins)
     if error := commit.obstacle(access.store, changes):
         return refuse(access, plan.action, error)
-    remaining = replace(plan, changes=changes)
-    with commit.committing(access, remaining):
+    with commit.committing(access, replace(plan, changes=changes)) as filed:
         if rest:
             access.ledger.proposals.rewrite(rest)
         if proposed and plan.edited:
@@ -186,9 +187,9 @@ def _apply(
             inbox.settle(access, proposed)
         if proposed and not changes:  # or `undo` would take an earlier change for the last action
             audit.record(access, "approve", "done", decided_by="person")
-        commit.record(access, remaining, decided_by)
+        commit.record(access, filed, decided_by)
         inbox.settle(access, plan)
-    return commit.result(access, plan, changes, twins)
+    return commit.result(access, plan, filed.changes, twins)
 
 
 def _queue(access: Access, plan: Plan) -> Waiting | Refused:
@@ -206,7 +207,7 @@ def _decided_elsewhere(access: Access, proposal_id: str) -> Stored | Refused:
     """The person may have settled a proposal in the inbox while its question was open."""
     rows = [(row.event.outcome, c) for row in access.ledger.chain.of_change(proposal_id) if (c := row.change)]
     applied = tuple(change for outcome, change in rows if outcome == APPLIED)
-    if applied and all(is_same_file(access.ledger.entries.get(c.entry.id), c.after) for c in applied):
+    if applied and all(is_same_version(access.ledger.entries.get(c.entry.id), c.after) for c in applied):
         result_first = sorted(applied, key=lambda change: change.removes)
         return Stored(tuple(change.entry for change in result_first), applied, proposal_id)
     superseded = (change for outcome, change in rows if outcome == "superseded" and not change.before)

@@ -53,7 +53,7 @@ def in_full(access: Access, proposal: Proposal, variants: list[Proposal]) -> Pro
         # Today's text is what the person finds in the file, even if they have not approved that yet.
         if (edit := access.ledger.proposals.edit_of(before.id)) and edit.id != proposal.id:
             current = edit.plan.changes[0].after
-        if not documents.is_same_file(current, before):
+        if not documents.is_same_version(current, before):
             today[before.id] = current
     return replace(proposal, variants=tuple(variants), changed_since=today)
 

@@ -1,7 +1,6 @@
 """Step one of a write: turning what a caller asks for into changes."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import count
 from typing import Any
 
 from msgspec.structs import replace
@@ -12,8 +11,9 @@ from wellkept.model import GLOBAL, SHARED, Caller, Change, Draft, Edit, Entry, P
 from wellkept.rules import names, operations, sameness, validation
 from wellkept.rules.markdown import documents, front_matter
 from wellkept.rules.markdown.front_matter import Unreadable, Value
+from wellkept.rules.replacing import is_partial
 from wellkept.rules.sameness import meaning
-from wellkept.rules.text import folded, one_line
+from wellkept.rules.text import first_line, folded, one_line, visible
 from wellkept.rules.times import iso, now
 from wellkept.rules.validation import invalid
 from wellkept.rules.visibility import EVERYTHING
@@ -34,6 +34,8 @@ def action_of(operation: operations.Operation) -> str:
             return "pin" if pinned else "unpin"
         case operations.Rewrite():
             return "edit"
+        case operations.Recover():
+            return "restore"
     return type(operation).__name__.lower()
 
 
@@ -59,7 +61,7 @@ class Planner:
         self._access = access
         self._config = access.config
         self._ledger = access.ledger
-        self._taken: set[str] = set()  # ids and paths that this plan has given out
+        self._taken: set[str] = set()  # ids that this plan has given out
         self._workspaces: dict[str | None, tuple[str, str]] = {}
 
     def plan(self, operation: operations.Write) -> Plan:
@@ -79,6 +81,7 @@ class Planner:
                 return self._consolidate(operation)
             case operations.Replace():
                 target = self._match(operation, operation.match)
+                self._require_whole(target, operation)
                 wanted = operations.Update(target.id, text=operation.text, tags=operation.tags)
                 change = self._update(target, wanted)
             case operations.Remove():
@@ -90,8 +93,13 @@ class Planner:
             case operations.Forget(entry_id):
                 change = self.archive(self._access.entry(entry_id))
             case operations.Restore(entry_id):
-                entry = self._access.entry(entry_id, archived=True)
-                change = self._revise(entry, {"archivedAt": None}, folder=names.folder_of(entry.workspace))
+                change = self._restore(entry_id)
+            case operations.Recover(ids):
+                changes = list(map(self._recover, self._access.missing(ids)))
+                return changes, [change.entry for change in changes]
+            case operations.Delete(ids):
+                entries = self._access.missing(ids)
+                return [Change(entry, None) for entry in entries], entries
         return [] if change.before == change.after and not change.found else [change], [change.entry]
 
     def create(self, drafts: Sequence[Draft]) -> tuple[list[Change], list[Entry]]:
@@ -143,11 +151,33 @@ class Planner:
         after = replace(
             entry, title=reread.title, text=reread.text, pinned=reread.pinned, digest=reread.digest
         )
+        after = replace(after, not_secret=reread.not_secret)
         # A file that is not there yet is named after the person's words, not those that they took out.
-        if entry.workspace != change.entry.workspace or not (change.before or change.found):
-            path = self._free_path(names.folder_of(after.workspace), replace(after, path=""))
-            after = replace(after, path=path)
+        if not (change.before or change.found):
+            after = replace(after, path=names.own_path(after))
         return Change(change.before, after, content, change.found)
+
+    def _restore(self, prefix: str) -> Change:
+        access = self._access
+        is_missing = names.is_id(prefix) and any(
+            e.missing for e in self._ledger.entries.find(prefix, access.view)
+        )
+        if is_missing and access.caller.kind == "person":
+            return self._recover(*access.missing([prefix]))
+        entry = access.entry(prefix, archived=True)
+        return self._revise(entry, {"archivedAt": None}, folder=names.folder_of(entry.workspace))
+
+    def _recover(self, entry: Entry) -> Change:
+        return Change(entry, replace(entry, missing=False), self._ledger.entries.content(entry.id))
+
+    def _require_whole(self, entry: Entry, operation: operations.Replace) -> None:
+        if is_partial(entry.text, operation.match, operation.text):
+            message = _(
+                "Nothing was changed: a replace takes the place of the whole entry, and this would drop the "
+                "rest of it. Send the whole new text. To drop the rest, give the whole entry as the match. "
+                "It reads: {text}"
+            )
+            raise WellkeptError("INVALID_INPUT", message.format(text=visible(entry.text)), text=entry.text)
 
     def archive(self, entry: Entry) -> Change:
         fields = {"archivedAt": iso(now()), **documents.place_fields(entry)}
@@ -176,6 +206,7 @@ class Planner:
             created_at=created,
             updated_at=max(created, draft.updated_at or 0),
             archived_at=draft.archived_at,
+            not_secret=draft.not_secret and caller.kind == "person",
             version=max(draft.version, 1),
             session=draft.session if draft.id else draft.session or caller.session,
             recall_count=draft.recall_count,
@@ -197,24 +228,9 @@ class Planner:
         return self._workspaces[named]
 
     def _new_file(self, entry: Entry) -> Change:
-        folder = names.ARCHIVE if entry.archived else names.folder_of(entry.workspace)
         content = documents.render(entry)
         self._taken.add(entry.id)
-        path = self._free_path(folder, entry)
-        return Change(None, replace(entry, path=path, digest=names.digest(content)), content)
-
-    def _free_path(self, folder: str, entry: Entry) -> str:
-        """An entry keeps its file's name when it moves, if it can."""
-        name = entry.path.rpartition("/")[2] or names.file_name(entry.title, entry.id)
-        for attempt in count(1):
-            path = f"{folder}/{name}"
-            # Folded, because two names that differ in case are one file on Windows and macOS.
-            taken = path.casefold() in self._taken or self._ledger.entries.at(path)
-            if not taken and self._access.store.vault.signature(path) is None:
-                break
-            name = names.file_name(f"{attempt} {entry.title}", entry.id)
-        self._taken.add(path.casefold())
-        return path
+        return Change(None, replace(entry, path=names.own_path(entry), digest=names.digest(content)), content)
 
     def _update(self, entry: Entry, wanted: operations.Update) -> Change:
         text = entry.text if wanted.text is None else validation.clean_text(wanted.text, self._config)
@@ -226,6 +242,8 @@ class Planner:
         }
         if not fields and text == entry.text:
             return Change(entry, entry)
+        if entry.pinned and entry.title == first_line(entry.text) and text != entry.text:
+            fields.setdefault("title", None)  # a copy of the old first line would keep what was taken out
         if "pinned" in fields:
             fields["track"] = entry.track  # its default differs between facts and notes
             if not entry.text:
@@ -235,7 +253,7 @@ class Planner:
 
     def _revise(self, entry: Entry, fields: Fields, text: str | None = None, *, folder: str = "") -> Change:
         content = documents.revise(entry, self._ledger.entries.content(entry.id), fields, text)
-        path = self._free_path(folder, entry) if folder else entry.path
+        path = f"{folder}/{entry.path.rpartition('/')[2]}" if folder else entry.path
         return Change(entry, documents.succeed(entry, read_back(content, path, entry.updated_at)), content)
 
     def _rewrite(self, operation: operations.Rewrite) -> Change:
@@ -246,10 +264,18 @@ class Planner:
         found = None if opened == entry.digest else opened
         if names.digest(operation.content) == entry.digest:
             return Change(entry, entry, operation.content, found)
-        edited = read_back(operation.content, entry.path, now())
-        content = documents.revise(entry, operation.content, {"updatedAt": iso(max(now(), entry.updated_at))})
-        after = replace(edited, digest=names.digest(content), updated_at=now())
-        return Change(entry, documents.succeed(entry, after), content, found)
+        after = documents.succeed(entry, read_back(operation.content, entry.path, now()))
+        try:
+            after = aimed(self._access, after, operation.content)
+        except Unreadable as error:
+            raise _unreadable(error) from None
+        fields: dict[str, Value | None] = {"updatedAt": iso(max(now(), entry.updated_at))}
+        fields |= documents.place_fields(after) if after.workspace != entry.workspace else {}
+        if operation.not_secret:
+            fields[documents.OVERRULED], after = documents.overruling(after), replace(after, not_secret=True)
+        content = documents.revise(entry, operation.content, fields)
+        after = replace(after, digest=names.digest(content), updated_at=max(now(), entry.updated_at))
+        return Change(entry, after, content, found)
 
     def _consolidate(self, operation: operations.Consolidate) -> tuple[list[Change], list[Entry]]:
         if not 1 <= len(operation.matches) <= validation.MAX_MATCHES:
@@ -302,6 +328,24 @@ class Planner:
         raise WellkeptError("AMBIGUOUS_MATCH", message, candidates=total, sample=sample, **details)
 
 
+def aimed(access: Access, entry: Entry, content: str) -> Entry:
+    """A stored entry in the workspace that its edited file asks for, by `scope` or `projectPath`."""
+    asked = (
+        None if entry.archived else documents.asked_place(access.ledger.entries.content(entry.id), content)
+    )
+    scope, directory = asked or (None, "")
+    if scope == "user-global":
+        return replace(entry, workspace=GLOBAL, project_path="")
+    if not (directory or (scope and entry.workspace == GLOBAL)):
+        return entry
+    workspace = access.store.workspaces.resolve(directory) if directory else access.workspace
+    if workspace is None:
+        raise Unreadable(_("`scope: project` needs a `projectPath` that says which project"))
+    if entry.workspace in workspace.aliases:
+        return entry
+    return replace(entry, workspace=workspace.key, project_path=workspace.path)
+
+
 def as_note(change: Change) -> Change:
     """A change whose fact finds no room in its budget, bringing a note instead."""
     fact = change.entry
@@ -314,8 +358,12 @@ def read_back(content: str, path: str, modified: int) -> Entry:
     try:
         return documents.parse(content, path, modified)
     except Unreadable as error:
-        message = _("The file would be unreadable, so nothing was changed. Line {line}: {reason}")
-        raise invalid(message.format(line=error.line or 1, reason=error.reason)) from None
+        raise _unreadable(error) from None
+
+
+def _unreadable(error: Unreadable) -> WellkeptError:
+    message = _("The file would be unreadable, so nothing was changed. Line {line}: {reason}")
+    return invalid(message.format(line=error.line or 1, reason=error.reason))
 
 
 def _excerpt(text: str, match: str) -> str:

@@ -14,6 +14,7 @@ from wellkept.rules.visibility import View
 from wellkept.store.table import Table, marks, starts_with, visible_in
 
 APPLIED = "applied"
+SAME_AS = "sameAs"  # in a snapshot's detail: the earlier row that holds its text and its entries' ids
 
 
 class Body(Struct, frozen=True, omit_defaults=True):
@@ -75,7 +76,7 @@ class Chain(Table):
         return read_body(body) if body else None
 
     def event(self, seq: int) -> Event:
-        return read_event(self.value("SELECT event FROM events WHERE seq = ?", seq))
+        return read_event(self._event_at(seq))
 
     def latest(
         self, view: View, entry_id: str | None = None, limit: int | None = None, offset: int = 0
@@ -93,9 +94,31 @@ class Chain(Table):
         spelt = msgspec.json.encode(text).decode()[1:-1]
         return self._log("WHERE seq IN (SELECT seq FROM bodies WHERE instr(body, ?))", spelt)
 
-    def snapshots(self) -> list[tuple[int, Event]]:
-        rows = self.rows("SELECT seq, event FROM events JOIN bodies USING (seq) WHERE action = 'snapshot'")
+    def snapshots_showing(self, entry_id: str) -> list[int]:
+        """The rows that hold the text of a snapshot with this entry in it."""
+        shows = "action = 'snapshot' AND ? IN (SELECT value FROM json_each(event, '$.shown'))"
+        return self.column(
+            f"SELECT seq FROM events WHERE seq IN (SELECT seq FROM bodies) AND {shows}", entry_id
+        )
+
+    def snapshot(self, seq: int) -> tuple[str, tuple[str, ...]] | None:
+        """The text and the ids of the snapshot that a row logs, unless a purge has erased it."""
+        seq = int(self.event(seq).detail.get(SAME_AS, seq))
+        body = self.body(seq)
+        return (body.snapshot or "", self.event(seq).shown) if body else None
+
+    def rewordings(self, entry_id: str) -> list[tuple[int, Event]]:
+        """The rows that gave an entry another text, newest first."""
+        differs = "body ->> '$.change.before.text' IS NOT body ->> '$.change.after.text'"
+        sql = "SELECT seq, event FROM events JOIN bodies USING (seq) WHERE entry_id = ? AND outcome = ?"
+        rows = self.rows(f"{sql} AND {differs} ORDER BY seq DESC", entry_id, APPLIED)
         return [(seq, read_event(event)) for seq, event in rows]
+
+    def first_action(self, change_id: str) -> str | None:
+        """What an applied change was, or for an undo, the change that it goes back to. None once pruned."""
+        sql = "SELECT action, undoes FROM events WHERE change_id = ? AND outcome = ? LIMIT 1"
+        action, undoes = next(iter(self.rows(sql, change_id, APPLIED)), (None, None))
+        return self.first_action(undoes) if undoes else action
 
     def entry_ids(self, prefix: str, view: View) -> list[str]:
         """Ids that the log knows, including those that were never stored."""
@@ -131,7 +154,10 @@ class Chain(Table):
     def prune(self, through: int) -> dict[str, str]:
         """Drop rows up to a number, except those in use. Returns what lets `verify` check the rest."""
         anchor = self.value("SELECT hash FROM events WHERE seq = ?", through)
-        unused = "seq <= ? AND seq NOT IN (SELECT seq FROM sessions UNION ALL SELECT seq FROM entries {})"
+        given = "SELECT snapshot FROM given"
+        self.rows(f"DELETE FROM snapshots WHERE last_given <= ? AND seq NOT IN ({given})", through)
+        snapshots = f"SELECT seq FROM sessions UNION ALL SELECT seq FROM snapshots UNION ALL {given}"
+        unused = f"seq <= ? AND seq NOT IN ({snapshots} UNION ALL SELECT seq FROM entries {{}})"
         # A deleted entry loses its text and keeps its empty row, from which an index that lags learns of it.
         self.rows("UPDATE entries SET state = 'purged' WHERE seq <= ? AND state = 'deleted'", through)
         self.rows(f"DELETE FROM bodies WHERE {unused.format('WHERE path IS NOT NULL')}", through)
@@ -152,6 +178,13 @@ class Chain(Table):
 
     def _log(self, clauses: str, *values: object) -> list[LogRow]:
         return [
-            LogRow(seq, read_event(event), read_body(body).change if body else None)
+            LogRow(seq, self._with_shown(read_event(event)), read_body(body).change if body else None)
             for seq, event, body in self.rows(f"{_ROWS} {clauses}", *values)
         ]
+
+    def _with_shown(self, event: Event) -> Event:
+        first = event.detail.get(SAME_AS) and self._event_at(int(event.detail[SAME_AS]))
+        return msgspec.structs.replace(event, shown=read_event(first).shown) if first else event
+
+    def _event_at(self, seq: int) -> Any:
+        return self.value("SELECT event FROM events WHERE seq = ?", seq)

@@ -17,25 +17,23 @@ from wellkept.store.ledger.chain import read_body
 from wellkept.store.ledger.substrings import Substrings
 from wellkept.store.table import Clause, Table, marks, starts_with, visible_in
 
-_COLUMNS = "seq, id, state, workspace, preset, pinned, track, updated_at, path, tags, folded"
+_COLUMNS = "seq, id, state, workspace, preset, pinned, track, updated_at, digest, tags, folded"
 _AMONG = "seq IN (SELECT value FROM json_each(?))"
-_RECALLS = "(SELECT {} FROM shown WHERE entry_id = entries.id)"
-_COUNT = _RECALLS.format("sum(recalls)")
-_LAST = _RECALLS.format("max(last_recalled)")
-_ENTRIES = f"SELECT seq, body, {_COUNT}, {_LAST} FROM entries JOIN bodies USING (seq)"
+_RECALLS = "LEFT JOIN recalls ON entry_id = id"
+_ENTRIES = f"SELECT seq, body, path, count, last FROM entries JOIN bodies USING (seq) {_RECALLS}"
 
 
 def row_of(seq: int, change: Change) -> tuple[Any, ...]:
-    """The row that a change leaves, but for its lookup hash. `verify` replays the chain through this too."""
+    """The row that a change leaves, but for its path and lookup hash. `verify` replays the chain with it."""
     entry = change.entry
-    state = "deleted" if change.after is None else "archived" if entry.archived else "live"
     place = (entry.workspace, entry.preset, int(entry.pinned), entry.track, entry.updated_at)
     if change.after is None:
-        return (seq, entry.id, state, *place, None, None, None)
+        return (seq, entry.id, "deleted", *place, None, None, None)
+    state = "missing" if entry.missing else "archived" if entry.archived else "live"
     is_untitled = entry.text.startswith(entry.title.removesuffix("…"))
     searched = entry.text if is_untitled else f"{entry.title}\n{entry.text}"
     tags = msgspec.json.encode(entry.tags).decode()
-    return (seq, entry.id, state, *place, entry.path, tags, folded(searched))
+    return (seq, entry.id, state, *place, entry.digest, tags, folded(searched))
 
 
 class Entries(Table):
@@ -44,8 +42,13 @@ class Entries(Table):
         self._substrings = Substrings(db)
 
     def put(self, seq: int, change: Change) -> None:
-        row = *row_of(seq, change), change.after and text_hash(change.after.text)
-        self.rows(f"REPLACE INTO entries ({_COLUMNS}, text_hash) VALUES ({marks(12)})", *row)
+        rest = (change.after.path, text_hash(change.after.text)) if change.after else (None, None)
+        sql = f"REPLACE INTO entries ({_COLUMNS}, path, text_hash) VALUES ({marks(13)})"
+        self.rows(sql, *row_of(seq, change), *rest)
+
+    def relocate(self, entry_id: str, path: str) -> None:
+        """Its file has been moved or renamed within its scope, which is no change to the entry."""
+        self.rows("UPDATE entries SET path = ? WHERE id = ?", path, entry_id)
 
     def mark_purged(self, seq: int, entry_id: str) -> None:
         """The row stays, empty, so that the index learns of the purge."""
@@ -53,14 +56,22 @@ class Entries(Table):
         self.rows(f"REPLACE INTO entries ({_COLUMNS}) VALUES (?, ?, {empty})", seq, entry_id)
 
     def get(self, entry_id: str) -> Entry | None:
-        """A live or archived entry."""
+        """A live, archived or missing entry."""
         return next(iter(self._load("id = ? AND path IS NOT NULL", entry_id)), None)
 
     def at(self, path: str) -> Entry | None:
-        return next(iter(self._load("path = ?", path)), None)
+        return next(iter(self._load("path = ? ORDER BY state = 'missing'", path)), None)
+
+    def missing(self, view: View) -> list[Entry]:
+        where, values = visible_in(view)
+        return self._load(f"state = 'missing' AND {where} ORDER BY seq", *values)
+
+    def count_missing(self, view: View) -> int:
+        where, values = visible_in(view)
+        return int(self.value(f"SELECT count(*) FROM entries WHERE state = 'missing' AND {where}", *values))
 
     def deleted(self, entry_id: str) -> Entry | None:
-        """The last version of an entry whose file was deleted."""
+        """The last version of an entry that was deleted."""
         return next(iter(self._load("id = ? AND state = 'deleted'", entry_id)), None)
 
     def content(self, entry_id: str) -> str:
@@ -81,12 +92,18 @@ class Entries(Table):
 
     def with_words(self, text: str, view: View) -> list[Entry]:
         """The entries that may say the same as a text. `rules.sameness` tells which do."""
-        return list(filter(view.admits, self._load("text_hash = ?", text_hash(text))))
+        return list(filter(view.admits, self._load("text_hash = ? AND state != 'missing'", text_hash(text))))
 
     def facts(self, view: View) -> list[Entry]:
         """Oldest first."""
         by_update = self.newest(Filter(view, pinned=True))[::-1]  # breaks ties within a millisecond
         return sorted(by_update, key=lambda fact: fact.created_at)
+
+    def budgeted(self, view: View) -> list[Entry]:
+        """The facts that take room. A missing one keeps its own, so that it can always come back."""
+        where, values = visible_in(view)
+        stored = self._load(f"state IN ('live', 'missing') AND pinned = 1 AND {where}", *values)
+        return [fact for fact in stored if not fact.archived]
 
     def newest(self, wanted: Filter, limit: int | None = None, offset: int = 0) -> list[Entry]:
         where, values = self._clause(wanted)
@@ -95,8 +112,8 @@ class Entries(Table):
 
     def most_recalled(self, wanted: Filter, limit: int) -> Page:
         where, values = self._clause(wanted)
-        order = f"coalesce({_COUNT}, 0) DESC, updated_at DESC, id"
-        seqs = self.column(f"SELECT seq FROM entries WHERE {where} ORDER BY {order}", *values)
+        order = "coalesce(count, 0) DESC, updated_at DESC, id"
+        seqs = self.column(f"SELECT seq FROM entries {_RECALLS} WHERE {where} ORDER BY {order}", *values)
         return Page(tuple(self._in_order(seqs[:limit])), len(seqs))
 
     def count(self, wanted: Filter) -> int:
@@ -117,8 +134,20 @@ class Entries(Table):
     def any_stored(self) -> bool:
         return bool(self.value("SELECT 1 FROM entries WHERE path IS NOT NULL LIMIT 1"))
 
+    def files(self) -> list[tuple[str, str, str, str]]:
+        """The id, state, path and digest of every entry that has a file, or should have."""
+        return self.rows("SELECT id, state, path, digest FROM entries WHERE path IS NOT NULL")
+
+    def workspaces(self) -> set[str]:
+        return set(self.column("SELECT DISTINCT workspace FROM entries WHERE state IN ('live', 'archived')"))
+
+    def each(self) -> Iterator[Entry]:
+        """Every entry that has a file or should have, one in memory at a time."""
+        rows: Any = self.db.execute("SELECT body FROM entries JOIN bodies USING (seq) WHERE path IS NOT NULL")
+        return (_entry(body) for (body,) in rows)
+
     def all_rows(self) -> Iterator[tuple[Any, ...]]:
-        return iter(self.db.execute(f"SELECT {_COLUMNS} FROM entries WHERE state != 'purged'"))
+        return iter(self.db.execute(f"SELECT {_COLUMNS}, path FROM entries WHERE state != 'purged'"))
 
     # The index follows the ledger through these four.
 
@@ -179,8 +208,10 @@ class Entries(Table):
     def _by_seq(self, where: str, *values: Any) -> dict[int, Entry]:
         rows: Any = self.db.execute(f"{_ENTRIES} WHERE {where}", values)  # one body in memory at a time
         return {
-            seq: msgspec.structs.replace(_entry(body), recall_count=count or 0, last_recalled=last)
-            for seq, body, count, last in rows
+            seq: msgspec.structs.replace(
+                _entry(body), path=path or "", recall_count=count or 0, last_recalled=last
+            )
+            for seq, body, path, count, last in rows
         }
 
 

@@ -1,6 +1,7 @@
 """Each vault file as it was last seen, so that a change shows without reading it."""
 
 from wellkept.model import Problem
+from wellkept.rules.names import top_folder
 from wellkept.store.table import Table
 
 UNSURE = 0  # matches no signature, so the file is read again
@@ -45,5 +46,5 @@ def checksum_of(signatures: dict[str, int]) -> tuple[int, int]:
 
 
 def _parts(path: str) -> tuple[str, str]:
-    folder, _slash, name = path.rpartition("/")
-    return folder, name
+    folder = top_folder(path)
+    return folder, path[len(folder) + 1 :]

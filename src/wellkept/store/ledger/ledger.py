@@ -16,6 +16,7 @@ from wellkept.store.ledger.file_states import FileStates
 from wellkept.store.ledger.migrations import VERSION, migrate
 from wellkept.store.ledger.proposals import Proposals
 from wellkept.store.ledger.sessions import Sessions
+from wellkept.store.ledger.sync_state import SyncState
 from wellkept.store.table import Table
 
 APPLICATION_ID = 0x574B5054  # "WKPT"
@@ -29,6 +30,7 @@ class Ledger(Table):
         self.proposals = Proposals(db)
         self.sessions = Sessions(db)
         self.file_states = FileStates(db)
+        self.synced = SyncState(db)
 
     @contextmanager
     def transaction(self, *, durable: bool = False) -> Iterator[None]:
@@ -82,14 +84,24 @@ def blank(vault_name: str) -> apsw.Connection:
     return db
 
 
-def create(path: Path, vault_name: str) -> None:
-    """Put an empty ledger in place whole, so that nobody ever opens half of one. Needs the lock."""
+def in_memory(path: Path, vault_name: str | None) -> apsw.Connection:
+    """A copy of a ledger, in the newest format."""
+    copy = apsw.Connection(":memory:")
+    with closing(database.connect(path, read_only=True)) as db:
+        check(db, path, vault_name)
+        with copy.backup("main", db, "main") as backup:
+            backup.step()
+    migrate(copy)
+    return copy
+
+
+def create(path: Path, db: apsw.Connection) -> None:
+    """Put a new ledger in place whole, so that nobody ever opens half of one. Needs the lock."""
     for suffix in ("-wal", "-shm"):  # they belong to a ledger that was deleted
         path.with_name(path.name + suffix).unlink(missing_ok=True)
     for temp in files.leftovers(path.parent):
         temp.unlink(missing_ok=True)
-    with closing(blank(vault_name)) as db:
-        files.write_atomically(path, db.serialize("main") or b"")
+    files.write_atomically(path, db.serialize("main") or b"")
 
 
 def refuse_foreign(path: Path) -> None:
@@ -99,10 +111,11 @@ def refuse_foreign(path: Path) -> None:
         _check_owner(db, path)
 
 
-def check(db: apsw.Connection, path: Path, vault_name: str) -> None:
+def check(db: apsw.Connection, path: Path, vault_name: str | None) -> None:
+    """With no name, the ledger may be any vault's."""
     _check_owner(db, path)
     Ledger(db).require_known_format()
-    if (owner := Ledger(db).setting("vault")) != vault_name:
+    if vault_name and (owner := Ledger(db).setting("vault")) != vault_name:
         message = _(
             "The ledger {path} belongs to the vault {owner}, not to {vault}. Set vaultPath back, or give "
             "this vault a dbPath of its own. Nothing was changed."

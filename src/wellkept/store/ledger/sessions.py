@@ -5,40 +5,70 @@ from collections.abc import Iterable
 from wellkept.model import Entry
 from wellkept.store.table import Table
 
+_SHOWS = "? IN (SELECT value FROM json_each(event, '$.shown'))"
+
 
 class Sessions(Table):
+    """A session is the empty string for a caller that has none."""
+
     def snapshot_seq(self, session: str) -> int | None:
+        """The event of the session's snapshot. It outlives a purge, for it says where the session belongs."""
         seq: int | None = self.value("SELECT seq FROM sessions WHERE session = ?", session)
         return seq
 
-    def freeze(self, session: str, seq: int) -> None:
-        self.rows("REPLACE INTO sessions VALUES (?, ?)", session, seq)
+    def first_like(self, digest: str) -> int | None:
+        """The event that holds the text of an identical snapshot."""
+        seq: int | None = self.value("SELECT seq FROM snapshots WHERE digest = ?", digest)
+        return seq
 
-    def note_shown(self, ids: Iterable[str], session: str | None, recalled_at: int | None = None) -> None:
-        """Count a showing. With a time, it is a recall too."""
-        self.db.executemany(
-            """INSERT INTO shown VALUES (?1, ?2, ?3 IS NOT NULL, ?3) ON CONFLICT DO UPDATE
-            SET recalls = recalls + 1, last_recalled = ?3 WHERE ?3 IS NOT NULL""",
-            [(entry_id, session or "", recalled_at) for entry_id in ids],
-        )
+    def note_snapshot(self, digest: str, seq: int) -> None:
+        sql = "INSERT INTO snapshots VALUES (?1, ?2, ?1) ON CONFLICT (digest) DO UPDATE SET last_given = ?1"
+        self.rows(sql, seq, digest)
+
+    def note_given(self, session: str, seq: int, first: int) -> None:
+        """`seq` logs the session's snapshot, and `first` holds its text."""
+        self.rows("REPLACE INTO sessions VALUES (?, ?)", session, seq)
+        self.rows("REPLACE INTO given VALUES (?, ?)", session, first)
+
+    def note_shown(self, ids: Iterable[str], session: str, read_at: int | None = None) -> None:
+        """With `read_at`, that event gave the session their whole texts."""
+        sql = "INSERT INTO shown VALUES (?, ?, ?3) ON CONFLICT DO UPDATE SET read_at = coalesce(?3, read_at)"
+        self.db.executemany(sql, [(entry_id, session, read_at) for entry_id in ids])
+
+    def count_recalls(self, ids: Iterable[str], at: int) -> None:
+        sql = "INSERT INTO recalls VALUES (?, 1, ?2) ON CONFLICT DO UPDATE SET count = count + 1, last = ?2"
+        self.db.executemany(sql, [(entry_id, at) for entry_id in ids])
 
     def carry_recalls(self, entry: Entry) -> None:
         """Keep the counts that an imported entry arrives with."""
         if entry.recall_count or entry.last_recalled:
-            unknown = "NOT EXISTS (SELECT 1 FROM shown WHERE entry_id = ?1)"
-            sql = f"INSERT INTO shown SELECT ?1, '', ?2, ?3 WHERE {unknown}"
+            sql = "INSERT OR IGNORE INTO recalls VALUES (?, ?, ?)"
             self.rows(sql, entry.id, entry.recall_count, entry.last_recalled)
 
     def shown_to(self, entry_id: str) -> list[str]:
-        return self.column("SELECT session FROM shown WHERE entry_id = ? AND session != ''", entry_id)
+        showing = f"SELECT seq FROM events WHERE seq IN (SELECT snapshot FROM given) AND {_SHOWS}"
+        asked = "SELECT session FROM shown WHERE entry_id = ? AND session != ''"
+        sql = f"SELECT session FROM given WHERE snapshot IN ({showing}) UNION {asked}"
+        return self.column(sql, entry_id, entry_id)
 
     def was_shown(self, entry_id: str, session: str) -> bool:
-        return bool(self.value("SELECT 1 FROM shown WHERE entry_id = ? AND session = ?", entry_id, session))
+        sql = "SELECT 1 FROM shown WHERE entry_id = ? AND session = ?"
+        return bool(self.value(sql, entry_id, session) or self._last_snapshot_with(entry_id, session))
+
+    def last_read(self, entry: Entry, session: str) -> int:
+        """The event at which a session last got an entry's whole text, or 0. A snapshot has all of a fact."""
+        asked = self.value("SELECT read_at FROM shown WHERE entry_id = ? AND session = ?", entry.id, session)
+        return max(asked or 0, self._last_snapshot_with(entry.id, session) if entry.pinned else 0)
+
+    def _last_snapshot_with(self, entry_id: str, session: str) -> int:
+        sql = f"SELECT 1 FROM given JOIN events ON seq = snapshot WHERE session = ? AND {_SHOWS}"
+        return (self.snapshot_seq(session) or 0) if self.value(sql, session, entry_id) else 0
 
     def forget_entry(self, entry_id: str) -> None:
-        """After a purge: drop the entry's counts, and thaw the sessions whose snapshot was erased."""
+        """After a purge: drop the entry's counts, and the digests of the snapshots that were erased."""
         self.rows("DELETE FROM shown WHERE entry_id = ?", entry_id)
-        self.rows("DELETE FROM sessions WHERE seq NOT IN (SELECT seq FROM bodies)")
+        self.rows("DELETE FROM recalls WHERE entry_id = ?", entry_id)
+        self.rows("DELETE FROM snapshots WHERE seq NOT IN (SELECT seq FROM bodies)")
 
     def is_summarised(self, session: str) -> bool:
         return bool(self.value("SELECT 1 FROM summarised WHERE session = ?", session))

@@ -3,7 +3,8 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from wellkept.store.ledger.chain import APPLIED
+from wellkept.model import Entry
+from wellkept.rules.names import top_folder
 from wellkept.store.table import Table
 
 ACTION = "sync"
@@ -15,6 +16,15 @@ class Pair(NamedTuple):
 
     here: str = ""
     there: str = ""
+
+
+def version_at(path: str, digest: str) -> str:
+    """Where a file lies within its scope, and what it is called, is each machine's own affair."""
+    return f"{top_folder(path)}/{digest[:24]}"
+
+
+def version_here(entry: Entry | None) -> str:
+    return version_at(entry.path, entry.digest) if entry else ""
 
 
 class SyncState(Table):
@@ -54,16 +64,9 @@ class SyncState(Table):
         )
         self.rows("DELETE FROM sync_offered WHERE entry_id = ?", entry_id)
 
-    def approved_since(self, seq: int) -> list[str]:
-        """The ids of the batches that were applied, oldest first."""
-        sql = "SELECT change_id FROM events WHERE seq > ? AND action = ? AND outcome = ?"
-        return self.column(f"{sql} GROUP BY change_id ORDER BY min(seq)", seq, ACTION, APPLIED)
-
-    def undone(self) -> set[str]:
-        """The entries whose latest change took back what a sync had brought."""
-        last = "SELECT action FROM events AS e WHERE e.change_id = events.undoes ORDER BY seq DESC LIMIT 1"
-        sql = f"SELECT id FROM entries JOIN events USING (seq) WHERE undoes IS NOT NULL AND ({last}) = ?"
-        return set(self.column(sql, ACTION))
+    def keep_here(self, entry_id: str, here: str) -> None:
+        """Count a change as dealt with, so that it is not sent."""
+        self.rows("UPDATE sync_agreed SET here = ? WHERE entry_id = ?", here, entry_id)
 
     def purged(self) -> set[str]:
         sql = "SELECT id FROM entries JOIN events USING (seq) WHERE state = 'purged' AND action = 'purge'"

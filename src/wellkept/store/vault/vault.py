@@ -6,6 +6,7 @@ import stat
 import sys
 import unicodedata
 from collections.abc import Collection
+from itertools import accumulate
 from pathlib import Path
 
 from msgspec import Struct
@@ -15,6 +16,8 @@ from wellkept.locales import _
 from wellkept.rules import admission, names
 from wellkept.rules.markdown.front_matter import Unreadable
 from wellkept.store import files
+
+ID_NAME = ".vault-id"  # by which its ledger knows a vault that has moved
 
 # A byte of a name that is not UTF-8 becomes a private-use character, which SQLite and JSON can hold.
 _FROM_BYTES = {0xDC00 + byte: 0x10FE00 + byte for byte in range(0x80, 0x100)}
@@ -39,50 +42,75 @@ class Vault:
     def __init__(self, root: Path, config: Config) -> None:
         self.root = root
         self._config = config
+        self.renamed: dict[
+            str, str
+        ] = {}  # for `projects/<key>`, the folder if a person has named it otherwise
 
     def locate(self, path: str) -> Path:
         """Names are UTF-8 on disk whatever the locale, so that a vault reads the same everywhere."""
         return Path(self._spell(path))
 
+    def shown(self, path: str) -> str:
+        """The whole path, for a person."""
+        return str(self.root / self._on_disk(path))
+
+    def path_of(self, listed: str) -> str:
+        """Our path for one that the system gives."""
+        path = name_of(listed)
+        folder = names.top_folder(path)
+        return next((ours + path[len(folder) :] for ours, own in self.renamed.items() if own == folder), path)
+
+    def _on_disk(self, path: str) -> str:
+        folder = names.top_folder(path) if self.renamed else ""
+        return self.renamed.get(folder, folder) + path[len(folder) :]
+
     def _spell(self, path: str) -> str:
-        if not path.isascii():
+        if not (path := self._on_disk(path)).isascii():
             path = os.fsdecode(path.translate(_TO_BYTES).encode("utf-8", "surrogateescape"))
         return f"{self.root}/{path}"
 
     def is_present(self) -> bool:
         """An empty mount point is no vault."""
-        return any((self.root / name).is_dir() for name in ("projects", "global", names.ARCHIVE))
+        return any((self.root / name).exists() for name in (ID_NAME, "projects", "global", names.ARCHIVE))
 
     def project_keys(self) -> list[str]:
         try:
             with os.scandir(self.root / "projects") as found:
-                return sorted(name_of(item.name) for item in found if item.is_dir() and item.name[0] != ".")
+                listed = [item.name for item in found if item.is_dir() and item.name[0] != "."]
         except (FileNotFoundError, NotADirectoryError):
             return []
+        return sorted(self.path_of(f"projects/{name}").removeprefix("projects/") for name in listed)
 
     def folders(self) -> list[str]:
         return ["global", *map(names.folder_of, self.project_keys()), names.ARCHIVE]
 
     def check_folder(self, folder: str) -> None:
         """Nothing is read or written through a link, which could lead out of the vault."""
-        for part in {folder.partition("/")[0], folder}:
+        for part in accumulate(folder.split("/"), "{}/{}".format):
             if files.is_link(self.locate(part)):
                 reason = _("it is a link, and links in the vault are not followed")
                 raise OSError(errno.ELOOP, reason, str(self.locate(part)))
 
     def signatures(self, folder: str) -> dict[str, int]:
-        """For each Markdown file of a folder, a number that changes when the file does."""
+        """For each Markdown file in or below a top folder, a number that changes when the file does."""
         self.check_folder(folder)
-        try:
-            listing = files.list_folder(self.locate(folder), admission.is_entry_name)
-        except FileNotFoundError:
-            return {}
-        # Converted in one piece, which for thousands of names is many times quicker.
-        return dict(zip(name_of("/".join(listing)).split("/"), listing.values(), strict=False))
+        found: dict[str, int] = {}
+        unvisited = [""]
+        while unvisited:
+            below = unvisited.pop()
+            try:
+                listing, more = files.list_folder(self.locate(f"{folder}/{below}"), admission.is_entry_name)
+            except FileNotFoundError:
+                continue
+            unvisited += (f"{below}{name_of(name)}/" for name in more)
+            # Converted in one piece, which for thousands of names is many times quicker.
+            spelt = below + name_of("\0".join(listing)).replace("\0", f"\0{below}")
+            found.update(zip(spelt.split("\0"), listing.values(), strict=False))
+        return found
 
     def absent(self, paths: Collection[str]) -> set[str]:
         """Those that their folder does not list. On Windows and macOS a lookup also finds other spellings."""
-        folders = {path.rpartition("/")[0] for path in paths}
+        folders = set(map(names.top_folder, paths))
         return set(paths) - {f"{folder}/{name}" for folder in folders for name in self.signatures(folder)}
 
     def signature(self, path: str) -> int | None:

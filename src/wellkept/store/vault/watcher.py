@@ -7,8 +7,9 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from wellkept.rules.admission import is_entry_name
+from wellkept.rules.names import top_folder
 from wellkept.store.ledger.file_states import UNSURE, FileStates, checksum_of
-from wellkept.store.vault.vault import Vault, name_of
+from wellkept.store.vault.vault import Vault
 
 WATCH_ABOVE = 200  # files; below this, a scan at every call is cheaper than a watcher
 
@@ -35,12 +36,12 @@ class Watcher:
         return {
             path
             for path in paths
-            if path.rpartition("/")[0] not in self.unreadable
+            if top_folder(path) not in self.unreadable
             and self._vault.signature(path) != self._file_states.signature(path)
         }
 
     def watches(self, path: str) -> bool:
-        return path.rpartition("/")[0] in self._watched
+        return top_folder(path) in self._watched
 
     def distrust(self) -> None:
         """Scan again next time, because what was found could not be dealt with."""
@@ -74,11 +75,15 @@ class Watcher:
         if self._events and not self._events.ready:
             self.distrust()
         while self._events and self._events.reports:
-            path = self._events.reports.popleft()
-            if path is None or any(f"{folder}/".startswith(f"{path}/") for folder in self._watched):
+            report = self._events.reports.popleft()
+            path = self._vault.path_of(report or "")
+            if report is None or any(f"{folder}/".startswith(f"{path}/") for folder in self._watched):
                 self.distrust()  # the folder itself moved, or events were dropped
-            elif self.watches(path) and is_entry_name(path.rpartition("/")[2]):
-                paths.add(path)
+            elif self.watches(path) and "/." not in path:
+                if is_entry_name(path.rpartition("/")[2]) and not self._vault.locate(path).is_dir():
+                    paths.add(path)
+                else:
+                    self.distrust()  # it may be a subfolder, whose files are not reported when it moves
         return paths
 
 
@@ -114,7 +119,7 @@ class _Events:
                 yield_on_timeout=True,
             ):
                 self.ready = True
-                paths = [name_of(Path(path).relative_to(root).as_posix()) for _kind, path in events]
+                paths = [Path(path).relative_to(root).as_posix() for _kind, path in events]
                 if "." in paths:
                     return  # the vault itself went; whatever takes its place is not watched
                 if len(self.reports) + len(paths) > self.MAX_REPORTS:

@@ -1,6 +1,7 @@
 """Which of the vault's project folders belong to a directory."""
 
 import os
+import re
 import sys
 from collections.abc import Iterable
 from pathlib import Path
@@ -9,11 +10,14 @@ import msgspec
 from msgspec import Struct
 
 from wellkept.rules import names
+from wellkept.rules.text import one_line
 from wellkept.store import files
 from wellkept.store.vault.checkouts import Checkout, find_checkout, fingerprints
 from wellkept.store.vault.vault import Vault, name_of
 
 LABEL_NAME = "project.json"
+LIST_NAME = "projects.txt"
+_LIST_HEADING = "# Written by wellkept: each folder in projects/, and the project that it is for."
 
 
 class Workspace(Struct, frozen=True):
@@ -60,7 +64,7 @@ class Workspaces:
         self._resolved: dict[str, Workspace] = {}
 
     def labels(self) -> dict[str, Label]:
-        self._drop_if_stale()
+        self.refresh()
         if self._labels is None:
             self._labels = {key: self._read_label(key) for key in self._vault.project_keys()}
         return self._labels
@@ -70,7 +74,7 @@ class Workspaces:
         return {key: label.path for key, label in self.labels().items()}
 
     def resolve(self, directory: str) -> Workspace:
-        self._drop_if_stale()
+        self.refresh()
         if directory not in self._resolved:
             own = self._match(directory)
             if self._by_repository and (checkout := checkout_of(own.path)):
@@ -87,10 +91,33 @@ class Workspaces:
             self._vault.check_folder(names.folder_of(key))
             files.write_atomically(file, label_of(path).as_file(), staging=self._vault.root)
             self._labels, self._resolved = None, {}
+            self.write_list()
 
-    def _drop_if_stale(self) -> None:
-        if (stamp := self._vault.signature("projects")) != self._stamp:
-            self._stamp, self._labels, self._resolved = stamp, None, {}
+    def write_list(self) -> None:
+        """dsh-memory-lite names a folder by a digest, which tells a person nothing. Needs the lock."""
+        if (text := self.new_list()) is not None:
+            files.write_atomically(self._vault.root / LIST_NAME, text.encode(), staging=self._vault.root)
+
+    def new_list(self) -> str | None:
+        """What `projects.txt` should say, if it is ours and says something else."""
+        known = sorted((path.rpartition("/")[2], path, key) for key, path in self.paths().items() if path)
+        rows = [(self._vault.locate(names.folder_of(key)).name, name, path) for name, path, key in known]
+        text = "\n".join([_LIST_HEADING, *(one_line("  ".join(row)) for row in rows), ""])
+        found = self._vault.read(LIST_NAME)
+        is_due = found.content != text and _LIST_HEADING in found.content if found else bool(rows)
+        return text if is_due else None
+
+    def refresh(self) -> None:
+        """Take note of project folders that have come, gone or been renamed."""
+        if (stamp := self._vault.signature("projects")) == self._stamp:
+            return
+        self._stamp, self._labels, self._resolved, self._vault.renamed = stamp, None, {}, {}
+        listed, renamed = self._vault.project_keys(), {}
+        for name in (each for each in listed if not re.fullmatch("[0-9a-f]{12}", each)):
+            path = self._read_label(name).path
+            if path and names.workspace_key(path) not in listed:
+                renamed[names.folder_of(names.workspace_key(path))] = names.folder_of(name)
+        self._vault.renamed = renamed
 
     def _match(self, directory: str) -> Workspace:
         # A Windows path is another machine's here, and is taken as it is spelt.

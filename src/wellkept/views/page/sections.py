@@ -62,6 +62,7 @@ def _status(memory: Memory, asked: Asked) -> Answer:
     news = {"revision": revision, "notices": [visible(notice) for notice in memory.notices()]}
     if revision == asked.since:
         return news
+    warnings = reminders.missing(memory.count_missing(), "command") + reminders.warnings(memory, MAX_PROBLEMS)
     sections = {
         "entries": _("Entries"),
         "inbox": _("Inbox ({count})").format(count=count) if count else _("Inbox"),
@@ -72,7 +73,7 @@ def _status(memory: Memory, asked: Asked) -> Answer:
         **news,
         "wording": {"language": language, "words": _words()},
         "waiting": "".join(reminders.waiting(count, "page")),
-        "warnings": list(map(visible, reminders.warnings(memory, MAX_PROBLEMS))),
+        "warnings": list(map(visible, warnings)),
         "sections": [{"value": value, "label": label} for value, label in sections.items()],
     }
 

@@ -19,7 +19,7 @@ from wellkept.hosts.caller import owner
 from wellkept.hosts.dsh.bridge import sessions
 from wellkept.hosts.dsh.bridge.rpc import Call, HostError, Peer
 from wellkept.hosts.dsh.bridge.sessions import Asked, Logged, Session, answer_in, question
-from wellkept.hosts.guard import Guard
+from wellkept.hosts.dsh.guard import guarded
 from wellkept.locales import _, speaking
 from wellkept.model import Caller, Progress, Waiting
 from wellkept.rules.snapshot import OPENING
@@ -31,19 +31,6 @@ if TYPE_CHECKING:
 
 _OWNER = owner(None, "command")
 _T = TypeVar("_T")
-
-# Each of DSH's file tools, and its argument that names a file or a folder.
-FILE_TOOLS = {
-    "read": "file_path",
-    "read_image": "file_path",
-    "write": "file_path",
-    "edit": "file_path",
-    "str_replace_editor": "path",
-    "glob": "path",
-    "grep": "path",
-}
-# Each tool that walks a folder, and the list in its result that names the files found.
-SEARCH_TOOLS = {"glob": "paths", "grep": "matches"}
 
 
 class _Hello(Struct, frozen=True):
@@ -58,9 +45,8 @@ class _Params(Struct, frozen=True, rename="camel"):
     session: Session = Session()
     name: str = ""
     arguments: Any = None
-    path: Any = None
-    directory: str | None = None
-    found: tuple[str, ...] = ()
+    ids: tuple[str, ...] = ()
+    left_out: bool = False  # the session's preset has a prompt of its own, and takes no section of ours
     messages: tuple[Logged, ...] = ()
     attended: bool = False  # the plugin can put a question
     asked: Asked | None = None
@@ -96,10 +82,8 @@ class Bridge:
             "open": lambda _call, _params: self._tell_waiting(),  # a damaged store shows before any turn
             "snapshot": self._snapshot,
             "hints": self._hints,
+            "hinted": lambda _call, params: self._memory(params.session.agent()).hinted(params.ids),
             "tool": self._tool,
-            "guard": lambda _call, params: self._guard(params).refusal(params.path),
-            "encloses": lambda _call, params: self._guard(params).encloses(params.path),
-            "ours": lambda _call, params: self._guard(params).ours_among(params.found),
             "compacted": self._compacted,
             "news": self._turn_started,
             "command": self._command,
@@ -141,8 +125,7 @@ class Bridge:
                 "enabled": config.enabled,
                 "language": config.language,
                 "tools": declarations(config),
-                "fileTools": FILE_TOOLS,
-                "searchTools": SEARCH_TOOLS,
+                "guard": guarded(self._home, config),
                 "snapshotMark": OPENING,
                 "snapshotOrder": config.snapshot_order,
                 "hints": config.hints,
@@ -171,19 +154,26 @@ class Bridge:
         self._tell_waiting()
         if not params.has_panel:
             person = self._memory(params.session.person())
-            for sentence in (*person.notices(), *reminders.warnings(person)):
+            gone = reminders.missing(person.count_missing(), "terminal")
+            for sentence in (*person.notices(), *gone, *reminders.warnings(person)):
                 if sentence not in self._told:
                     self._told.add(sentence)
                     self._tell(visible(sentence))
 
     def _snapshot(self, call: Call, params: _Params) -> str:
-        return self._memory(params.session.agent()).snapshot(inherit=params.session.forked_from)
+        memory = self._memory(params.session.agent())
+        if params.left_out:
+            memory.snapshot_left_out()
+            return ""
+        return memory.snapshot(inherit=params.session.forked_from)
 
-    def _hints(self, call: Call, params: _Params) -> str:
+    def _hints(self, call: Call, params: _Params) -> object:
+        """The plugin may have stopped waiting, so they count as shown only when it says `hinted`."""
         from wellkept.tools.notes import hint
 
         said = "\n".join(message.text for message in sessions.conversation(params.messages) if message.typed)
-        return hint(self._memory(params.session.agent()), said)
+        entries = self._memory(params.session.agent()).hints(said, record=False) if said.strip() else []
+        return {"text": hint(entries), "ids": [entry.id for entry in entries]}
 
     def _tool(self, call: Call, params: _Params) -> object:
         from wellkept.tools import calls
@@ -204,9 +194,6 @@ class Bridge:
             with suppress(WellkeptError):  # the model must still get the call's own error
                 self._tell_waiting()
         return result
-
-    def _guard(self, params: _Params) -> Guard:
-        return Guard(self._home, self._config, params.directory)
 
     def _compacted(self, call: Call, params: _Params) -> None:
         self._memory(params.session.agent("compaction")).propose_summary(params.summary)

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct
+from msgspec.structs import replace
 
 from wellkept.config import SOURCE_NAME
 from wellkept.errors import WellkeptError
@@ -84,7 +85,7 @@ def answer(call: ServiceCall, open_as: Open) -> object:
     sources = {given.source for given in inputs} or {_SOURCE}
     if len(sources) > 1:  # policy is chosen by the source of a plan
         raise invalid(_("The entries of one batch must have the same `source`."))
-    memory = open_as(call.session.agent(sources.pop()))
+    memory = open_as(replace(call.session.agent(sources.pop()), has_model=False))
     if call.asked:
         outcome = memory.conclude(*call.asked, answer_in(call.answer))
     else:
@@ -123,9 +124,9 @@ def _result(action: str, memory: Memory, stored: Stored) -> dict[str, object]:
 
 def _reader(call: ServiceCall, open_as: Open) -> Memory:
     if call.session:
-        return open_as(call.session.agent(_SOURCE))
+        return open_as(replace(call.session.agent(_SOURCE), has_model=False))
     caller = Caller(session=call.session_id, source=_SOURCE, preset=call.agent_key or "", roams=True)
-    return open_as(caller).everywhere()
+    return open_as(replace(caller, has_model=False)).everywhere()
 
 
 def _read(call: ServiceCall, memory: Memory) -> object:

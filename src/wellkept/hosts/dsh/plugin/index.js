@@ -5,10 +5,11 @@ import { setTimeout as sleep } from 'node:timers/promises'
 
 import { BlockingBridge } from './blocking.js'
 import { Bridge, LONG_LIMIT_MS } from './bridge.js'
+import { guardFiles, savedGuard, saveGuard } from './guard.js'
 import { registerCommand, registerPanel } from './owner.js'
 import { createService } from './service.js'
 import { describe } from './sessions.js'
-import { approve, guardFiles, registerTool, siftSearches } from './tools.js'
+import { approve, registerTool } from './tools.js'
 import { followSessions, injectSnapshot, offerHints } from './turns.js'
 
 /** @typedef {import('./host.js').Context} Context */
@@ -36,6 +37,9 @@ export async function apply(ctx, config) {
     failures.set(message, performance.now())
   }
 
+  let guarded = savedGuard()
+  const guard = ctx.inject(['tools'], (scope) => guardFiles(scope, () => guarded))
+
   let mounted = false
   /** @type {import('./host.js').Fiber[]} */
   let standIns = []
@@ -44,12 +48,14 @@ export async function apply(ctx, config) {
     onNews: tell,
     onFailure: report,
     async onStart(setup) {
+      guarded = setup.guard
+      saveGuard(setup.guard)
       if (mounted) return
       mounted = true
       try {
         if (standIns.length > 0) await Promise.all(standIns.map((fiber) => fiber.dispose()))
         if (setup.enabled) mount(ctx, bridge, setup, { report, incidents })
-        else bridge.close()
+        else await Promise.all([bridge.close(), guard.dispose()])
       } catch (/** @type {any} */ error) {
         report(error)
         bridge.close()
@@ -100,8 +106,6 @@ function mount(ctx, bridge, setup, { report, incidents }) {
       }
     })
   withService('tools', (scope) => {
-    guardFiles(scope, bridge, setup.fileTools)
-    siftSearches(scope, bridge, setup)
     for (const declaration of setup.tools) registerTool(scope, bridge, declaration)
   })
   withService('systemPrompt', (scope) => injectSnapshot(scope, bridge, report, setup))

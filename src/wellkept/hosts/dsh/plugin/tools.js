@@ -1,13 +1,8 @@
-// The model's tools, their approval, and the guard on DSH's own file tools.
+// The model's tools and their approval.
 
 import { describe, listSessions, transcript } from './sessions.js'
 
 /** @typedef {import('./host.js').Context} Context @typedef {import('./bridge.js').Bridge} Bridge */
-
-const GUARD_LIMIT_MS = 10_000
-
-/** Where a tool's relative paths start. @param {Context} ctx @param {any} session */
-const directoryOf = (ctx, session) => session && (ctx.get('workingDirectory')?.get(session) ?? session.header.cwd)
 
 /** @param {Context} ctx @param {{text: string}} question @param {any} asker */
 export function approve(ctx, question, { agent, name = 'memory', callId, signal }) {
@@ -38,51 +33,5 @@ export function registerTool(ctx, bridge, declaration) {
       if (args instanceof Object) texts.set(args, result.text)
       return result.value
     },
-  })
-}
-
-/** @param {Context} ctx @param {Bridge} bridge @param {Record<string, string>} fileTools each one's path argument */
-export function guardFiles(ctx, bridge, fileTools) {
-  /** @param {any} exec */
-  const refusal = async ({ agent, name, arguments: args, signal }) => {
-    const directory = directoryOf(ctx, agent?.session)
-    return bridge.call('guard', { path: args?.[fileTools[name]], directory }, { signal, limit: GUARD_LIMIT_MS })
-  }
-  ctx.on(
-    'tools/pre-execute',
-    async (exec, next) => {
-      // Without the bridge the tool runs: an edit that it makes still waits for review.
-      const reason = Object.hasOwn(fileTools, exec.name) && (await refusal(exec).catch(() => undefined))
-      return reason ? { kind: 'deny', reason } : next()
-    },
-    { prepend: true },
-  )
-}
-
-/**
- * A search may start in a folder above ours. It runs, and what it found of ours is left out.
- * @param {Context} ctx @param {Bridge} bridge
- * @param {{fileTools: Record<string, string>, searchTools: Record<string, string>}} setup
- */
-export function siftSearches(ctx, bridge, { fileTools, searchTools }) {
-  /** @param {any} item */
-  const pathOf = (item) => item.path ?? item
-  /** @param {any} exec @param {any} value */
-  const sift = async ({ agent, name, arguments: args, signal }, value) => {
-    const directory = directoryOf(ctx, agent?.session)
-    const options = { signal, limit: GUARD_LIMIT_MS }
-    if (!(await bridge.call('encloses', { path: args?.[fileTools[name]], directory }, options))) return undefined
-    /** @type {any[]} */
-    const items = value[searchTools[name]]
-    const ours = new Set(await bridge.call('ours', { found: [...new Set(items.map(pathOf))], directory }, options))
-    if (ours.size === 0) return undefined
-    return { ...value, [searchTools[name]]: items.filter((item) => !ours.has(pathOf(item))) }
-  }
-  // DSH renders the new value again, before it logs the result or saves a long one to a file.
-  ctx.on('tools/execute', async (exec, next) => {
-    const result = await next()
-    const searched = Object.hasOwn(searchTools, exec.name) && !result.isError
-    const value = searched && (await sift(exec, result.value).catch(() => undefined))
-    return value ? { ...result, value } : result
   })
 }

@@ -21,11 +21,18 @@ export function injectSnapshot(ctx, bridge, report, { snapshotOrder: order, snap
   const given = new WeakMap()
   const askedThisTurn = new WeakSet()
 
-  /** @param {object} session @param {AbortSignal} [signal] */
-  const ask = async (session, signal) => {
+  /** A preset such as Minimal has a complete prompt, which DSH puts in place of all sections. @param {any} scope */
+  const isLeftOut = (scope) => {
+    const sections = ctx.systemPrompt.layers?.merge(scope, (/** @type {any} */ layer) => layer.sections)
+    return [...(sections?.values() ?? [])].some((section) => section.complete)
+  }
+
+  /** @param {object} session @param {any} scope @param {AbortSignal} [signal] */
+  const ask = async (session, scope, signal) => {
     askedThisTurn.add(session)
+    const params = { session: describe(ctx, session), leftOut: isLeftOut(scope) }
     /** @param {number} limit */
-    const attempt = (limit) => bridge.call('snapshot', { session: describe(ctx, session) }, { signal, limit })
+    const attempt = (limit) => bridge.call('snapshot', params, { signal, limit })
     const copy = given.get(session)
     // With no copy, a bridge that has just been replaced deserves a second try.
     const text = await (copy === undefined
@@ -43,15 +50,15 @@ export function injectSnapshot(ctx, bridge, report, { snapshotOrder: order, snap
 
   /** A fork may be forked again before its own first turn. @param {any} session */
   const inherit = async (session) => {
-    if (!session.header.isSeeded || promptsOf(session).length === 0) return
+    if (!session.header.isSeeded || !promptsOf(session).some((prompt) => prompt.includes(mark))) return
     await bridge.call('snapshot', { session: describe(ctx, session) }, { limit: OPTIONAL_LIMIT_MS })
   }
 
   ctx.systemPrompt.section({ name: SECTION, order, text: '', interpolate: false })
   ctx.on('session/event', (session, event) => event.type === 'turn/start' && askedThisTurn.delete(session))
-  ctx.on('system-prompt/assemble', async (_assembly, { agent, signal }, next) => {
+  ctx.on('system-prompt/assemble', async (_assembly, { agent, scope, signal }, next) => {
     const session = agent?.session
-    if (session && !askedThisTurn.has(session)) await ask(session, signal).catch(report)
+    if (session && !askedThisTurn.has(session)) await ask(session, scope, signal).catch(report)
     const assembly = await next()
     const text = given.get(session) ?? ''
     const fill = (/** @type {any} */ section) => (section.name === SECTION ? { ...section, text } : section)
@@ -73,8 +80,10 @@ export function injectSnapshot(ctx, bridge, report, { snapshotOrder: order, snap
 export function offerHints(ctx, bridge) {
   /** @param {any} step */
   const hint = async ({ agent, messages, signal }) => {
-    const params = { session: describe(ctx, agent.session), messages: messages.map(describeMessage) }
-    return bridge.call('hints', params, { signal, limit: OPTIONAL_LIMIT_MS })
+    const [session, options] = [describe(ctx, agent.session), { signal, limit: OPTIONAL_LIMIT_MS }]
+    const { text, ids } = await bridge.call('hints', { session, messages: messages.map(describeMessage) }, options)
+    if (text && !signal.aborted) await bridge.call('hinted', { session, ids }, options).catch(() => {})
+    return text
   }
   ctx.on('agent/pre-step', async (step, next) => {
     const decision = await next()

@@ -2,11 +2,12 @@
 
 import json
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from wellkept.config import config_path
+from wellkept.config import Config, config_path, load_config
 from wellkept.errors import WellkeptError
+from wellkept.hosts.dsh.guard import guarded
 from wellkept.hosts.dsh.setup import conflicts, executables
 from wellkept.hosts.dsh.setup.patches import PATCH
 from wellkept.hosts.dsh.setup.profiles import Profile, existing_profiles, named_profile, shared_packages
@@ -18,6 +19,7 @@ from wellkept.service.host_files import is_link, remove, rewrite
 PLUGIN = "wellkept"
 WEB_FIX = "wellkept-web-fix"
 RUNTIME = "runtime.json"
+GUARD = "guard.json"  # the plugin keeps it up to date
 _SOURCES = {PLUGIN: Path(__file__).parents[1] / "plugin", WEB_FIX: Path(__file__).parents[1] / "web-fix"}
 
 
@@ -31,6 +33,7 @@ def install(home: Path, names: Sequence[str] = (), may_disable: Consent | None =
                 profile.rows()  # a broken file stops us before anything has changed
         first_time = not (shared_packages(home) / PLUGIN).exists()
         refreshed = _copy_package(home, PLUGIN)
+        _write_guard(home)
         lines = []
         for profile in profiles:
             if not profile.exists():
@@ -94,11 +97,18 @@ def _copy_package(home: Path, name: str) -> bool:
     if is_link(target):
         remove(target)
     files = package_files(name)
-    stale = read_package(target).keys() - files.keys()
+    stale = read_package(target).keys() - files.keys() - {Path(GUARD)}
     for path in stale:
         (target / path).unlink()
     written = [rewrite(target / path, data) for path, data in files.items()]
     return any(written) or bool(stale)
+
+
+def _write_guard(home: Path) -> None:
+    config = Config()
+    with suppress(WellkeptError):  # bad settings are the doctor's to report
+        config = load_config(home)
+    rewrite(shared_packages(home) / PLUGIN / GUARD, json.dumps(guarded(home, config)).encode())
 
 
 def _switch_on(profile: Profile, name: str) -> bool:

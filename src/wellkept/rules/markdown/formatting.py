@@ -1,0 +1,43 @@
+"""Telling a formatter's work from an edit.
+
+An edit that is taken for formatting would go unasked and unserved, so every doubt is settled as "edited".
+"""
+
+import re
+
+from wellkept.model import Entry
+from wellkept.rules.text import first_line
+
+
+def says_the_same(one: Entry, other: Entry) -> bool:
+    """Whether two readings of a file differ in nothing but their dates, their place and their layout."""
+    return _fields(one) == _fields(other) and _is_same_text(one.text, other.text)
+
+
+def _fields(entry: Entry) -> object:
+    title = "" if entry.title == first_line(entry.text) else entry.title
+    return title, entry.pinned, entry.track, entry.preset, set(entry.tags), entry.confidence, entry.source
+
+
+def _is_same_text(one: str, other: str) -> bool:
+    # The parser drops a few things, such as a table's surplus cells, so the letters are compared too.
+    letters = r"[^\W\d_]+"
+    return one == other or (
+        re.findall(letters, one) == re.findall(letters, other) and _structure(one) == _structure(other)
+    )
+
+
+def _structure(text: str) -> list[object]:
+    """What Markdown makes of a text, without the choice of bullets, emphasis marks, padding and gaps."""
+    from markdown_it import MarkdownIt
+
+    # A model reads the source. So line breaks, indentation and link definitions stay part of the text,
+    # and so does every backslash but those that formatters put before emphasis marks.
+    parser = MarkdownIt("js-default").disable(["newline", "reference", "entity"])
+    source = re.sub(r"\\(?![*_])", r"\\\\", re.sub(r"(?m)(?<![ \t])[ \t]+$", "", text))
+    return [
+        (token.type, token.tag, token.attrs, token.content, token.type == "fence" and token.info.strip())
+        for block in parser.parse(source)
+        for token in block.children or [block]
+        if token.type != "text" or token.content
+    ]

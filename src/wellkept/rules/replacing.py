@@ -1,0 +1,42 @@
+"""A replace swaps a whole entry. Models often take it for a text editor's, which swaps only the match."""
+
+import re
+from difflib import SequenceMatcher
+
+from wellkept.rules.text import folded
+
+_WORD = r"[a-z0-9]+|[^\W_]"  # Chinese has no spaces, so each other character counts by itself
+_SENTENCE_END = r"(?<=[.!?;])\s+|(?<=[。！？；])|\n"
+_CLAUSE_END = rf"{_SENTENCE_END}|, |，"
+_ALIKE = 0.5  # the share of words that two versions of one phrase have in common
+_VALUE_WORDS = 3  # a new value may have nothing in common with the old, but it is as short
+_LONGEST = 2000  # characters; comparing is quadratic, and nobody means a longer text as a phrase
+
+
+def is_partial(whole: str, match: str, new: str) -> bool:
+    """Whether `new` looks like an edit of the match, or of its sentence, and lacks the rest of `whole`."""
+    whole, match, words = folded(whole), folded(match), _words(folded(new))
+    if len(new) > _LONGEST:
+        return False
+    pieces = (piece for end in (_SENTENCE_END, _CLAUSE_END) for piece in re.split(end, whole))
+    parts = {match, *(piece for piece in pieces if match.strip() in piece)}
+    is_value = len(words) <= min(len(_words(match)) + 1, _VALUE_WORDS)
+    return any(
+        _drops(whole.replace(part, " ", 1), words) and ((is_value and part == match) or _is_like(part, words))
+        for part in parts
+    )
+
+
+def _is_like(part: str, words: list[str]) -> bool:
+    return len(part) <= _LONGEST and SequenceMatcher(None, _words(part), words).ratio() >= _ALIKE
+
+
+def _drops(rest: str, words: list[str]) -> bool:
+    """Whether most of the rest would go. One word may well be the value that is being changed."""
+    others = set(_words(rest))
+    dropped = len(others - set(words))
+    return dropped > 1 and dropped * 2 > len(others)
+
+
+def _words(text: str) -> list[str]:
+    return re.findall(_WORD, text)

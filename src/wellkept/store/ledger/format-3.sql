@@ -1,0 +1,22 @@
+-- `path` is now where an entry's file lies, which a person may change at will. `digest` is of its approved bytes.
+ALTER TABLE entries ADD COLUMN digest TEXT;
+UPDATE entries SET digest = (
+    SELECT iif(json_valid(body), body ->> '$.change.after.digest', NULL) FROM bodies WHERE bodies.seq = entries.seq
+);
+
+-- The event that holds the text of each distinct snapshot, and the latest one that refers to it.
+DROP TABLE snapshots;
+CREATE TABLE snapshots (seq INTEGER PRIMARY KEY, digest TEXT NOT NULL UNIQUE, last_given INTEGER NOT NULL);
+-- The sessions that were given each of them. `shown` has no rows for that any more.
+CREATE TABLE given (session TEXT, snapshot INTEGER, PRIMARY KEY (session, snapshot)) WITHOUT ROWID;
+DROP TABLE snapshot_entries;
+DROP TABLE entry_flags;
+
+-- Totals, so that loading an entry costs the same after any number of sessions.
+CREATE TABLE recalls (entry_id TEXT PRIMARY KEY, count INTEGER NOT NULL, last INTEGER) WITHOUT ROWID;
+INSERT INTO recalls
+SELECT entry_id, sum(recalls), max(last_recalled) FROM shown WHERE recalls OR last_recalled GROUP BY entry_id;
+ALTER TABLE shown DROP COLUMN recalls;
+ALTER TABLE shown DROP COLUMN last_recalled;
+-- The event at which the session last got the entry's whole text.
+ALTER TABLE shown ADD COLUMN read_at INTEGER;
