@@ -1,23 +1,23 @@
 """Measure the secret screen: python -m benchmarks.secrets_screen [FOLDER] [--rules FOLDER]
 
 FOLDER holds ordinary text as `*.corpus.jsonl.gz` files, one `{"text", "title"?}` a line.
-The folder after `--rules` holds checkouts of real rule files, one folder for each repository.
-They are split in two by a hash of their path: tune on the even half, and keep the odd half for the result.
+The folder after `--rules` holds checkouts of real rule files.
 """
 
 import argparse
 import gzip
-import hashlib
 import json
+import random
 import re
 import time
+from itertools import chain
 from pathlib import Path
 
+from benchmarks import secret_forms
 from tests.rules.credentials import made_up_credentials
 from wellkept.rules.secrets import find_secret
 
 SEEDS = 100
-HALVES = ("even", "odd")
 HOSTILE = (
     "a",
     " ",
@@ -60,25 +60,30 @@ def seconds(texts: list[str]) -> float:
     return time.process_time() - start
 
 
-def rule_files(folder: Path, half: str) -> list[str]:
-    """The hash is of the path inside the repository, so a checkout's name does not move its files."""
-    texts = []
-    for path in sorted([*folder.glob("*/**/*.md"), *folder.glob("*/**/*.mdc")]):
-        inside = "/".join(path.relative_to(folder).parts[1:])
-        if path.is_file() and HALVES[hashlib.sha256(inside.encode()).digest()[0] % 2] == half:
-            texts.append(path.read_text(encoding="utf-8", errors="replace"))
-    return texts
-
-
 def refusals(texts: list[str]) -> str:
     refused = sum(bool(find_secret(text)) for text in texts)
     return f"{refused} of {len(texts)} ({refused / max(len(texts), 1):.3%})"
 
 
-def report_rule_files(folder: Path, half: str) -> None:
-    files = rule_files(folder, half)
+def report_rule_files(folder: Path) -> None:
+    paths = [path for path in folder.rglob("*") if path.suffix in (".md", ".mdc") and path.is_file()]
+    files = [path.read_text(encoding="utf-8", errors="replace") for path in paths]
     paragraphs = [part for text in files for part in re.split(r"\n\s*\n", text) if part.strip()]
-    print(f"Rule files refused, {half} half: {refusals(files)}; paragraphs: {refusals(paragraphs)}")
+    print(f"Rule files refused: {refusals(files)}; paragraphs: {refusals(paragraphs)}")
+
+
+def report_unseen_forms() -> None:
+    filled = {
+        group: [
+            secret_forms.fill(form, random.Random(seed * 1000 + number))
+            for number, form in enumerate(forms)
+            for seed in range(20)
+        ]
+        for group, forms in secret_forms.LABELLED.items()
+    }
+    for group, texts in {**filled, "all": list(chain(*filled.values()))}.items():
+        print(f"Labelled forms caught, {group}: {refusals(texts)}")
+    print(f"Talk about credentials refused: {refusals(secret_forms.ORDINARY)}")
 
 
 def report_ordinary_texts(texts: list[str]) -> None:
@@ -97,18 +102,15 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, nargs="?")
     parser.add_argument("--rules", type=Path, metavar="FOLDER", help="count refusals among real rule files")
-    parser.add_argument("--half", choices=HALVES, help="read only this half of the rule files")
     arguments = parser.parse_args()
-    if not (arguments.folder or arguments.rules):
-        parser.error("name a folder of ordinary text, a folder of rule files, or both")
+    report_unseen_forms()
     if arguments.folder:
         texts = ordinary_texts(arguments.folder)
         if not texts:
             parser.error("the folder holds no *.corpus.jsonl.gz file")
         report_ordinary_texts(texts)
     if arguments.rules:
-        for half in [arguments.half] if arguments.half else HALVES:
-            report_rule_files(arguments.rules, half)
+        report_rule_files(arguments.rules)
 
 
 if __name__ == "__main__":

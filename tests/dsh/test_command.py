@@ -197,3 +197,26 @@ def test_an_unapproved_file_stays_out_of_what_dsh_uploads(memory, slash):
     (memory.vault / note.path).with_name("mine.md").write_text("Okapi by hand\n", encoding="utf-8")
     assert memory.waiting() == 1
     assert "Okapi" not in slash("list") + slash("query okapi")
+
+
+def test_no_answer_holds_unapproved_text(slash, memory, propose):
+    memory.dismiss(propose("UNAPPROVED and refused"))
+    waiting = propose("UNAPPROVED and waiting")
+    file = memory.vault / memory.add("Likes tea").path
+    file.write_bytes(file.read_bytes().replace(b"Likes tea", b"Likes UNAPPROVED/tea.md"))
+    file.with_name("UNAPPROVED.md").write_bytes(b"---\nid: UNAPPROVED\nagent: UNAPPROVED\n---\nUNAPPROVED")
+    file.with_name("UNAPPROVED too.md").write_bytes(b"---\nUNAPPROVED")
+    lines = ["list", "query tea", "proposals", "audit", "budgets", "missing", "review", "help", "export"]
+    answers = "\n".join(map(slash, [*lines, f"proposals dismiss {waiting}", "undo"]))
+    assert "UNAPPROVED" not in answers and "Likes tea" in answers and waiting[:8] in answers
+
+
+def test_missing_files_are_mentioned_listed_and_settled(slash, memory):
+    facts = [memory.add(text) for text in ("Likes tea", "Likes jazz")]
+    for fact in facts:
+        (memory.vault / fact.path).unlink()
+    assert "no model gets: 2" in slash("budgets")
+    assert "Likes jazz" in slash("missing")
+    assert "Removed" in slash(f"missing confirm {facts[1].short_id}")
+    assert "no model gets" not in slash("missing restore")
+    assert stored(memory) == {"Likes tea"}

@@ -48,6 +48,11 @@ def test_at_least_98_of_100_made_up_credentials_are_caught(seed):
         "10.0.0.8 ops/Qwer#3808",
         "PIN: 4821",
         "密码 83920174",
+        "password: Admin@123",
+        "password: Acme@Test123",
+        "password: Monkey123",
+        "密码：Aa12345678",
+        "DB_PASSWORD=k7(Qz;4Lm[x9Rw2T",
     ],
 )
 def test_passwords_are_refused_however_they_are_introduced(text):
@@ -122,6 +127,59 @@ def test_passwords_are_refused_however_they_are_introduced(text):
     ],
 )
 def test_talk_placeholders_references_and_hashes_are_accepted(text):
+    assert find_secret(text) is None
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Mint the token with supply * 10**places()",
+        "Colour tokens:\n    oklch(62% 0.2 250)",
+        ":root {\n  --page-width: min(100%, 60rem);\n}",
+        "{form.password?.error}",
+        "token = issue_token(lifetime_seconds=900)",
+        "password: constr(min_length=14)",
+        "row_hash_key = MD5(o.customer_id)",
+        "onToggle = { password = !passwordShown }",
+        "log({ hasApiKey: !!apiKey })",
+        "secretKey = process.env.B2B_SECRET_KEY!",
+        "Attribute-based authorization\n- `#[RequiresRole]`",
+        "SK: INVOICE#abc-456",
+        "check_password\n```\n*Reason*",
+        "from auth import OAuth2PasswordBearer, OAuth2PasswordRequestForm",
+        "signing_key: ed448.Ed448PrivateKey",
+        "slug=$(pwd | sed 's|/|%2F|g')",
+        "TOKEN = '[-.0-9a-zA-Z]+'",
+        "const user = await getOwnerById(id)",
+        "Send a signed token or set `allowSignedURLs`",
+        "secret: config.b64Value",
+        "Colour token: `$accent500`",
+        "Reject paths such as etc/passwd%00.png",
+        "scanner -u http://shop.test/item?id=1",
+        "Listen on [2001:db8:1234:5:6:ab1:25d]:8594",
+        "Account managers earn $70K-$95K",
+        "Resetting a password costs $15/ticket",
+        "| Average tokens | 8,000-11,000 |",
+    ],
+)
+def test_code_and_amounts_near_a_label_are_accepted(text):
+    assert find_secret(text) is None
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "password: Demo123!",
+        "password = 'secure1234'",
+        "password: Str0ngP@ss!",
+        "API_KEY=sk_test_123456",
+        "API_KEY=real_secret_key_12345",
+        "api_key = 'sk-1234567890abcd'",
+        "Authorization: Bearer eyJhbGciOiJSUzI1NiIs...",
+        "Authorization: Basic dXNlcjpzZWNyZXQ=",
+    ],
+)
+def test_the_sample_values_of_manuals_are_accepted(text):
     assert find_secret(text) is None
 
 

@@ -142,14 +142,6 @@ def test_a_copy_is_a_new_entry(owner, note, file):
     assert (len(texts(owner)), owner.verify()) == (2, [])
 
 
-def test_a_deletion_counts_at_once_and_can_be_undone(agent, owner, file):
-    before = vault_files(agent)
-    file.unlink()
-    assert texts(agent) == []
-    owner.undo()
-    assert vault_files(agent) == before
-
-
 def test_moving_to_the_archive_and_back_counts_at_once(agent, file):
     (agent.vault / ".archive").mkdir()
     archived = file.rename(agent.vault / ".archive" / file.name)

@@ -1,6 +1,9 @@
+from contextlib import closing
+
+import apsw
 import pytest
 
-from tests.checks import refused
+from tests.checks import ledger_path, refused
 from wellkept.rules.snapshot import CLOSING
 
 
@@ -77,3 +80,32 @@ def test_a_size_limit_leaves_out_whole_facts_and_says_so(agent):
     assert len(snapshot.encode()) <= 1500
     assert snapshot.count("长") == 100 * len(kept) > 0
     assert f"lack of room: {10 - len(kept)}." in snapshot
+
+
+def test_an_identical_snapshot_is_stored_once_and_stays_verbatim(open_memory, owner, home):
+    fact = owner.add("Quokkas eat marmalade")
+    given = {open_memory(session=f"s{number}").snapshot() for number in range(3)}
+    assert {owner.snapshot_given(f"s{number}") for number in range(3)} == given
+    assert (owner.shown_to(fact.id), owner.verify()) == (["s0", "s1", "s2"], [])
+    assert [row.event.shown for row in owner.log(limit=3)] == [(fact.id,)] * 3
+    with closing(apsw.Connection(str(ledger_path(home)))) as db:
+        assert db.execute("SELECT count(*) FROM bodies WHERE body ->> 'snapshot' NOT NULL").get == 1
+        db.execute(
+            "UPDATE bodies SET body = replace(body, 'data, not', 'now') WHERE body ->> 'snapshot' NOT NULL"
+        )
+    assert owner.verify()
+
+
+def test_only_what_a_model_got_is_logged_as_shown(open_memory, owner):
+    fact = owner.add("Likes tea")
+    open_memory().search("tea")
+    open_memory(session="plugin", has_model=False).query("tea")
+    open_memory(session="s").search("coffee")
+    open_memory(session="minimal").snapshot_left_out()
+    assert [row.event.outcome for row in owner.log(limit=4)] == [
+        "left-out",
+        "nothing-found",
+        "returned",
+        "returned",
+    ]
+    assert (owner.shown_to(fact.id), owner.snapshot_given("minimal")) == ([], None)

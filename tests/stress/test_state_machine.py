@@ -1,10 +1,11 @@
-"""Every operation, outside edits and restarts, in two workspaces and two presets, against a plain model."""
+"""Every operation, outside edits, accidents and restarts, in two workspaces and presets, against a model."""
 
 import shutil
 import tempfile
 from dataclasses import dataclass, replace
 from itertools import count
 from pathlib import Path
+from unittest import mock
 
 from hypothesis import HealthCheck, Phase, settings
 from hypothesis import strategies as st
@@ -16,8 +17,9 @@ from hypothesis.stateful import (
     run_state_machine_as_test,
 )
 
-from tests.checks import files_holding
+from tests.checks import file_of, files_holding
 from wellkept import Caller, Draft, Memory, WellkeptError
+from wellkept.rules.times import DAY, now
 
 WORKSPACES, PRESETS = ("shop", "blog"), ("", "writer")
 FACTS_THAT_FIT, TEXT_LENGTH = 3, len("word0000x")
@@ -34,6 +36,7 @@ class Item:
     preset: str
     pinned: bool
     archived: bool = False
+    missing: bool = False
 
     def seen_by(self, workspace, preset):
         return self.workspace in (None, workspace) and self.preset in ("", preset)
@@ -44,20 +47,22 @@ class Machine(RuleBasedStateMachine):
 
     def __init__(self):
         super().__init__()
-        self.root = Path(tempfile.mkdtemp())
+        self.root, self.outside = Path(tempfile.mkdtemp()), Path(tempfile.mkdtemp())
         self.words = (f"word{number:04}x" for number in count())
         self.items, self.inbox, self.edited, self.last = {}, {}, {}, None
-        self.dismissed = set()
+        self.dismissed, self.away = set(), {}
+        self.config, self.backup, self.changed_since_backup = dict(CONFIG), None, set()
         self.open()
 
     def open(self):
-        self.store = Memory(self.root / "home", caller=Caller(kind="person", roams=True), config=CONFIG)
+        self.store = Memory(self.root / "home", caller=Caller(kind="person", roams=True), config=self.config)
         self.owner = self.store.everywhere()
 
     def teardown(self):
         assert self.owner.verify() == []
         self.store.close()
         shutil.rmtree(self.root)
+        shutil.rmtree(self.outside)
 
     def agent(self, who, approver=None):
         return self.store.acting_as(Caller(workspace=str(self.root / who[0]), preset=who[1]), approver)
@@ -80,6 +85,7 @@ class Machine(RuleBasedStateMachine):
         after = {**self.items, **{key: new for key, (_old, new) in change.items()}}
         self.items = {key: item for key, item in after.items() if item}
         self.last = change_id, change
+        self.changed_since_backup.update(change)
         self.drop_repeats_of(change)
 
     def drop_repeats_of(self, change):
@@ -100,7 +106,7 @@ class Machine(RuleBasedStateMachine):
         outcome = self.attempt(
             lambda: write(self.agent(who, lambda request: plans.append(request.plan) or answer))
         )
-        if any(old and not old.seen_by(*who) for old, _new in change.values()):
+        if any(old and (old.missing or not old.seen_by(*who)) for old, _new in change.values()):
             assert (outcome, plans) == ("ENTRY_NOT_FOUND", [])
         elif expected := self.obstacle(change):
             assert (outcome, plans) == (expected, [])
@@ -183,19 +189,115 @@ class Machine(RuleBasedStateMachine):
         if not expected:
             self.apply(inverse, self.owner.log(limit=1)[0].event.change_id)
 
-    @precondition(lambda self: any(not item.archived for item in self.items.values()))
-    @rule(choice=CHOICE, delete=st.booleans())
-    def touch_a_file(self, choice, delete):
-        key = self.pick(choice, [key for key, item in self.items.items() if not item.archived])
-        file = self.store.vault / self.owner.get(key).path
+    def with_files(self, *, archived=(False, True)):
+        return [key for key, item in self.items.items() if not item.missing and item.archived in archived]
+
+    def withheld(self):
+        return [key for key, item in self.items.items() if item.missing]
+
+    def file(self, key):
+        return file_of(self.owner, self.owner.get(key, archived=True))
+
+    def set_missing(self, keys, missing):
+        self.items |= {key: replace(self.items[key], missing=missing) for key in keys}
         self.last = None
-        if delete:
-            file.unlink()
-            self.edited.pop(key, None)
-            del self.items[key]
+
+    @precondition(lambda self: self.with_files(archived=[False]))
+    @rule(choice=CHOICE)
+    def edit_a_file(self, choice):
+        key = self.pick(choice, self.with_files(archived=[False]))
+        old, self.edited[key] = self.edited.get(key, self.items[key].text), next(self.words)
+        file, self.last = self.file(key), None
+        start, _old, end = file.read_bytes().rpartition(old.encode())
+        file.write_bytes(start + self.edited[key].encode() + end)
+
+    @precondition(lambda self: self.with_files())
+    @rule(choice=CHOICE, how=st.sampled_from(["subfolder", "rename", "crlf", "comment"]))
+    def arrange_a_file(self, choice, how):
+        file = self.file(self.pick(choice, self.with_files()))
+        content = file.read_bytes().replace(b"\r\n", b"\n")
+        if how == "subfolder":
+            (file.parent / "filed").mkdir(exist_ok=True)
+            file.rename(file.parent / "filed" / file.name)
+        elif how == "rename":
+            file.rename(file.with_name(f"{next(self.words)}.md"))
+        elif how == "crlf":
+            file.write_bytes(content.replace(b"\n", b"\r\n"))
         else:
-            self.edited[key] = next(self.words)
-            file.write_bytes(file.read_bytes()[: -TEXT_LENGTH - 1] + f"{self.edited[key]}\n".encode())
+            file.write_bytes(content.replace(b"\n", b"\n# filed\n", 1))
+
+    @precondition(lambda self: self.with_files())
+    @rule(choice=CHOICE)
+    def a_file_vanishes(self, choice):
+        file = self.file(key := self.pick(choice, self.with_files()))
+        self.away[key] = file.relative_to(self.store.vault), file.read_bytes(), self.edited.pop(key, None)
+        file.unlink()
+        self.set_missing([key], True)
+
+    @precondition(lambda self: self.away.keys() & self.withheld())
+    @rule(choice=CHOICE)
+    def a_file_returns(self, choice):
+        key = self.pick(choice, [key for key in self.withheld() if key in self.away])
+        path, content, edited = self.away.pop(key)
+        (self.store.vault / path).parent.mkdir(parents=True, exist_ok=True)
+        (self.store.vault / path).write_bytes(content)
+        self.edited |= {key: edited} if edited else {}
+        self.set_missing([key], False)
+
+    @precondition(lambda self: self.withheld())
+    @rule(choice=CHOICE, all_of_them=st.booleans(), restore=st.booleans())
+    def settle_what_is_missing(self, choice, all_of_them, restore):
+        keys = self.withheld() if all_of_them else [self.pick(choice, self.withheld())]
+        stored = (self.owner.recover if restore else self.owner.confirm_deleted)(
+            None if all_of_them else keys
+        )
+        assert {change.entry.id for change in stored.changes} == set(keys)
+        self.set_missing(keys, False)
+        self.changed_since_backup.update(() if restore else keys)
+        self.items = {key: item for key, item in self.items.items() if restore or key not in keys}
+        self.away = {key: file for key, file in self.away.items() if key not in keys}
+
+    @precondition(lambda self: self.items and not self.edited)
+    @rule()
+    def back_up(self):
+        folder = shutil.copytree(self.store.vault, self.outside / next(self.words))
+        self.backup, self.changed_since_backup = (folder, self.with_files()), set()
+
+    @precondition(lambda self: self.backup)
+    @rule()
+    def restore_the_backup(self):
+        """What is newer is withheld. Each older version waits as an edit, which the person dismisses."""
+        folder, kept = self.backup
+        shutil.rmtree(self.store.vault)
+        shutil.copytree(folder, self.store.vault)
+        self.edited, self.away = {}, {}
+        for key in self.items:
+            self.set_missing([key], key not in kept)
+        self.owner.inbox()
+        for key, proposal in self.owner.outside_edits().items():
+            assert key in self.changed_since_backup
+            self.owner.dismiss(proposal.id)
+            self.dismissed.add(key)
+        # A no to a file's words is a no to them wherever they wait.
+        waiting = {proposal.id for proposal in self.owner.inbox()}
+        changed = self.changed_since_backup
+        self.inbox = {
+            key: change for key, change in self.inbox.items() if key in waiting or not changed & change.keys()
+        }
+
+    @precondition(lambda self: self.items)
+    @rule()
+    def move_the_vault(self):
+        self.store.close()
+        self.config["vaultPath"] = str(shutil.move(self.store.vault, self.root / next(self.words)))
+        self.open()
+
+    @rule()
+    def let_the_history_expire(self):
+        self.store.close()
+        self.config["auditRetentionDays"], self.last = 30, None
+        with mock.patch("wellkept.service.history.log.now", lambda: now() + 31 * DAY):
+            self.open()
 
     @precondition(lambda self: self.edited)
     @rule(choice=CHOICE, approve=st.booleans())
@@ -211,6 +313,7 @@ class Machine(RuleBasedStateMachine):
     def purge(self, choice):
         key = self.pick(choice)
         self.owner.purge(key)
+        self.changed_since_backup.add(key)
         self.edited.pop(key, None)
         self.inbox = {name: change for name, change in self.inbox.items() if key not in change}
         self.last = None
@@ -228,12 +331,14 @@ class Machine(RuleBasedStateMachine):
         every_word = [item.text for item in self.items.values()] + list(self.edited.values())
         for who in ((workspace, preset) for workspace in WORKSPACES for preset in PRESETS):
             agent = self.agent(who)
-            own = {key: item for key, item in self.items.items() if item.seen_by(*who) and not item.archived}
+            own = {key: item for key, item in self.items.items() if item.seen_by(*who)}
+            own = {key: item for key, item in own.items() if not (item.archived or item.missing)}
             expected = {key: item.text for key, item in own.items()}
             assert {entry.id: entry.text for entry in agent.list().entries} == expected
             assert {hit.id: hit.text for hit in agent.search(" ".join(every_word), limit=99)} == expected
             facts = {line[2:] for line in agent.snapshot().splitlines() if line.startswith("- word")}
             assert facts == {item.text for item in own.values() if item.pinned}
+        assert {entry.id for entry in self.owner.missing()} == set(self.withheld())
         assert self.owner.waiting() == len(self.inbox) + len(self.edited)
 
 

@@ -8,7 +8,7 @@ from wellkept.rules.text import folded
 _WORD = r"[a-z0-9]+|[^\W_]"  # Chinese has no spaces, so each other character counts by itself
 _SENTENCE_END = r"(?<=[.!?;])\s+|(?<=[。！？；])|\n"
 _CLAUSE_END = rf"{_SENTENCE_END}|, |，"
-_ALIKE = 0.5  # the share of words that two versions of one phrase have in common
+_ALIKE = 0.4  # the share of words that two versions of one phrase have in common
 _VALUE_WORDS = 3  # a new value may have nothing in common with the old, but it is as short
 _LONGEST = 2000  # characters; comparing is quadratic, and nobody means a longer text as a phrase
 

@@ -63,6 +63,7 @@ def _words_in(prose: str) -> list[str]:
     return [word for word in map(_plain, spelt) if word not in ("", "the")]
 
 
+@lru_cache(maxsize=4096)
 def _plain(word: str) -> str:
     if not word.isascii() and re.match(_UNSPACED, word):
         return " ".join(word)

@@ -32,7 +32,7 @@ SCRUB_DUE = "scrub-due"  # set with a purge, and cleared once its bytes are gone
 
 
 class Store:
-    """Where it may not write, it works on a copy of the ledger in memory: reads need no second path."""
+    """Where it may not write, it works on a private copy of the ledger: reads need no second path."""
 
     ledger: Ledger
     approvals: Approvals
@@ -54,6 +54,7 @@ class Store:
         self.index_path = self.ledger_path.with_name(f"{self.ledger_path.name}.index")
         self._lock_path = self.ledger_path.with_name(f"{self.ledger_path.name}.lock")
         self.read_only = read_only
+        self._may_spill = read_only  # a sandbox that forces a copy on us may have no folder for that either
         self._threads = threading.RLock()
         self._opened = ExitStack()
         self._opened_as: object = None
@@ -244,12 +245,14 @@ class Store:
         if not _has_content(self.ledger_path):
             return self._opened.enter_context(closing(self._first_state()))
         name = None if self._place.has_moved else self._vault_name
-        return self._opened.enter_context(closing(ledger.in_memory(self.ledger_path, name)))
+        return self._opened.enter_context(
+            closing(ledger.copy_of(self.ledger_path, name, may_spill=self._may_spill))
+        )
 
     def _first_state(self) -> apsw.Connection:
         """What a new ledger starts from: the original's for a copied vault, or a damaged one's remains."""
         if self._place.copy_of and _has_content(self._place.copy_of):
-            db = ledger.in_memory(self._place.copy_of, None)
+            db = ledger.copy_of(self._place.copy_of, None, may_spill=False)
             Ledger(db).set("vault", self._vault_name)
             return db
         db = ledger.blank(self._vault_name)

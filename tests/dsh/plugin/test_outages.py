@@ -246,3 +246,30 @@ def test_a_rival_that_holds_the_service_name_is_reported(harness, workspace, tmp
     with sdk(harness, workspace, rows=[{"insert": [{"id": "rival", "name": rival.as_uri()}]}]) as host:
         assert memory_tools(host) == []
         until(lambda: re.search('wellkept: .*"memory"', host.told()) and not host.bridges())
+
+
+@pytest.mark.parametrize("started", [False, True])
+def test_file_tools_are_still_refused_while_the_bridge_is_down(harness, workspace, started):
+    with owner(harness.home, workspace) as memory:
+        file = memory.vault / memory.add("Wombats are private").path
+    (workspace / "plain.txt").write_text("Wombats are ordinary", encoding="utf-8")
+    if not started:
+        start_bridge_with(harness, "no-such-python")
+    with sdk(harness, workspace) as host:
+        if started:
+            [bridge] = until(host.bridges)
+            start_bridge_with(harness, "no-such-python")
+            bridge.kill()
+        answers = []
+        for each in (
+            call("read", file_path=str(file)),
+            call("read", file_path="plain.txt"),
+            call("grep", pattern="Wombats", path=str(workspace.parent), include="*.{md,txt}"),
+        ):
+            host.model.queue(each)
+            host.dsh.run("Go")
+            answers.append(host.model.turns[-1].tool_results[0][0])
+    assert ["Use the memory tools" in answers[0], "ordinary" in answers[1], "ordinary" in answers[2]] == [
+        True
+    ] * 3
+    assert "private" not in "".join(answers)

@@ -157,3 +157,12 @@ def test_snapshot_order_moves_the_block(harness, workspace):
     assert usual[1] == moved[1] == block
     assert usual[2].strip() and not moved[2].strip()
     assert (usual[0] + usual[2]).split() == moved[0].split()
+
+
+def test_a_preset_that_leaves_the_snapshot_out_is_not_said_to_have_shown_it(host, workspace):
+    with owner(host.home, workspace) as memory:
+        fact = memory.add("Only for full prompts")
+        assert "full prompts" not in host.prompt(workspace, "minimal")
+        assert (memory.shown_to(fact.id), memory.log(limit=1)[0].event.outcome) == ([], "left-out")
+        assert "full prompts" in host.prompt(workspace)
+        assert len(memory.shown_to(fact.id)) == 1

@@ -103,6 +103,32 @@ def test_file_tools_are_refused_and_a_shell_edit_waits(harness, workspace):
         until(lambda: "Waiting for your approval: 1" in host.command(session, "/memory proposals")["text"])
 
 
+def test_the_guard_follows_links_and_settings_and_spares_neighbours(harness, workspace):
+    (workspace / "notes/global").mkdir(parents=True)
+    (workspace / "link").symlink_to(workspace / "notes/global")
+    (workspace / "dangling").symlink_to(workspace / "notes/global/new.md")
+    (workspace / "loop").symlink_to("loop")
+    ours = ["notes", "notes/new.md", "src/../notes/a", "link/a", "link/../a", "dangling"]
+    ours += ["~/.dsh/wellkept/config.yml", str(harness.home / "state/ledger.db-wal")]
+    others = ["notes.md", "notes-old/a", str(harness.home / "state/other.db"), "loop", "a\0b", "x" * 5000]
+    config = {"vaultPath": str(workspace / "notes"), "dbPath": "state/ledger.db"}
+    with sdk(harness, workspace, config=config) as host:
+        answers = results(host, *(call("read", file_path=path) for path in ours + others))
+    assert [path for path, text in zip(ours + others, answers, strict=True) if "memory tools" in text] == ours
+
+
+def test_a_session_start_tells_the_person_of_missing_files(harness, host, workspace):
+    with owner(host.home, workspace) as memory:
+        (memory.vault / memory.add("Likes tea").path).unlink()
+    assert "no model gets: 1" in host.panel(view="status", session=host.session(workspace))["warnings"][0]
+    with owner(harness.home, workspace) as memory:
+        (memory.vault / memory.add("Likes tea").path).unlink()
+    with sdk(harness, workspace) as headless:
+        headless.dsh.run("Hello")
+        until(lambda: "wellkept missing restore" in headless.told())
+    assert "Likes tea" not in harness.model.turns[-1].system
+
+
 def test_a_search_from_above_finds_nothing_of_ours(host, workspace, other_workspace):
     with owner(host.home, other_workspace) as memory:
         memory.add("Wombats live elsewhere")

@@ -24,9 +24,9 @@ _LABELS = f"{_PASSWORD_LABELS},{_KEY_LABELS},{_LOGIN_LABELS}".split(",")
 
 # These two read the text that ends with a label. A vague label has everyday meanings too.
 _NO_LABEL = (
-    r"(?:(?:by|com|sur|over|first.|second.)pass|(?:mon|hot)key|oauth|1password"
+    r"(?:(?:by|com|sur|over|first.|second.)pass|(?:mon|hot)key|oauth|1password|etc(?:/|%2f)passwd"
     r"|(?:public|publishable|pub|site|host|cache|page|next|idempotency|primary|foreign|partition|sort|object|row"
-    r"|design|continuation|gpg|pgp|缓存|分页)[ _-]?(?:key)?(?:key|token))s?$"
+    r"|design|continuation|websocket|gpg|pgp|缓存|分页)[ _-]?(?:key)?(?:key|token))s?$"
 )
 _VAGUE_LABEL = r"(?a)(?:(?<![\w.])pass|auth|cookie|pat|(?<!api|app|ret)(?<!api.|app.|ret.)keys?)$"
 # When one of these words leads up to a value, that is a fact about the credential or about something else.
@@ -50,13 +50,14 @@ _LOOSE_LINK = (
     r"|(?: to|[ -/:-@（【→—用]{0,4}) ?"
 )
 _ONLY_LINE_BREAKS = r"(?:[ \t~]*+[a-z]{0,10}\r?\n)++[ \t>-]*+"
-_OWN_KEY = r"(?!\W*(?:value|default))[ \w\"-]*[:=]"
+_ENTRY = r"[\w .-]{1,30}[:=：] *"
+_END_OF_CLAUSE = r"[.!?] |[;{}。；]|//|\) *[,+=#-]|\| [a-z]+ [^|]*$"
 # Plain words and the names in `name=value` are passed over.
 _NEXT_VALUE = (
     r"(?a)(?<![A-Za-z\d])(?=[!-~]{6})(?![A-Za-z_.-]{2,40}=[^=\s])(?![A-Z]?[a-z]{1,11}[.,:]?(?![!-~]))"
     rf"(?!\*[*\s]|(?<=\*)\*|<?!?\[?CDATA|(?<=CDATA)|</?\w+[> ]|(?<=<)/?\w+>|(?<=</)|[(),:;=>|\]}}]){VALUE}"
 )
-_LINK_BEFORE = r"(?: is | as |是|作为|\|)[^\n|.,，。]{0,40}+$"
+_LINK_BEFORE = r"(?: is | as |是|作为)[^\n|.,，。]{0,40}+$"
 
 
 def find_labelled(text: str) -> str | None:
@@ -122,8 +123,8 @@ def _values_near(text: str, end: int, reach: int) -> Iterator[tuple[str, str]]:
     is_joined = not after.startswith(" ")
     if is_joined and re.match(r"[\w.-]*[/\\]", after) and re.search(r"[/\\][\w.-]*$", before):
         return  # a folder's name
-    if after.startswith("@") or ("arn:" in before and re.search(r"\barn:\S*$", before)):
-        return  # a user at a host, or an AWS resource
+    if re.match(r"@|:\S*@[\w.-]+[:/]", after) or ("arn:" in before and re.search(r"\barn:\S*$", before)):
+        return  # part of an address, or an AWS resource
     # The rest of a name such as `DB_PASSWORD_STAGING` is no part of the gap.
     name = re.match(r"(?a)(?:\.?[\w-]){1,40}", after) if is_joined and before[-1].isascii() else None
     if name and re.search(_OTHER_SUBJECT, re.sub("(?=[A-Z][a-z])", " ", name[0])):
@@ -147,14 +148,21 @@ def _needed(gap: str) -> Likeness | None:
     if re.search(_OTHER_SUBJECT, lines[-1][-30:].rstrip()) or len(rest) > 4:
         return None
     if not rest:
+        if re.search(_END_OF_CLAUSE, link):
+            return None
         is_linked = re.search(r"(?:[,(=]|BY) ?N?['\"]$", gap) or re.fullmatch(_LOOSE_LINK, link)
-        return Likeness.FAIR if is_linked and ". " not in link else Likeness.STRONG
-    opens_block = gap.partition("\n")[0].rstrip("* \r").endswith((":", "：", "{", "["))
+        return Likeness.FAIR if is_linked else Likeness.STRONG if len(link) <= 40 else None
+    # Further down, a value must open the block under its label, or be an entry of that block.
+    if re.search(_OTHER_SUBJECT, first):
+        return None
+    opens_block = gap.partition("\n")[0].rstrip("* \\\r").endswith((":", "：", "=", "{", "["))
     if re.fullmatch(_ONLY_LINE_BREAKS, link[len(first) :]):
-        is_linked_below = (opens_block or not first) and not re.search(_OTHER_SUBJECT, first)
-        return Likeness.FAIR if is_linked_below else Likeness.STRONG
-    # A line with a key of its own, as in front matter, is not about the label above it.
-    return None if re.match(_OWN_KEY, rest[-1], re.ASCII) and not opens_block else Likeness.STRONG
+        if opens_block or not first.strip():
+            return Likeness.FAIR
+        return Likeness.STRONG if "```" in gap else None
+    # An entry with a key of its own, as in front matter, is not about a label that opened no block.
+    is_entry = re.fullmatch(_ENTRY, rest[-1]) and (opens_block or re.match(r"\W*value", rest[-1]))
+    return Likeness.STRONG if is_entry else None
 
 
 def _is_enough(likeness: Likeness, label: str, gap: str) -> bool:
@@ -186,21 +194,21 @@ def _is_pair(gap: str, value: str) -> bool:
         value = pair[1]
     elif not re.search(r"(?:^|\w)[`'\"]? ?/ ?[`'\"]?$", gap):
         return False
-    needed = Likeness.FAIR if re.search(r"\d", value) else Likeness.STRONG
-    return as_password(value) >= needed and gap.count("\n") <= 1 and not re.search(_OTHER_SUBJECT, gap)
+    is_password = as_password(value) >= Likeness.FAIR and bool(re.search(r"\d", value))
+    return is_password and gap.count("\n") <= 1 and not re.search(_OTHER_SUBJECT, gap)
 
 
 def _is_login(label: str, gap: str, value: str) -> bool:
-    """What follows `user` is a name or an id, so a password must come after that, or have a sign in it."""
-    follows_name = label.endswith(("root", "admin", "login", "wifi")) or re.search(r"\w|\n", gap)
-    is_no_id = re.search("[@#$%^&*!]", value) or (value.isalnum() and "\n" not in gap)
-    is_password = follows_name and is_no_id and as_password(value) == Likeness.STRONG and _needed(gap)
+    """What follows `user` is a name or an id, so a password must come right after that name."""
+    is_name = label.endswith(("root", "admin", "wifi"))
+    follows_name = re.fullmatch(r"[ :：|'\"`,*]{1,5}" if is_name else r"\W{1,4}[\w.@-]{2,30}\W{1,4}", gap)
+    is_password = follows_name and "\n" not in gap and as_password(value) == Likeness.STRONG and _needed(gap)
     return bool(is_password) or _is_pair(gap, value)
 
 
 # The labels, how many characters away their value may start, the test, and the kind.
 _GROUPS = (
-    (set(_PASSWORD_LABELS.split(",")), 160, _is_password, N_("password")),
-    (set(_KEY_LABELS.split(",")), 100, _is_key, N_("key or token")),
-    (set(_LOGIN_LABELS.split(",")), 60, _is_login, N_("password")),
+    (set(_PASSWORD_LABELS.split(",")), 80, _is_password, N_("password")),
+    (set(_KEY_LABELS.split(",")), 60, _is_key, N_("key or token")),
+    (set(_LOGIN_LABELS.split(",")), 40, _is_login, N_("password")),
 )

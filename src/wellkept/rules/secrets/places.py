@@ -18,16 +18,19 @@ _CONNECTION = (
     r"[:/](?<=\w.)([^\s/:\"'`]{6,60})@"
     r"(?:tcp\(|unix\(|//|[\w.-]{2,60}+[:/]\w|(?!latest|next|main)[a-zA-Z]{3}\w{0,20}+(?!\S))"
 )
-_HOST_LOGIN = r"\.\d{1,3}\.\d++(?::\d++)?(?:[ (,|]|[^\0-~]){1,8}[a-zA-Z]\w{1,30} ?[/: ] ?([!#-&(-.0-~]{8,40})"
-_PGPASS = r":(?:\d{4,5}|\*):[\w*-]{1,60}:[\w.*-]{1,60}:" + _VALUE
+_HOST_LOGIN = (
+    r"\.\d{1,3}\.\d{1,3}\.\d++(?::\d++)?"
+    r"(?:[ (,|]|[^\0-~]){1,8}[a-zA-Z]\w{1,30} ?[/: ] ?([!#-&(-.0-_a-~]{8,40})"
+)
+_PGPASS = r":(?:\d{4,5}|\*):[\w*-]{1,60}:[\w.*-]{1,60}:(?![\da-f:]+\])" + _VALUE
 # These clients take a password after this option. After any other program's, the value must speak for itself.
 _CLIENT_OPTION = (
     r"(?=[ilmrsz7])(?:(?:mysql|maria)[^\n]{0,120}? -p(?! )|(?:mongo|sshpass|login|7z|rar)[^\n]{0,120}? -p"
     r"|redis-cli[^\n]{0,120}? -a|(?:sqlcmd|zip|ipmitool)[^\n]{0,120}? -P|ldap[^\n]{0,120}? -w) ?" + _VALUE
 )
-_ANY_OPTION = r" -[pPawWkN] ?" + _VALUE
-_USER_OPTION = r" (?:-[uUa]|--(?:proxy-)?user|--auth)[ =]?['\"]?[\w.@\\-]{1,60}[:%,](?!\d+\b)" + _VALUE
-_TYPED_IN = rf"echo {_VALUE}['\"]? \| sudo -S"
+_ANY_OPTION = r" -[pPawWN] " + _VALUE
+_USER_OPTION = r" (?:-[uUa]|--(?:proxy-)?user|--auth)[ =]?['\"]?[\w.@\\-]{1,60}[:%,](?!\d+\b|//)" + _VALUE
+_TYPED_IN = rf"echo {_VALUE}['\"]? \| (?:sudo -S|(?:sudo )?(?:ch)?passwd|docker login)"
 _COOKIES = r"(?i)(?:cookies?\W{1,6}(?=[\w.-]{1,40}=)| -b ['\"]|sess(?:ionid|id|data)(?==))([^\n]{16,600})"
 _PIN = r"(?<![A-Za-z])PIN(?: code|_CODE| ?码)? ?(?:is|[:=：是为]) ?['\"`]?\d{4,8}\b"
 _APP_PASSWORD = r"(?i)(?:pass\w{0,4}|密码)(?:\W{1,4}| is )((?:[a-z]{4} ){3}[a-z]{4})\b(?! [a-z])"
@@ -66,7 +69,7 @@ _PLACES: tuple[tuple[tuple[str, ...], str, Callable[[str], bool], str], ...] = (
     (("-p", "-P", "-a ", "-w "), _CLIENT_OPTION, _at_least(Likeness.WEAK), N_("password in a command")),
     ((" -",), _USER_OPTION, _at_least(Likeness.WEAK), N_("password in a command")),
     ((" -",), _ANY_OPTION, _at_least(Likeness.STRONG), N_("password in a command")),
-    (("| sudo -S",), _TYPED_IN, _at_least(Likeness.WEAK), N_("password in a command")),
+    (("echo ",), _TYPED_IN, _at_least(Likeness.WEAK), N_("password in a command")),
     (("Cookie", "cookie", " -b ", "SESS", "sessionid"), _COOKIES, _holds_session, N_("authorization header")),
     (("PIN",), _PIN, bool, N_("password")),
     (("password", "Password", "PASS", "密码"), _APP_PASSWORD, _is_no_sentence, N_("password")),

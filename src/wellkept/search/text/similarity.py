@@ -4,11 +4,11 @@ This is advice for a reader. What is dropped unasked as the same is for `rules.s
 """
 
 import re
-import sys
+import string
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
-from itertools import chain
+from itertools import chain, islice
 from typing import Literal, NamedTuple
 
 from wellkept.search.text.query import Query
@@ -37,6 +37,9 @@ _CONTRAST = set_of("over not than instead befor after 不")
 _UNSPACED_HOLDING = "使用|改用|改为|改成|喜欢|偏好|现在|[用在为]"
 _LIKING = r"(?i)\b(?:(?:dis)?likes?|loves?|enjoys?|hates?)\b|喜欢|喜爱|讨厌"
 _REPEATING = 0.65  # the share of their content words that two texts have in common
+_ROUGHLY = 0.25  # the share of their pieces below which two texts are not even read
+_RAREST = 6  # pieces by which a text is looked up
+_NO_SIGNS = str.maketrans(string.punctuation, " " * len(string.punctuation))
 _BRIEF = 100  # characters
 _SHORT = 600  # characters; longer texts are compared as wholes, not as statements
 
@@ -90,26 +93,35 @@ def closest(new: str, olds: Sequence[str], gist: Query | None = None) -> list[tu
 
 def _pieces(text: str) -> frozenset[str]:
     """The roughest measure of a text's content: its words as they stand, or its characters."""
-    return frozenset(text.lower().split() if 10 * text.count(" ") > len(text) else text)
+    is_spaced = text.isascii() or 10 * text.count(" ") > len(text)
+    return frozenset(text.lower().translate(_NO_SIGNS).split() if is_spaced else text)
 
 
 def duplicates(texts: Sequence[str], may_pair: Callable[[int, int], bool]) -> Iterator[tuple[int, int]]:
     """Pairs of positions whose texts nearly repeat, the earlier first. A text is the later of one at most."""
-    subjects = [tuple(map(sys.intern, _shape(text).subject)) for text in texts]
-    counts = Counter(chain.from_iterable(subjects))
-    holders: defaultdict[str, list[int]] = defaultdict(list)
-    for later, subject in enumerate(subjects):
-        # Texts that are nearly the same share their rarest words, so only those are looked up.
-        rarest = sorted((counts[term], term) for term in subject if counts[term] > 1)[:4]
-        candidates = Counter(at for _count, term in rarest for at in holders[term][-50:])
-        terms = frozenset(subject)
-        for earlier in [at for at, _shared in candidates.most_common() if may_pair(at, later)][:5]:
-            alike = _overlap(terms, frozenset(subjects[earlier])) >= _REPEATING
-            if alike and relation(texts[later], texts[earlier]) == "repeats":
+    counts = Counter(chain.from_iterable(map(_pieces, texts)))
+    by_rarity = sorted((piece for piece in counts if counts[piece] > 1), key=counts.__getitem__)
+    ranks = {piece: rank for rank, piece in enumerate(by_rarity, 1)}
+    holders: defaultdict[int, list[int]] = defaultdict(list)
+    for later, text in enumerate(texts):
+        # Texts that are nearly the same share their rarest pieces, so only those are looked up.
+        pieces = _pieces(text)
+        rarest = sorted(filter(None, map(ranks.get, pieces)))[:_RAREST]
+        candidates = Counter(chain.from_iterable(holders[rank][-50:] for rank in rarest))
+        least = 1 if len(text) <= _BRIEF else _RAREST // 2
+        likely = (at for at, shared in candidates.most_common() if shared >= least and may_pair(at, later))
+        for earlier in islice(likely, 5):
+            if _overlap(pieces, _pieces(texts[earlier])) >= _ROUGHLY and _repeats(text, texts[earlier]):
                 yield earlier, later
                 break
-        for _count, term in rarest:
-            holders[term].append(later)
+        for rank in rarest:
+            holders[rank].append(later)
+
+
+def _repeats(new: str, old: str) -> bool:
+    return (
+        _overlap(_shape(new).subject, _shape(old).subject) >= _REPEATING and relation(new, old) == "repeats"
+    )
 
 
 def _compare(new: _Shape, old: _Shape) -> Relation | None:

@@ -24,7 +24,7 @@ MAX_OF_A_KIND = 10
 
 def advice(memory: Memory) -> list[str]:
     """Sentences about the entries that this caller sees."""
-    with enter(memory) as access:
+    with enter(memory, look=False) as access:
         entries = access.ledger.entries.newest(Filter(access.view))
         kinds = (_near_duplicates(entries), _tight_budgets(access, entries), _vanished_files(access, entries))
         return [one_line(sentence) for kind in kinds for sentence in _capped(kind)]

@@ -113,7 +113,7 @@ def _index(path: Path) -> Iterator[Finding]:
 
 
 def _files(memory: Memory) -> Iterator[Finding]:
-    problems = memory.problems()
+    problems = memory.problems()  # the one look at the files, on which the other checks rely
     for problem in problems:
         message = _("Cannot use {problem}").format(problem=problem)
         yield action("files", message, _("Correct it in your editor, or move it out of the vault."))
@@ -166,8 +166,10 @@ def _budgets(memory: Memory) -> Iterator[Finding]:
 
 
 def _inbox(memory: Memory) -> Iterator[Finding]:
-    if count := memory.everywhere().waiting():
-        review = "wellkept review" if count == memory.waiting() else "wellkept review --all-workspaces"
+    if count := memory.everywhere().waiting(look=False):
+        review = (
+            "wellkept review" if count == memory.waiting(look=False) else "wellkept review --all-workspaces"
+        )
         yield action("inbox", _("Waiting for your approval: {count}.").format(count=count), review)
     else:
         yield fine("inbox", _("Nothing waits for your approval."))

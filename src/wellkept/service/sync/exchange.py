@@ -136,7 +136,7 @@ class _Sync:
 
     def _receive(self, head: str | None) -> None:
         report = self._report
-        with enter(self._owner) as access, self._compared(access, head) as (remote, comparison):
+        with enter(self._owner, look=False) as access, self._compared(access, head) as (remote, comparison):
             batch = Batch(access, remote, comparison)
             met = {*access.store.workspaces.paths(), *chain(*access.ledger.links())}
             met.update(access.workspace.aliases if access.workspace else ())

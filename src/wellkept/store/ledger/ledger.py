@@ -84,9 +84,9 @@ def blank(vault_name: str) -> apsw.Connection:
     return db
 
 
-def in_memory(path: Path, vault_name: str | None) -> apsw.Connection:
-    """A copy of a ledger, in the newest format."""
-    copy = apsw.Connection(":memory:")
+def copy_of(path: Path, vault_name: str | None, *, may_spill: bool = True) -> apsw.Connection:
+    """A private copy of a ledger in the newest format. SQLite spills a large one to a file with no name."""
+    copy = apsw.Connection("" if may_spill else ":memory:")
     with closing(database.connect(path, read_only=True)) as db:
         check(db, path, vault_name)
         with copy.backup("main", db, "main") as backup:
