@@ -69,6 +69,7 @@ def test_an_edit_of_the_match_is_refused_with_the_whole_text(auto):
         ("提交前跑测试，缩进用两个空格，回答用中文", "两个空格", "缩进用四个空格", True),
         (RULES, "port 8080", RULES.replace("8080", "9090"), False),
         (RULES, "Staging", "The release checklist now lives in the wiki, so read that first.", False),
+        ("备注：爱喝绿茶", "爱喝绿茶", "爱喝红茶", False),
         ("Prefers tabs", "tabs", "Prefers spaces", False),
         ("The port is 8080", "8080", "The port is 9090", False),
         ("用户喜欢用 npm", "npm", "用户喜欢用 pnpm", False),

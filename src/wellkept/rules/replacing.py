@@ -1,11 +1,12 @@
 """A replace swaps a whole entry. Models often take it for a text editor's, which swaps only the match."""
 
 import re
+from collections.abc import Iterable
 from difflib import SequenceMatcher
 
 from wellkept.rules.text import folded
 
-_WORD = r"[a-z0-9]+|[^\W_]"  # Chinese has no spaces, so each other character counts by itself
+_WORD = r"[^\W_\u2e80-\u9fff]+|[^\W_]"  # Chinese has no spaces, so each of its characters stands alone
 _SENTENCE_END = r"(?<=[.!?;])\s+|(?<=[。！？；])|\n"
 _CLAUSE_END = rf"{_SENTENCE_END}|, |，"
 _ALIKE = 0.4  # the share of words that two versions of one phrase have in common
@@ -20,7 +21,7 @@ def is_partial(whole: str, match: str, new: str) -> bool:
         return False
     pieces = (piece for end in (_SENTENCE_END, _CLAUSE_END) for piece in re.split(end, whole))
     parts = {match, *(piece for piece in pieces if match.strip() in piece)}
-    is_value = len(words) <= min(len(_words(match)) + 1, _VALUE_WORDS)
+    is_value = _count(words) <= min(_count(_words(match)) + 1, _VALUE_WORDS)
     return any(
         _drops(whole.replace(part, " ", 1), words) and ((is_value and part == match) or _is_like(part, words))
         for part in parts
@@ -34,8 +35,13 @@ def _is_like(part: str, words: list[str]) -> bool:
 def _drops(rest: str, words: list[str]) -> bool:
     """Whether most of the rest would go. One word may well be the value that is being changed."""
     others = set(_words(rest))
-    dropped = len(others - set(words))
-    return dropped > 1 and dropped * 2 > len(others)
+    dropped = _count(others - set(words))
+    return dropped >= 2 and dropped * 2 > _count(others)
+
+
+def _count(words: Iterable[str]) -> float:
+    """Most Chinese words have two characters."""
+    return sum(0.5 if "\u2e80" <= word[0] <= "\u9fff" else 1 for word in words)
 
 
 def _words(text: str) -> list[str]:
