@@ -83,7 +83,7 @@ class Config(_Section, frozen=True):
     inject_standing: bool = True
     standing_max_items: Count = 8
     standing_budget_chars: Annotated[int, Meta(ge=200)] = 1200
-    auto_save_policy: Literal["off", "hint"] = "off"
+    auto_save_policy: Literal["off", "hint", "review"] = "off"
     tools: tuple[ToolName, ...] = get_args(ToolName)
     max_entries_per_query: Count = 20
     command_list_limit: Count = 50

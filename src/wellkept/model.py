@@ -63,6 +63,9 @@ class Entry(Struct, frozen=True, kw_only=True):
     created_at: int = 0
     updated_at: int = 0
     archived_at: int | None = None
+    cues: tuple[str, ...] = ()  # words that should find it and that its text lacks
+    paths: tuple[str, ...] = ()  # patterns of the files that bring it to a session
+    expires: str = ""  # the last day on which models get it, as 2027-03-31
     not_secret: bool = False  # the person has overruled the secret screen for this title and text
     # The rest is known to the ledger and is not in the file.
     digest: str = ""  # SHA-256 of the file as it was approved
@@ -81,6 +84,15 @@ class Entry(Struct, frozen=True, kw_only=True):
         return self.archived_at is not None
 
     @property
+    def triggers(self) -> dict[str, str]:
+        """Those of `cues`, `paths` and `expires` that are set, each as one line."""
+        lines = {"cues": ", ".join(self.cues), "paths": ", ".join(self.paths), "expires": self.expires}
+        return {key: line for key, line in lines.items() if line}
+
+    def has_expired(self, day: str) -> bool:
+        return "" < self.expires < day
+
+    @property
     def short_id(self) -> str:
         """Eight characters of a UUID; other ids may start alike, so they stay whole."""
         return self.id[:8] if len(self.id) == 36 and self.id.count("-") == 4 else self.id
@@ -96,6 +108,9 @@ class Draft(Struct, frozen=True, kw_only=True):
     scope: Scope = "workspace"
     tags: tuple[str, ...] = ()
     confidence: Confidence = "medium"
+    cues: tuple[str, ...] = ()
+    paths: tuple[str, ...] = ()
+    expires: str = ""
     not_secret: bool = False  # counts only from a person
     # Only an import sets the rest; None means the caller's own, or new.
     id: str | None = None
@@ -221,6 +236,16 @@ class Hit(Struct, frozen=True):
     @property
     def text(self) -> str:
         return self.entry.text
+
+
+class Offer(Struct, frozen=True):
+    """Notes that a session is given unasked. The text is empty if there are none."""
+
+    action: Literal["hinted", "path-matched"]
+    text: str = ""
+    ids: tuple[str, ...] = ()
+    quoted: tuple[str, ...] = ()  # those that come with their text, or with its opening
+    whole: tuple[str, ...] = ()  # those that come with all of it
 
 
 class Page(Struct, frozen=True):

@@ -25,6 +25,9 @@ class _Record(Struct, frozen=True, kw_only=True, rename="camel"):
     preset: str = ""
     tags: tuple[str, ...] = ()
     confidence: Confidence = "medium"
+    cues: tuple[str, ...] = ()
+    paths: tuple[str, ...] = ()
+    expires: str = ""
     source: str = ""
     created_at: str | None = None
     updated_at: str | None = None

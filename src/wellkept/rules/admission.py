@@ -85,9 +85,10 @@ def _check_characters(content: str) -> None:
 
 
 def _screen(entry: Entry, content: str, config: Config) -> None:
-    spelt = (entry.title, *entry.tags)
+    labels = (*entry.tags, *entry.cues, *entry.paths)
+    spelt = (entry.title, *labels)
     if entry.not_secret:  # that is the person's word for the title and the text, and for nothing else
-        content, spelt = front_matter.split(front_matter.patch(content, {"title": None})).head, entry.tags
+        content, spelt = front_matter.split(front_matter.patch(content, {"title": None})).head, labels
     # YAML's escapes can hide a value from the file's text.
     hidden = (value for value in spelt if value not in content)
     if config.redact_secrets and (kind := find_secret("\n\n".join([content, *hidden]))):

@@ -65,7 +65,7 @@ def _whole(entry: Entry) -> str:
         parts.append(_("· tags {tags}").format(tags=_quote(", ".join(entry.tags))))
     if entry.confidence != "medium":
         parts.append(_("· confidence {level}").format(level=entry.confidence))
-    parts += (f"· {key} {_quote(value)}" for key, value in free_text_fields(entry).items())
+    parts += (f"· {key} {_quote(value)}" for key, value in (entry.triggers | free_text_fields(entry)).items())
     return " ".join(parts)
 
 

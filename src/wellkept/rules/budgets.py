@@ -10,6 +10,7 @@ from wellkept.errors import WellkeptError
 from wellkept.locales import _
 from wellkept.model import GLOBAL, SCOPES, SHARED, TRACKS, Change, Entry, Scope, Track, Usage
 from wellkept.rules.text import units
+from wellkept.rules.times import today
 
 TIGHT = 0.8  # from this share on, a budget has little room for new facts
 
@@ -82,7 +83,7 @@ def overrun(
 
 def counts(entry: Entry) -> bool:
     """Whether an entry takes room in a budget."""
-    return entry.pinned and not entry.archived
+    return entry.pinned and not entry.archived and not entry.has_expired(today())
 
 
 def _exceeded(layer: Usage, needed: int) -> WellkeptError:

@@ -31,7 +31,7 @@ class Filter(Struct, frozen=True):
     def admits(self, entry: Entry) -> bool:
         """For entries that are at hand. The ledger says the same in SQL."""
         return (
-            self.view.admits(entry)
+            self.view.shows(entry)
             and self.track in (None, entry.track)
             and self.pinned in (None, entry.pinned)
             and self.tag in (None, *entry.tags)

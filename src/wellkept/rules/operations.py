@@ -20,11 +20,19 @@ class Seed(Struct, frozen=True):
 class InLayer(Struct, frozen=True, kw_only=True):
     """Finds its targets by a substring that exactly one entry of a layer holds."""
 
-    track: Track = "user"
-    scope: Scope = "workspace"
+    track: Track | None = None  # with None, `user` is tried first and then the other
+    scope: Scope | None = None  # likewise `workspace`
 
 
-class Replace(InLayer, frozen=True):
+class Rewording(InLayer, frozen=True, kw_only=True):
+    """What is None stays as it was."""
+
+    cues: tuple[str, ...] | None = None
+    paths: tuple[str, ...] | None = None
+    expires: str | None = None
+
+
+class Replace(Rewording, frozen=True):
     match: str
     text: str
     tags: tuple[str, ...] | None = None
@@ -34,7 +42,7 @@ class Remove(InLayer, frozen=True):
     match: str
 
 
-class Consolidate(InLayer, frozen=True):
+class Consolidate(Rewording, frozen=True):
     matches: tuple[str, ...]
     text: str
     tags: tuple[str, ...] | None = None
@@ -49,6 +57,9 @@ class Update(Struct, frozen=True):
     tags: tuple[str, ...] | None = None
     confidence: Confidence | None = None
     pinned: bool | None = None
+    cues: tuple[str, ...] | None = None
+    paths: tuple[str, ...] | None = None
+    expires: str | None = None  # empty for never
 
 
 class Rewrite(Struct, frozen=True):

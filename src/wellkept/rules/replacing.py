@@ -15,16 +15,28 @@ _LONGEST = 2000  # characters; comparing is quadratic, and nobody means a longer
 
 
 def is_partial(whole: str, match: str, new: str) -> bool:
-    """Whether `new` looks like an edit of the match, or of its sentence, and lacks the rest of `whole`."""
-    whole, match, words = folded(whole), folded(match), _words(folded(new))
-    if len(new) > _LONGEST:
+    """Whether `new` lacks what `whole` says on other subjects, or looks like an edit of the match alone."""
+    whole, match, words = folded(whole), folded(match).strip(), _words(folded(new))
+    sentences, clauses = (
+        [
+            piece
+            for piece in re.split(end, whole)
+            if piece.strip() and match not in piece and piece not in match
+        ]
+        for end in (_SENTENCE_END, _CLAUSE_END)
+    )
+    # One other clause may just qualify the old statement, as in "tabs, not spaces".
+    if _drops(" ".join(clauses if len(clauses) > 1 else sentences), words):
+        return True
+    opening = _words(whole.partition(match)[0])[:1]
+    if len(new) > _LONGEST or (opening and opening == words[:1]):  # it starts over from the top
         return False
-    pieces = (piece for end in (_SENTENCE_END, _CLAUSE_END) for piece in re.split(end, whole))
-    parts = {match, *(piece for piece in pieces if match.strip() in piece)}
-    is_value = _count(words) <= min(_count(_words(match)) + 1, _VALUE_WORDS)
+    is_value = len(new.split()) == 1 and new.isascii()
+    is_value |= _count(words) <= min(_count(_words(match)) + 1, _VALUE_WORDS)
+    clause = next((piece for piece in re.split(_CLAUSE_END, whole) if match in piece), match)
     return any(
         _drops(whole.replace(part, " ", 1), words) and ((is_value and part == match) or _is_like(part, words))
-        for part in parts
+        for part in {match, clause}
     )
 
 

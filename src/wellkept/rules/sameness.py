@@ -108,7 +108,7 @@ def meaning(entry: Entry | None) -> object:
     if entry is None:
         return None
     where = entry.workspace, entry.preset, entry.track, entry.pinned, entry.archived
-    return where, entry.title, entry.text, entry.tags, entry.confidence
+    return where, entry.title, entry.text, entry.tags, entry.confidence, entry.triggers
 
 
 def item_key(plan: Plan) -> str:
@@ -116,7 +116,11 @@ def item_key(plan: Plan) -> str:
 
     def effect(change: Change) -> tuple[object, ...]:
         entry = change.entry
-        target = (change.before.digest, entry.tags, entry.confidence) if change.before else ()
+        target = (
+            (change.before.digest, entry.tags, entry.confidence, *entry.triggers.items())
+            if change.before
+            else ()
+        )
         return entry_key(entry), target, change.removes
 
     return names.digest(repr(sorted(map(repr, map(effect, plan.changes)))))
@@ -143,4 +147,5 @@ def _refused(change: Change, plan: Plan) -> object:
         return entry.id, before and before.digest
     if before is None or before.archived or words(before.text) != words(entry.text):
         return words(entry.text or entry.title)
-    return before.digest, entry.title, entry.text, entry.tags, entry.pinned, entry.confidence, entry.workspace
+    filed = entry.tags, entry.pinned, entry.confidence, entry.workspace, *entry.triggers.items()
+    return before.digest, entry.title, entry.text, *filed

@@ -11,6 +11,8 @@ _HIDDEN = re.compile(
     "\ufff9-\ufffb\ud800-\udfff\U000e0000-\U000e0fff]"
 )
 
+_SEPARATORS = {"tags": "[,，]", "cues": "[,，、;；\n]", "paths": r"[,，\n](?![^{}]{0,260}\})"}
+
 
 def visible(text: str) -> str:
     """The text with terminal escapes, direction overrides and other hidden characters spelt out."""
@@ -35,6 +37,11 @@ def folded(text: str) -> str:
 def tidy(text: str) -> str:
     """Text as it is stored: Unix line ends, no white space around it."""
     return text.replace("\r\n", "\n").replace("\r", "\n").strip()
+
+
+def split_list(key: str, line: str) -> list[str]:
+    """The items of `tags`, `cues` or `paths` that are written as one text. Commas in braces part nothing."""
+    return [item for item in map(str.strip, re.split(_SEPARATORS[key], line)) if item]
 
 
 def first_line(text: str) -> str:

@@ -1,7 +1,7 @@
 """Times as files spell them and as people read them."""
 
 import time
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta
 
 DAY = 86_400_000
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
@@ -19,17 +19,32 @@ def day(ms: int) -> str:
     return iso(ms)[:10]
 
 
+def today() -> str:
+    """By this machine's calendar, which is the owner's."""
+    return date.fromtimestamp(now() / 1000).isoformat()
+
+
 def parse_time(text: str) -> int:
     """Read a date or time, in UTC if it names no zone. ValueError if it is none, or is ambiguous."""
-    try:
-        moment = datetime.fromisoformat(text)
-    except ValueError:
-        moment = _spelt_otherwise(text)
+    moment = _moment(text)
     try:
         moment = moment.replace(tzinfo=moment.tzinfo or UTC).astimezone(UTC)
         return (moment - _EPOCH) // timedelta(milliseconds=1)
     except OverflowError:
         raise ValueError("out of range") from None
+
+
+def parse_last_day(text: str) -> str:
+    """The day that a text names, in its own time zone. Empty for none; ValueError as for `parse_time`."""
+    text = text.strip()
+    return "" if text.lower() in ("", "never", "none", "no", "false") else _moment(text).date().isoformat()
+
+
+def _moment(text: str) -> datetime:
+    try:
+        return datetime.fromisoformat(text)
+    except ValueError:
+        return _spelt_otherwise(text)
 
 
 def _spelt_otherwise(text: str) -> datetime:

@@ -12,13 +12,20 @@ from wellkept.locales import _
 from wellkept.model import TRACKS, Draft
 from wellkept.rules import names
 from wellkept.rules.text import MAX_TITLE, first_line, tidy, units
+from wellkept.rules.times import parse_last_day, today
 
 MAX_TAGS = 16
 MAX_TAG = 32
+MAX_CUES = 32
+MAX_CUE = 200
+MAX_PATHS = 32
+MAX_PATH = 260
 MAX_MATCHES = 20
 MAX_QUERY = 10_000
 MAX_RESULTS = 1000
 LAST_TIME = 253_402_300_799_999  # the end of the year 9999
+
+_CONTROL = "[\x00-\x1f\x7f-\x9f]"
 
 T = TypeVar("T")
 
@@ -57,7 +64,15 @@ def clean_draft(draft: Draft, config: Config) -> Draft:
     if not all(0 <= (count or 0) <= LAST_TIME for count in counts):
         raise invalid(_("A version or recall count is out of range."))
     title = clean_title(draft.title) if draft.title.strip() else first_line(text)
-    return msgspec.structs.replace(draft, text=text, title=title, tags=clean_tags(draft.tags))
+    return msgspec.structs.replace(
+        draft,
+        text=text,
+        title=title,
+        tags=clean_tags(draft.tags),
+        cues=clean_cues(draft.cues),
+        paths=clean_paths(draft.paths),
+        expires=clean_expires(draft.expires),
+    )
 
 
 def clean_text(text: str, config: Config) -> str:
@@ -79,9 +94,33 @@ def clean_tags(tags: Sequence[str]) -> tuple[str, ...]:
     unique = tuple(dict.fromkeys(tag.strip() for tag in tags))
     if len(unique) > MAX_TAGS:
         raise invalid(_("An entry takes at most {limit} tags.").format(limit=MAX_TAGS))
-    if any(not 0 < units(tag) <= MAX_TAG or re.search("[\x00-\x1f\x7f-\x9f]", tag) for tag in unique):
+    if any(not 0 < units(tag) <= MAX_TAG or re.search(_CONTROL, tag) for tag in unique):
         raise invalid(_("A tag has 1 to {limit} characters and no control characters.").format(limit=MAX_TAG))
     return unique
+
+
+def clean_cues(cues: Sequence[str]) -> tuple[str, ...]:
+    return _lines("cues", cues, MAX_CUES, MAX_CUE)
+
+
+def clean_paths(paths: Sequence[str]) -> tuple[str, ...]:
+    return _lines("paths", paths, MAX_PATHS, MAX_PATH)
+
+
+def _lines(key: str, values: Sequence[str], most: int, longest: int) -> tuple[str, ...]:
+    unique = tuple(dict.fromkeys(filter(None, map(str.strip, values))))
+    if len(unique) > most or any(len(each) > longest or re.search(_CONTROL, each) for each in unique):
+        message = _("`{key}` takes at most {count} items, each one line of at most {limit} characters.")
+        raise invalid(message.format(key=key, count=most, limit=longest))
+    return unique
+
+
+def clean_expires(text: str) -> str:
+    try:
+        return parse_last_day(text)
+    except ValueError:
+        message = _("`expires` is no date, or an ambiguous one. Write it like {today}, or say never.")
+        raise invalid(message.format(today=today())) from None
 
 
 def check_size(size: int, config: Config) -> None:

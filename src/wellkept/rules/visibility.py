@@ -4,8 +4,10 @@ from collections.abc import Iterable
 from typing import Protocol
 
 from msgspec import Struct
+from msgspec.structs import replace
 
-from wellkept.model import GLOBAL, SHARED, Caller
+from wellkept.model import GLOBAL, SHARED, Caller, Entry
+from wellkept.rules.times import today
 
 
 class Placed(Protocol):
@@ -20,27 +22,31 @@ class View(Struct, frozen=True):
 
     workspaces: frozenset[str] | None = None
     presets: frozenset[str] | None = None
+    day: str = ""  # entries that expired before it are out of reach
 
     def admits(self, item: Placed) -> bool:
         return (self.workspaces is None or item.workspace in self.workspaces) and (
             self.presets is None or item.preset in self.presets
         )
 
+    def shows(self, entry: Entry) -> bool:
+        return self.admits(entry) and not entry.has_expired(self.day)
+
     def within(self, scope: str | None) -> "View":
         """This view, cut down to one scope."""
         if scope is None:
             return self
         if scope == "user-global":
-            return View(frozenset({GLOBAL}), self.presets)
+            return replace(self, workspaces=frozenset({GLOBAL}))
         assert self.workspaces is not None, "name the workspaces before narrowing to them"
-        return View(self.workspaces - {GLOBAL}, self.presets)
+        return replace(self, workspaces=self.workspaces - {GLOBAL})
 
 
 EVERYTHING = View()
 
 
 def view_of(caller: Caller, workspace_keys: Iterable[str] | None) -> View:
-    """Global or own workspace; shared or own preset. People see every preset's entries.
+    """Global or own workspace; shared or own preset. People see every preset's entries, expired or not.
 
     With no keys it is the owner's view of every workspace, narrowed only by a preset that an agent names.
     """
@@ -48,4 +54,5 @@ def view_of(caller: Caller, workspace_keys: Iterable[str] | None) -> View:
     return View(
         None if workspace_keys is None else frozenset({GLOBAL, *workspace_keys}),
         None if all_presets else frozenset({SHARED, caller.preset}),
+        "" if caller.kind == "person" else today(),
     )

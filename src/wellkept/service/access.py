@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any, Unpack
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from wellkept.config import Config
 from wellkept.errors import Code, WellkeptError
@@ -42,7 +43,7 @@ class Access(Struct, frozen=True):
             raise invalid(_("The scope must be user-global or workspace."))
         check_query(filters.get("tag") or "", track=filters.get("track"))
         if scope and view.workspaces is None:
-            view = View(frozenset(self.store.workspaces.paths()), view.presets)
+            view = replace(view, workspaces=frozenset(self.store.workspaces.paths()))
         rest: dict[str, Any] = {key: value for key, value in filters.items() if key != "scope"}
         return Filter(view.within(scope), substring=substring, **rest)
 

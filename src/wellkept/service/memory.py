@@ -3,6 +3,7 @@
 import builtins
 import os
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from datetime import date
 from pathlib import Path
 from typing import Any, TypeVar, Unpack
 
@@ -20,7 +21,7 @@ from wellkept.service import audit, notices
 from wellkept.service.access import Access
 from wellkept.service.client import Client, ask_approver, enter
 from wellkept.service.history import log, undo
-from wellkept.service.recall import hints, search, snapshot, stale_paths
+from wellkept.service.recall import looking_back, offers, search, snapshot, stale_paths
 from wellkept.service.writes import dismissals, gate, inbox, outside_edits, summaries
 from wellkept.service.writes.planning import Planner, action_of
 from wellkept.store.store import Store
@@ -87,11 +88,19 @@ class Memory(Client):
         return self.require_stored(self.submit(operation))
 
     def add(
-        self, text: str, *, track: Track = "user", scope: Scope = "workspace", tags: Sequence[str] = ()
+        self,
+        text: str,
+        *,
+        track: Track = "user",
+        scope: Scope = "workspace",
+        tags: Sequence[str] = (),
+        cues: Sequence[str] = (),
+        paths: Sequence[str] = (),
+        expires: str | date = "",
     ) -> Entry:
         """Store a fact."""
         draft = Draft(text=text, pinned=True, track=track, scope=scope, tags=_many(tags))
-        return self._one(operations.Add(draft))
+        return self._one(operations.Add(replace(draft, **_triggers(cues, paths, expires))))
 
     def save(
         self,
@@ -102,24 +111,29 @@ class Memory(Client):
         track: Track = "agent",
         tags: Sequence[str] = (),
         confidence: Confidence = "medium",
+        cues: Sequence[str] = (),
+        paths: Sequence[str] = (),
+        expires: str | date = "",
     ) -> Entry:
         """Store a note."""
         draft = Draft(
             title=title, text=body, track=track, scope=scope, tags=_many(tags), confidence=confidence
         )
-        return self._one(operations.Add(draft))
+        return self._one(operations.Add(replace(draft, **_triggers(cues, paths, expires))))
 
     def seed(self, drafts: Iterable[Draft]) -> list[Entry]:
         return list(self.write(operations.Seed(tuple(drafts))).entries)
 
-    def replace(self, match: str, text: str, *, track: Track = "user", scope: Scope = "workspace") -> Entry:
+    def replace(
+        self, match: str, text: str, *, track: Track | None = None, scope: Scope | None = None
+    ) -> Entry:
         return self._one(operations.Replace(match, text, track=track, scope=scope))
 
-    def remove(self, match: str, *, track: Track = "user", scope: Scope = "workspace") -> Entry:
+    def remove(self, match: str, *, track: Track | None = None, scope: Scope | None = None) -> Entry:
         return self._one(operations.Remove(match, track=track, scope=scope))
 
     def consolidate(
-        self, matches: Sequence[str], text: str, *, track: Track = "user", scope: Scope = "workspace"
+        self, matches: Sequence[str], text: str, *, track: Track | None = None, scope: Scope | None = None
     ) -> Entry:
         return self._one(operations.Consolidate(_many(matches), text, track=track, scope=scope))
 
@@ -131,9 +145,14 @@ class Memory(Client):
         body: str | None = None,
         tags: Sequence[str] | None = None,
         confidence: Confidence | None = None,
+        cues: Sequence[str] | None = None,
+        paths: Sequence[str] | None = None,
+        expires: str | date | None = None,
     ) -> Entry:
         new_tags = None if tags is None else _many(tags)
-        return self._one(operations.Update(id, title, body, new_tags, confidence))
+        return self._one(
+            operations.Update(id, title, body, new_tags, confidence, **_triggers(cues, paths, expires))
+        )
 
     def pin(self, id: str) -> Entry:
         return self._one(operations.Update(id, pinned=True))
@@ -214,12 +233,15 @@ class Memory(Client):
         whole: EntriesOf[T] | None = None,
     ) -> T:
         with enter(self) as access:
-            result = fetch(access)
-            if outside_edits.recheck(self._store, entries_of(result)):
-                result = fetch(access)
+            result = self._checked(access, fetch, entries_of)
             if recall:
                 audit.record_recall(access, entries_of(result), (whole or entries_of)(result))
             return result
+
+    def _checked(self, access: Access, fetch: Callable[[Access], T], entries_of: EntriesOf[T]) -> T:
+        """What is fetched, once its files are known to be as the ledger has them."""
+        result = fetch(access)
+        return fetch(access) if outside_edits.recheck(self._store, entries_of(result)) else result
 
     def recalled(self, entries: Sequence[Entry], excerpts: Collection[str] = ()) -> None:
         """Count entries as recalled, for a caller that read with `recall=False` and then chose some.
@@ -229,19 +251,44 @@ class Memory(Client):
         with enter(self, look=False) as access:
             audit.record_recall(access, entries, [entry for entry in entries if entry.id not in excerpts])
 
-    def hints(self, message: str, *, record: bool = True) -> builtins.list[Entry]:
-        """Notes that match a person's message strongly, and that this session has not seen.
-
-        A host that may yet fail to pass them on turns `record` off, and calls `hinted` once it has.
-        """
+    def hints(self, message: str) -> builtins.list[Entry]:
+        """Notes that match a person's message strongly, and that this session has not seen."""
         with enter(self) as access:
-            offered = hints.offer(access, message)
-            hints.record(access, [entry.id for entry in offered if record])
-            return offered
+            notes = self._checked(access, lambda access: offers.hinted(access, message), list)
+            offers.record(access, model.Offer("hinted", ids=tuple(note.id for note in notes)))
+            return notes
 
-    def hinted(self, ids: Sequence[str]) -> None:
+    def offer_for_message(self, message: str) -> model.Offer:
+        """The same, worded for a model. It counts as shown only once the host calls `delivered`."""
+        with enter(self) as access:
+            return offers.for_message(
+                access, self._checked(access, lambda access: offers.hinted(access, message), list)
+            )
+
+    def offer_for_files(self, paths: Sequence[str]) -> model.Offer:
+        """Likewise, the notes whose `paths` match files that the agent has read or edited."""
+        # Most files match nothing, and that needs no look at the vault.
         with enter(self, look=False) as access:
-            hints.record(access, ids[: validation.MAX_RESULTS])
+            if not offers.matching(access, paths):
+                return model.Offer("path-matched")
+        with enter(self) as access:
+            return offers.for_files(
+                access, self._checked(access, lambda access: offers.matching(access, paths), list)
+            )
+
+    def delivered(self, offer: model.Offer) -> None:
+        with enter(self, look=False) as access:
+            offers.record(access, offer)
+
+    def heard(self) -> None:
+        """Count a message from the person toward the next `look_back`."""
+        with enter(self, look=False) as access:
+            looking_back.heard(access)
+
+    def look_back(self) -> str:
+        """What to ask the model at the end of a turn under `autoSavePolicy: review`. Mostly empty."""
+        with enter(self, look=False) as access:
+            return looking_back.question(access)
 
     def vanished(self, entry: Entry) -> builtins.list[str]:
         """The files of its workspace that an entry cites and that are gone."""
@@ -275,6 +322,9 @@ class Memory(Client):
             "projectPath": entry.project_path or None,
             "agent": entry.preset or None,
             "tags": list(entry.tags),
+            "cues": list(entry.cues),
+            "paths": list(entry.paths),
+            "expires": entry.expires or None,
             "confidence": entry.confidence,
             "source": entry.source,
             "version": entry.version,
@@ -427,6 +477,15 @@ class Memory(Client):
 
         with enter(self, look=False) as access:
             return verify(access)
+
+
+def _triggers(
+    cues: Sequence[str] | None, paths: Sequence[str] | None, expires: str | date | None
+) -> dict[str, Any]:
+    lists = {
+        key: None if values is None else _many(values) for key, values in (("cues", cues), ("paths", paths))
+    }
+    return {**lists, "expires": expires.isoformat() if isinstance(expires, date) else expires}
 
 
 def _many(values: Sequence[str]) -> tuple[str, ...]:

@@ -13,7 +13,7 @@ from wellkept.search.text.snippets import snippet
 from wellkept.service.memory import Memory
 from wellkept.tools import results
 from wellkept.tools.past_sessions import recall_history
-from wellkept.tools.records import Facts, Recall
+from wellkept.tools.records import Facts, Recall, triggers
 from wellkept.tools.results import PAGE_BYTES, Item, Result, describe_freshness, freshness
 from wellkept.tools.schema import invalid, needed
 from wellkept.tools.transcripts import History
@@ -23,19 +23,21 @@ _WHOLE_NOTE_CHARS = 1000  # a longer note would crowd out the other matches
 
 
 def operation(call: Facts) -> Operation:
-    track, scope = call.track or "user", call.scope or "workspace"
     text, match = call.text or "", call.match or ""
     if call.action == "add":
         needed(call, "text")
-        return Add(Draft(text=text, pinned=True, track=track, scope=scope, tags=call.tags or ()))
+        layer: dict[str, Any] = {"track": call.track, "scope": call.scope or "workspace"}
+        return Add(Draft(text=text, pinned=True, tags=call.tags or (), **layer, **triggers(call)))
     if call.action == "replace":
         needed(call, "match", "text")
-        return Replace(match, text, call.tags, track=track, scope=scope)
+        return Replace(match, text, call.tags, track=call.track, scope=call.scope, **triggers(call))
     if call.action == "remove":
         needed(call, "match")
-        return Remove(match, track=track, scope=scope)
+        return Remove(match, track=call.track, scope=call.scope)
     needed(call, "matches", "text")
-    return Consolidate(call.matches or (), text, call.tags, track=track, scope=scope)
+    return Consolidate(
+        call.matches or (), text, call.tags, track=call.track, scope=call.scope, **triggers(call)
+    )
 
 
 def written(memory: Memory, call: Facts, stored: Stored) -> Result:
@@ -92,7 +94,7 @@ def _matches(
     memory.recalled([item.entry for item in items], excerpts)
     truncated = len(items) < total
     if not items:
-        heading = _("No memory matches.")
+        heading = results.nothing_found(memory)
     elif truncated:
         heading = _("Memory matches: {count} of {total}. Narrow the query to see the others.")
     else:

@@ -1,6 +1,6 @@
 """The seven tools, each declared once. Schemas, validation and docs/tools.md derive from these records."""
 
-from typing import Annotated, ClassVar, Literal, get_args
+from typing import Annotated, Any, ClassVar, Literal, get_args
 
 from msgspec import Meta, Struct
 
@@ -21,11 +21,20 @@ def about(description: str) -> Meta:
     return Meta(description=description)
 
 
+def triggers(call: "Facts | Save") -> dict[str, Any]:
+    """Those of `cues`, `paths` and `expires` that a call gives."""
+    given = {"cues": call.cues, "paths": call.paths, "expires": call.expires}
+    return {key: value for key, value in given.items() if value is not None}
+
+
 Action = Literal["add", "replace", "remove", "consolidate", "query"]
 ACTIONS = get_args(Action)
 Positive = Annotated[int, Meta(ge=1)]
 Id = Annotated[str, about(N_("The id, or its first 8 characters."))]
 Tags = Annotated[tuple[str, ...] | None, about(N_("Up to 16 short labels."))]
+Expires = Annotated[
+    str | None, about(N_("Only for what is temporary: its last day, as YYYY-MM-DD. never removes the date."))
+]
 Reach = Annotated[Literal["both", "project", "global"], about(N_("Default both."))]
 
 
@@ -60,14 +69,15 @@ class Facts(Tool, frozen=True):
         Scope | None, about(N_("workspace: this project (default for writes). user-global: everywhere."))
     ] = None
     text: Annotated[str | None, about(N_("The whole new text. For query, a substring to look for."))] = None
-    match: Annotated[str | None, about(N_("A substring of exactly one entry in that track and scope."))] = (
-        None
-    )
+    match: Annotated[str | None, about(N_("A substring of exactly one entry."))] = None
     matches: Annotated[
         tuple[str, ...] | None, about(N_("1 to 20 such substrings: the entries to merge."))
     ] = None
     limit: Annotated[Positive | None, about(N_("Most entries to return, up to 1000."))] = None
     tags: Tags = None
+    cues: Annotated[tuple[str, ...] | None, about(N_("Seldom needed for a fact."))] = None
+    paths: Annotated[tuple[str, ...] | None, about(N_("Seldom needed for a fact."))] = None
+    expires: Expires = None
 
 
 class Recall(Tool, frozen=True):
@@ -89,6 +99,7 @@ class Save(Tool, frozen=True):
         "Save a titled Markdown note that later sessions find by search, or update one by id. "
         "SAVE: decisions with their reasons, procedures, hard-won findings, anything too long for a fact. "
         "SKIP: what the repository already says, passing state, guesses, credentials. "
+        "Give cues, or it will seldom be found. "
         "Search first, and update a note that covers the subject instead of adding another. "
         "Do not retry a write that was refused or left for review."
     )
@@ -100,6 +111,20 @@ class Save(Tool, frozen=True):
         about(N_("Default project. global is for what holds in every project.")),
     ] = None
     tags: Tags = None
+    cues: Annotated[
+        tuple[str, ...] | None,
+        about(
+            N_(
+                "Always give 5 to 10: what someone who needs this note would type, in words that it lacks. "
+                "The symptom, the task, synonyms, and the same in the user's other language, such as Chinese."
+            )
+        ),
+    ] = None
+    paths: Annotated[
+        tuple[str, ...] | None,
+        about(N_("Globs of the files that it is about, such as src/db/**. Reading one brings up the note.")),
+    ] = None
+    expires: Expires = None
     confidence: Annotated[Confidence | None, about(N_("Default medium."))] = None
     id: Annotated[str | None, about(N_("The note to update. What you leave out stays as it is."))] = None
 

@@ -12,12 +12,14 @@ from msgspec import Struct
 from wellkept.errors import WellkeptError
 from wellkept.locales import _
 from wellkept.model import Entry, Stored
+from wellkept.rules.snapshot import title_line
 from wellkept.rules.text import one_line
 from wellkept.rules.times import DAY, now
 from wellkept.service.memory import Memory
 
 # DSH moves a result of about 50 KB to a file and Codex cuts one at about 40 KB.
 PAGE_BYTES = 30_000
+TITLES_FOR_NO_HIT = 20
 # A model is not told whether a person or a setting refused.
 _OUTCOMES = {"unavailable": "unavailable", "inbox-full": "unavailable", "cancelled": "cancelled"}
 _Key = TypeVar("_Key")
@@ -49,6 +51,17 @@ def page(entries: Iterable[Entry], show: Callable[[Entry], Item], room: int = PA
             break
         items.append(item)
     return items
+
+
+def nothing_found(memory: Memory) -> str:
+    """A model picks from titles better than any search, and otherwise concludes that nothing is known."""
+    found = memory.list(pinned=False, limit=TITLES_FOR_NO_HIT)
+    if not found.total:
+        return _("No memory matches.")
+    heading = _("No memory matches. These notes exist; memory_get reads one:")
+    if found.total > len(found.entries):
+        heading = _("No memory matches. Try other words, or memory_list for all {total} titles. The newest:")
+    return "\n".join([heading.format(total=found.total), *map(title_line, found.entries)])
 
 
 def literal_first(literal: Iterable[_Key], ranked: Sequence[_Key]) -> list[_Key]:

@@ -1,6 +1,7 @@
 """JSON Schema for a tool's arguments, and their validation."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any
 
 import msgspec
@@ -9,11 +10,13 @@ from msgspec import inspect
 from wellkept.config import Config
 from wellkept.errors import WellkeptError
 from wellkept.locales import _, speaking
-from wellkept.rules.text import one_line
+from wellkept.rules.text import one_line, split_list
 from wellkept.tools.records import TOOLS, Facts, Tool
 
-# What `memory` calls the scopes; the other tools understand that spelling too.
-_OTHER_SPELLING = {"user-global": "global", "workspace": "project"}
+# `memory` has dsh-memento's names for the scopes and the other tools dsh-memory-lite's. Models mix them up.
+_AS_FOR_NOTES = {"user-global": "global", "workspace": "project"}
+_AS_FOR_FACTS = {"global": "user-global", "project": "workspace", "both": None}
+_LISTS = ("tags", "cues", "paths", "matches")
 _QUOTED_AT_MOST = 200
 
 
@@ -54,18 +57,32 @@ def _schema(kind: inspect.Type) -> dict[str, Any]:
 
 
 def parse(tool: type[Tool], arguments: object) -> Tool:
-    """The validated call. Hosts do not enforce the schema, and models send null for what they leave out."""
+    """The validated call. Hosts do not enforce the schema, and models send null, 0 or "" for nothing."""
     if arguments is None:
         arguments = {}
     if isinstance(arguments, Mapping):
+        needs = {field.encode_name for field in msgspec.structs.fields(tool) if field.required}
         given = {key: value for key, value in arguments.items() if value is not None}
-        if tool is not Facts and isinstance(scope := given.get("scope"), str):
-            given["scope"] = _OTHER_SPELLING.get(scope, scope)
-        arguments = given
+        arguments = {
+            key: _understood(tool, key, value)
+            for key, value in given.items()
+            if key in needs or isinstance(value, bool) or value not in ("", 0)
+        }
     try:
         return msgspec.convert(arguments, tool, strict=False)
     except (msgspec.ValidationError, UnicodeError) as error:
         raise invalid(tool, _cause(str(error))) from None
+
+
+def _understood(tool: type[Tool], key: object, value: object) -> object:
+    """An argument as the model meant it, where that is beyond doubt."""
+    if key == "scope" and isinstance(value, str):
+        return (_AS_FOR_FACTS if tool is Facts else _AS_FOR_NOTES).get(value, value)
+    if key in _LISTS and isinstance(value, str):
+        with suppress(msgspec.DecodeError, UnicodeError):
+            return msgspec.json.decode(value, type=list[str])
+        return [value] if key == "matches" else split_list(str(key), value)
+    return value
 
 
 def _cause(error: str) -> str:

@@ -36,7 +36,8 @@ def _fields(entry: Entry | None, other: Entry | None) -> list[str]:
     if entry is None:
         return []
     own = _front_matter(entry)
-    usual = _front_matter(other) if other else {**own, "tags": "", "confidence": "medium", "agent": ""}
+    unset = dict.fromkeys(("tags", "agent", *entry.triggers), "") | {"confidence": "medium"}
+    usual = _front_matter(other) if other else own | unset
     shown = [key for key in own if key != "title" and own[key] != usual[key]]
     if any(side and side.title != first_line(side.text) for side in (entry, other)):
         shown.insert(0, "title")
@@ -48,6 +49,7 @@ def _front_matter(entry: Entry) -> dict[str, str]:
     return {
         "title": entry.title,
         "tags": ", ".join(entry.tags),
+        **dict.fromkeys(("cues", "paths", "expires"), "") | entry.triggers,
         "confidence": entry.confidence,
         "pinned": str(entry.pinned).lower(),
         "track": entry.track,

@@ -10,7 +10,7 @@ from wellkept.model import Entry, Usage
 from wellkept.rules.budgets import TIGHT
 from wellkept.rules.filters import Filters
 from wellkept.rules.text import first_line, one_line
-from wellkept.rules.times import DAY, now
+from wellkept.rules.times import DAY, now, today
 from wellkept.service.memory import Memory
 from wellkept.views.lines import Line, Span, indented
 
@@ -103,6 +103,9 @@ def details(memory: Memory, entry: Entry) -> dict[str, str]:
         _("id"): entry.id,
         _("file"): memory.record(entry)["path"],
         _("tags"): ", ".join(entry.tags),
+        _("cues"): ", ".join(entry.cues),
+        _("paths"): ", ".join(entry.paths),
+        _("expires"): entry.expires,
         _("confidence"): entry.confidence,
         _("source"): entry.source,
         _("version"): str(entry.version),
@@ -127,6 +130,9 @@ def warnings(shown: Shown) -> Iterator[str]:
             else _("Added outside wellkept. Models do not get it until you approve {id}.")
         )
         yield sentence.format(id=shown.waiting[:8])
+    if shown.entry.has_expired(today()) and not shown.entry.archived:
+        sentence = _("It expired on {day}, so no model gets it. `wellkept forget {id}` archives it.")
+        yield sentence.format(day=shown.entry.expires, id=one_line(shown.entry.short_id))
     if shown.vanished:
         sentence = _("It cites files that no longer exist: {paths}")
         yield sentence.format(paths=one_line(", ".join(shown.vanished)))

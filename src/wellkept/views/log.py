@@ -61,7 +61,7 @@ def changed(row: LogRow) -> list[Line]:
 
 def _who(event: Event) -> str:
     asker = _("by you through {source}") if event.actor == "person" else _("by an agent through {source}")
-    if event.outcome == "returned":
+    if event.outcome == "returned" or (event.source == "sync" and event.actor == "agent"):
         asker = _("through {source}")
     if event.source == "editor":
         asker = _("outside wellkept")

@@ -9,10 +9,10 @@ from wellkept.cli import main
 from wellkept.hosts.dsh.bridge import watchdog
 
 watchdog.SPIN_SECONDS, watchdog.STALL_SECONDS = 3, 6
-real_hints = Memory.hints
+real_hints = Memory.offer_for_message
 
 
-def hints(memory, message, **options):
+def hints(memory, message):
     with memory._store.use():
         while message == "loop":
             continue
@@ -22,8 +22,8 @@ def hints(memory, message, **options):
             threading.Event().wait()
         while message == "progress" and time.process_time() < 2 * watchdog.SPIN_SECONDS:
             memory._store.progress("Indexing", 1, 2)
-    return real_hints(memory, message, **options)
+    return real_hints(memory, message)
 
 
-Memory.hints = hints
+Memory.offer_for_message = hints
 main(["bridge"])

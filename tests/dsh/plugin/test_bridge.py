@@ -132,7 +132,7 @@ def test_a_stuck_bridge_does_not_outlive_its_host(sticking, workspace, stuck_in)
 
 
 def test_long_work_that_makes_progress_is_not_taken_for_stuck(sticking, workspace):
-    assert sticking.call("hints", hinting(workspace, "progress"))["result"] == ""
+    assert sticking.call("hints", hinting(workspace, "progress"))["result"]["text"] == ""
 
 
 def test_every_unreadable_line_gets_one_error(plugin):
@@ -168,14 +168,16 @@ def test_calls_of_any_shape_get_an_answer_that_is_no_internal_error(plugin, work
     junk += [{"proposal": "x", "shown": ""}]
     junk += [{"track": "user", "scope": "workspace", "text": "x"}, [{"role": 1}], {"view": "entries"}]
     fields = ["name", "arguments", "path", "directory", "messages", "summary", "input", "query", "action"]
-    fields += ["asked", "answer"]
+    fields += ["asked", "answer", "offer"]
     methods = [
         "hello",
         "open",
         "snapshot",
         "hints",
         "tool",
-        "hinted",
+        "delivered",
+        "touched",
+        "lookBack",
         "compacted",
         "news",
         "command",

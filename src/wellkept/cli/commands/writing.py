@@ -18,6 +18,19 @@ TAGS = argument("--tag", action="append", default=[], help=N_("a tag; repeat it 
 CONFIDENCE = argument(
     "--confidence", choices=CONFIDENCES, default="medium", metavar="C", help=N_("low, medium or high")
 )
+TRIGGERS = (
+    argument(
+        "--cue", action="append", default=[], help=N_("other words that should find it; repeat for more")
+    ),
+    argument(
+        "--path",
+        action="append",
+        default=[],
+        metavar="GLOB",
+        help=N_("files that bring it up; repeat for more"),
+    ),
+    argument("--expires", default="", metavar="DATE", help=N_("the last day on which models get it")),
+)
 NOT_SECRET = argument(
     "--not-secret", action="store_true", help=N_("store this text though it looks like it holds a secret")
 )
@@ -50,6 +63,7 @@ def print_written(terminal: Terminal, written: Stored) -> None:
     FACT_TRACK,
     SCOPE,
     TAGS,
+    *TRIGGERS,
     CONFIDENCE,
     NOT_SECRET,
     examples=[
@@ -67,6 +81,7 @@ def add_command(terminal: Terminal, args: Args) -> None:
     track(N_("agent (conventions, lessons; the default) or user (about you)"), "agent"),
     SCOPE,
     TAGS,
+    *TRIGGERS,
     CONFIDENCE,
     NOT_SECRET,
     examples=[
@@ -88,6 +103,9 @@ def _store(terminal: Terminal, args: Args, *, pinned: bool, title: str = "") -> 
         track=args.track,
         scope=args.scope,
         tags=tuple(args.tag),
+        cues=tuple(args.cue),
+        paths=tuple(args.path),
+        expires=args.expires,
         confidence=args.confidence,
         not_secret=args.not_secret,
     )
@@ -98,8 +116,8 @@ def _store(terminal: Terminal, args: Args, *, pinned: bool, title: str = "") -> 
 @command(
     argument("matches", nargs="+", metavar="MATCH", help=N_("a piece of text that only one fact holds")),
     argument("--into", required=True, metavar="TEXT", help=N_("the fact that replaces them")),
-    FACT_TRACK,
-    SCOPE,
+    track(N_("only user, or only agent")),
+    scope(N_("only workspace, or only global")),
     examples=["wellkept consolidate pnpm tabs --into 'Prefers pnpm and tabs'"],
 )
 def consolidate_command(terminal: Terminal, args: Args) -> None:

@@ -1,7 +1,7 @@
 """An entry as a Markdown file, and back."""
 
-import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from typing import TypeVar
 
 from msgspec.structs import replace
 
@@ -11,13 +11,16 @@ from wellkept.rules import names
 from wellkept.rules.markdown import front_matter
 from wellkept.rules.markdown.formatting import says_the_same
 from wellkept.rules.markdown.front_matter import Document, Unreadable, Value
-from wellkept.rules.text import first_line, tidy
-from wellkept.rules.times import iso, parse_time
+from wellkept.rules.text import first_line, split_list, tidy
+from wellkept.rules.times import iso, parse_last_day, parse_time
 
 OVERRULED = "screenOverruled"
 _SCOPES: dict[str, Scope | None] = {"global": "user-global", "project": "workspace", "": None}
 _SCOPES |= {scope: scope for scope in SCOPES}
 _FLAGS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False, "": False}
+
+
+T = TypeVar("T")
 
 
 def render(entry: Entry) -> str:
@@ -40,8 +43,13 @@ def _fields_of(entry: Entry) -> dict[str, Value | None]:
         "pinned": entry.pinned or None,
         "track": entry.track if entry.pinned or entry.track != "agent" else None,
         "agent": entry.preset or None,
+        **trigger_fields(entry),
         OVERRULED: overruling(entry) if entry.not_secret else None,
     }
+
+
+def trigger_fields(entry: Entry) -> dict[str, Value | None]:
+    return {"cues": entry.cues or None, "paths": entry.paths or None, "expires": entry.expires or None}
 
 
 def overruling(entry: Entry) -> str:
@@ -69,7 +77,7 @@ def parse(content: str, path: str, modified: int) -> Entry:
     pinned = _FLAGS.get(_text(document, "pinned").lower())
     if pinned is None:
         raise Unreadable(_("`pinned` must be true or false"), document.fields["pinned"].line)
-    created, updated = _time(document, "createdAt"), _time(document, "updatedAt")
+    created, updated = _date(document, "createdAt", parse_time), _date(document, "updatedAt", parse_time)
     created = next(time for time in (created, updated, modified) if time is not None)
     workspace, project_path = _place(document, path)
     confidence = _text(document, "confidence").lower()
@@ -84,12 +92,15 @@ def parse(content: str, path: str, modified: int) -> Entry:
         workspace=workspace,
         project_path=project_path,
         preset=_text(document, "agent"),
-        tags=_tags(document),
+        tags=_items(document, "tags"),
+        cues=_items(document, "cues"),
+        paths=_items(document, "paths"),
+        expires=_date(document, "expires", parse_last_day) or "",
         confidence=next((known for known in CONFIDENCES if known == confidence), "medium"),
         source=_text(document, "source"),
         created_at=created,
         updated_at=max(created, modified if updated is None else updated),
-        archived_at=(_time(document, "archivedAt") or modified) if in_archive else None,
+        archived_at=(_date(document, "archivedAt", parse_time) or modified) if in_archive else None,
         digest=names.digest(content),
     )
     overruled = _text(document, OVERRULED.lower())
@@ -173,10 +184,10 @@ def _text(document: Document, key: str) -> str:
     raise Unreadable(_("`{key}` must be plain text; put it in quotes").format(key=key), field.line)
 
 
-def _time(document: Document, key: str) -> int | None:
+def _date(document: Document, key: str, read: Callable[[str], T]) -> T | None:
     spelt = _text(document, key.lower())
     try:
-        return parse_time(spelt) if spelt else None
+        return read(spelt) if spelt else None
     except ValueError:
         reason = _("`{key}` is no date, or an ambiguous one; write it like 2026-10-20").format(key=key)
         raise Unreadable(reason, document.fields[key.lower()].line) from None
@@ -190,11 +201,11 @@ def _track(document: Document, pinned: bool) -> Track:
     raise Unreadable(_("`track` must be user or agent"), document.fields["track"].line)
 
 
-def _tags(document: Document) -> tuple[str, ...]:
-    field = document.fields.get("tags")
+def _items(document: Document, key: str) -> tuple[str, ...]:
+    field = document.fields.get(key)
     value = (field.value if field else None) or ()
-    tags = re.split("[,，]", value) if isinstance(value, str) else value
-    return tuple(dict.fromkeys(filter(None, map(str.strip, tags))))
+    items = split_list(key, value) if isinstance(value, str) else value
+    return tuple(dict.fromkeys(filter(None, map(str.strip, items))))
 
 
 def _claim(document: Document) -> tuple[str, str]:

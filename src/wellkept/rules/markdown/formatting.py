@@ -16,7 +16,17 @@ def says_the_same(one: Entry, other: Entry) -> bool:
 
 def _fields(entry: Entry) -> object:
     title = "" if entry.title == first_line(entry.text) else entry.title
-    return title, entry.pinned, entry.track, entry.preset, set(entry.tags), entry.confidence, entry.source
+    lists = [set(items) for items in (entry.tags, entry.cues, entry.paths)]
+    return (
+        title,
+        entry.pinned,
+        entry.track,
+        entry.preset,
+        lists,
+        entry.expires,
+        entry.confidence,
+        entry.source,
+    )
 
 
 def _is_same_text(one: str, other: str) -> bool:

@@ -1,8 +1,9 @@
 """When a message matches notes well enough to mention them unasked."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from wellkept.search.lexical.ranking import Match
+from wellkept.search.text.query import Query, parse
 from wellkept.search.text.terms import pattern, runs
 
 MAX_HINTS = 3
@@ -12,6 +13,15 @@ MIN_STRENGTH = 0.27
 UNSPACED_FACTOR = 1.8  # such a word scores for its characters and for their pair
 RUNNER_UP = 0.6  # of the best score
 _WHOLE = 160  # characters; a longer message is judged by its sentences
+
+
+def best(message: str, find: Callable[[Query, int], Sequence[tuple[str, Match]]]) -> list[str]:
+    """The ids of the entries that are worth offering, best first."""
+    scores: dict[str, float] = {}
+    for question in questions(message):
+        for key, match in worth_offering(question, find(parse(question, finished=True), MAX_HINTS)):
+            scores[key] = max(match.score, scores.get(key, 0))
+    return sorted(scores, key=lambda key: -scores[key])[:MAX_HINTS]
 
 
 def questions(message: str) -> list[str]:

@@ -20,6 +20,7 @@ def search(access: Access, query: str, wanted: Filter, limit: int) -> list[Hit]:
 
     # The index knows only the view. Other filters sift its list, which must then be a long one.
     view, most = wanted.view, limit if wanted == Filter(wanted.view) else MAX_RESULTS
+    most += len(access.ledger.entries.expired(view, view.day))  # which the index does not know of
     by_meaning = embeddings.is_on(access.store)
     ranked = access.store.index().search(query, view, max(most, _FUSED) if by_meaning else most)
     scores = dict(embeddings.fused(access, query, view, ranked, most) if by_meaning else ranked)
@@ -43,7 +44,7 @@ def related(access: Access, changes: Sequence[Change], *, thorough: bool = False
     query = gist(text, 24 if thorough else 8)
     matches = index.matches(query, access.view, 8 if thorough else 5, current=False)
     candidates = entries.live([key for key, _match in matches], access.view)
-    candidates += [entry for _key, entry in index.lagging() if entry and access.view.admits(entry)]
+    candidates += [entry for _key, entry in index.lagging() if entry and access.view.shows(entry)]
     stored = list({entry.id: entry for entry in candidates if entry.id not in own}.values())
     found = closest(text, [entry.text for entry in stored], None if thorough else query)
     return tuple(Related(stored[position], how) for position, how in found[:MAX_RELATED])

@@ -89,7 +89,7 @@ def _contents(access: Access, max_bytes: int | None) -> snapshot.Contents:
     titles, note_count = [], 0
     if config.inject_standing:
         notes = (access.narrowed(scope=scope, pinned=False) for scope in SCOPES)
-        everywhere, here = (entries.newest(wanted, places) for wanted in notes)
+        everywhere, here = (entries.most_useful(wanted, places) for wanted in notes)
         titles = snapshot.choose_titles(everywhere, here, config)
         note_count = entries.count(Filter(view, pinned=False))
     waiting = access.ledger.proposals.count_items(view)

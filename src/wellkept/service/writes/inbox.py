@@ -88,7 +88,9 @@ def same_as(access: Access, plan: Plan) -> Proposal | None:
 
     def letter(of: Plan) -> object:
         entries = [change.entry for change in of.changes]
-        return [(each.title, each.text, each.tags, each.track, each.confidence) for each in entries]
+        return [
+            (each.title, each.text, each.tags, each.track, each.confidence, each.triggers) for each in entries
+        ]
 
     same = (each for each in access.ledger.proposals.in_item(plan) if letter(each.plan) == letter(plan))
     return next((each for each in same if not is_open_question(access, each)), None)

@@ -1,5 +1,6 @@
 """Step one of a write: turning what a caller asks for into changes."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
@@ -11,16 +12,13 @@ from wellkept.model import GLOBAL, SHARED, Caller, Change, Draft, Edit, Entry, P
 from wellkept.rules import names, operations, sameness, validation
 from wellkept.rules.markdown import documents, front_matter
 from wellkept.rules.markdown.front_matter import Unreadable, Value
-from wellkept.rules.replacing import is_partial
 from wellkept.rules.sameness import meaning
-from wellkept.rules.text import first_line, folded, one_line, visible
-from wellkept.rules.times import iso, now
+from wellkept.rules.text import first_line
+from wellkept.rules.times import iso, now, today
 from wellkept.rules.validation import invalid
 from wellkept.rules.visibility import EVERYTHING
 from wellkept.service.access import Access, shown_together
-
-SAMPLE_ENTRIES = 10
-SAMPLE_CHARS = 200
+from wellkept.service.writes import matching
 
 Fields = Mapping[str, Value | None]  # of the front matter; None removes one
 
@@ -67,8 +65,23 @@ class Planner:
     def plan(self, operation: operations.Write) -> Plan:
         validation.typed(operation)
         changes, entries = self._changes(operation)
-        ids = tuple(entry.id for entry in entries)
-        return new_plan(self._access.caller, action_of(operation), changes, result=ids)
+        action, ids = action_of(operation), tuple(entry.id for entry in entries)
+        if isinstance(operation, operations.Add) and not changes:
+            action, changes = "update", self._completed(entries[0], operation.draft)
+        # A model may not know today's date, and would never see what it has just saved.
+        if self._access.caller.kind == "agent" and any(map(_is_born_expired, changes)):
+            message = _("`expires` lies in the past; today is {today}. Nothing was stored.")
+            raise invalid(message.format(today=today()))
+        return new_plan(self._access.caller, action, changes, result=ids)
+
+    def _completed(self, stored: Entry, draft: Draft) -> list[Change]:
+        """Saving a stored text again gives it the triggers that it lacks, and renews it if it has expired."""
+        keys = () if stored.pinned and not draft.pinned else ("cues", "paths", "expires")
+        wanted = {key: getattr(draft, key) for key in keys if key not in stored.triggers}
+        if stored.has_expired(today()):
+            wanted["expires"] = draft.expires
+        change = self._update(stored, operations.Update(stored.id, **wanted))
+        return [] if change.before == change.after else [change]
 
     def _changes(self, operation: operations.Write) -> tuple[list[Change], list[Entry]]:
         """What changes, and the entries to answer with, which include those that are stored already."""
@@ -80,12 +93,10 @@ class Planner:
             case operations.Consolidate():
                 return self._consolidate(operation)
             case operations.Replace():
-                target = self._match(operation, operation.match)
-                self._require_whole(target, operation)
-                wanted = operations.Update(target.id, text=operation.text, tags=operation.tags)
-                change = self._update(target, wanted)
+                target = matching.to_replace(self._access, operation)
+                change = self._update(target, _as_update(target, operation))
             case operations.Remove():
-                change = self.archive(self._match(operation, operation.match))
+                change = self.archive(matching.to_remove(self._access, operation))
             case operations.Update(entry_id):
                 change = self._update(self._access.entry(entry_id), operation)
             case operations.Rewrite():
@@ -170,15 +181,6 @@ class Planner:
     def _recover(self, entry: Entry) -> Change:
         return Change(entry, replace(entry, missing=False), self._ledger.entries.content(entry.id))
 
-    def _require_whole(self, entry: Entry, operation: operations.Replace) -> None:
-        if is_partial(entry.text, operation.match, operation.text):
-            message = _(
-                "Nothing was changed: a replace takes the place of the whole entry, and this would drop the "
-                "rest of it. Send the whole new text. To drop the rest, give the whole entry as the match. "
-                "It reads: {text}"
-            )
-            raise WellkeptError("INVALID_INPUT", message.format(text=visible(entry.text)), text=entry.text)
-
     def archive(self, entry: Entry) -> Change:
         fields = {"archivedAt": iso(now()), **documents.place_fields(entry)}
         return self._revise(entry, fields, folder=names.ARCHIVE)
@@ -202,6 +204,9 @@ class Planner:
             preset=preset,
             tags=draft.tags,
             confidence=draft.confidence,
+            cues=draft.cues,
+            paths=self._relative(draft.paths, project_path),
+            expires=draft.expires,
             source=(caller.source if draft.source is None else draft.source).strip(),
             created_at=created,
             updated_at=max(created, draft.updated_at or 0),
@@ -240,6 +245,8 @@ class Planner:
         fields: dict[str, Any] = {
             key: new for key, new in asked.items() if new not in (None, getattr(entry, key))
         }
+        old, new = map(documents.trigger_fields, (entry, self._triggered(entry, wanted)))
+        fields |= {key: value for key, value in new.items() if value != old[key]}
         if not fields and text == entry.text:
             return Change(entry, entry)
         if entry.pinned and entry.title == first_line(entry.text) and text != entry.text:
@@ -250,6 +257,26 @@ class Planner:
                 raise invalid(_("The text is empty."))
         fields["updatedAt"] = iso(max(now(), entry.updated_at))
         return self._revise(entry, fields, None if text == entry.text else text)
+
+    def _triggered(self, entry: Entry, wanted: operations.Update) -> Entry:
+        after = entry
+        if wanted.cues is not None:
+            after = replace(after, cues=validation.clean_cues(wanted.cues))
+        if wanted.paths is not None:
+            after = replace(
+                after, paths=self._relative(validation.clean_paths(wanted.paths), entry.project_path)
+            )
+        if wanted.expires is not None:
+            after = replace(after, expires=validation.clean_expires(wanted.expires))
+        return after
+
+    def _relative(self, patterns: tuple[str, ...], project_path: str) -> tuple[str, ...]:
+        """Agents know files by their full paths, which would match in no other copy of the project."""
+        folders = filter(None, (self._access.caller.workspace, project_path))
+        for folder in map(names.normal_path, folders if patterns else ()):
+            inside = re.escape(f"{folder}/").replace("/", r"[/\\]")
+            patterns = tuple(re.sub(f"(?i)^{inside}(?=.)", "./", pattern) for pattern in patterns)
+        return tuple(dict.fromkeys(patterns))
 
     def _revise(self, entry: Entry, fields: Fields, text: str | None = None, *, folder: str = "") -> Change:
         content = documents.revise(entry, self._ledger.entries.content(entry.id), fields, text)
@@ -278,10 +305,7 @@ class Planner:
         return Change(entry, after, content, found)
 
     def _consolidate(self, operation: operations.Consolidate) -> tuple[list[Change], list[Entry]]:
-        if not 1 <= len(operation.matches) <= validation.MAX_MATCHES:
-            raise invalid(_("Consolidating takes 1 to {limit} matches.").format(limit=validation.MAX_MATCHES))
-        matched = (self._match(operation, match) for match in operation.matches)
-        targets = list({entry.id: entry for entry in matched}.values())
+        targets = matching.to_merge(self._access, operation)
         # Merging must neither publish private text nor take shared text away from other presets unasked.
         presets = {target.preset for target in targets} - {SHARED}
         if len(presets) > 1:
@@ -290,12 +314,24 @@ class Planner:
         draft = Draft(
             text=operation.text,
             pinned=any(target.pinned for target in targets),
-            track=operation.track,
-            scope=operation.scope,
+            track=targets[0].track,
+            scope=targets[0].scope,
             tags=operation.tags or (),
         )
         entry = self._draft(validation.clean_draft(draft, self._config))
         entry = replace(entry, preset=next(iter(presets), SHARED))
+        # The merged entry is found in every way that its sources were, and lasts as long as the last of them.
+        entry = replace(
+            entry,
+            cues=tuple(dict.fromkeys(cue for target in targets for cue in target.cues))[
+                : validation.MAX_CUES
+            ],
+            paths=tuple(dict.fromkeys(path for target in targets for path in target.paths))[
+                : validation.MAX_PATHS
+            ],
+            expires=max(target.expires for target in targets) if all(t.expires for t in targets) else "",
+        )
+        entry = self._triggered(entry, _as_update(entry, operation))
         if operation.tags is None:
             entry = replace(entry, tags=inherited[: validation.MAX_TAGS])
         twin = stored_twin(self._access, entry, exactly=True)
@@ -303,29 +339,16 @@ class Planner:
         removed = [self.archive(target) for target in targets if not twin or target.id != twin.id]
         return [*removed, *added], [twin or added[0].entry]
 
-    def _match(self, layer: operations.InLayer, match: str) -> Entry:
-        """The one fact that holds a substring; failing any fact, the one note."""
-        validation.check_query(match)
-        if not match.strip():
-            raise invalid(_("Say which entry is meant: the match is empty."))
-        for pinned in (True, False):
-            wanted = self._access.narrowed(match, scope=layer.scope, track=layer.track, pinned=pinned)
-            if found := self._ledger.entries.newest(wanted, SAMPLE_ENTRIES):
-                break
-        if len(found) == 1:
-            return found[0]
-        details = {"track": layer.track, "scope": layer.scope, "match": match}
-        if not found:
-            message = _("No entry in {track}/{scope} holds that text. Nothing was changed.")
-            raise WellkeptError("ENTRY_NOT_FOUND", message.format(**details), **details)
-        total = self._ledger.entries.count(wanted)
-        sample = [_excerpt(entry.text, match) for entry in found]
-        message = _(
-            "{count} entries in {track}/{scope} hold that text. Give more of the one you mean: {sample}"
-        )
-        listed = (f"{entry.short_id} {one_line(text)}" for entry, text in zip(found, sample, strict=True))
-        message = message.format(count=total, sample=" | ".join(listed), **details)
-        raise WellkeptError("AMBIGUOUS_MATCH", message, candidates=total, sample=sample, **details)
+
+def _as_update(entry: Entry, asked: operations.Replace | operations.Consolidate) -> operations.Update:
+    return operations.Update(
+        entry.id, text=asked.text, tags=asked.tags, cues=asked.cues, paths=asked.paths, expires=asked.expires
+    )
+
+
+def _is_born_expired(change: Change) -> bool:
+    is_new_date = change.before is None or change.before.expires != change.entry.expires
+    return is_new_date and not change.removes and change.entry.has_expired(today())
 
 
 def aimed(access: Access, entry: Entry, content: str) -> Entry:
@@ -364,8 +387,3 @@ def read_back(content: str, path: str, modified: int) -> Entry:
 def _unreadable(error: Unreadable) -> WellkeptError:
     message = _("The file would be unreadable, so nothing was changed. Line {line}: {reason}")
     return invalid(message.format(line=error.line or 1, reason=error.reason))
-
-
-def _excerpt(text: str, match: str) -> str:
-    start = max(0, min(folded(text).find(folded(match)) - SAMPLE_CHARS // 4, len(text) - SAMPLE_CHARS))
-    return text[start : start + SAMPLE_CHARS]

@@ -9,18 +9,26 @@ import apsw
 import msgspec
 
 from wellkept.model import Change, Entry, Page
+from wellkept.rules import budgets
 from wellkept.rules.filters import Filter
 from wellkept.rules.sameness import words
 from wellkept.rules.text import folded
+from wellkept.rules.times import DAY
 from wellkept.rules.visibility import View
 from wellkept.store.ledger.chain import read_body
 from wellkept.store.ledger.substrings import Substrings
 from wellkept.store.table import Clause, Table, marks, starts_with, visible_in
 
-_COLUMNS = "seq, id, state, workspace, preset, pinned, track, updated_at, digest, tags, folded"
+_COLUMNS = (
+    "seq, id, state, workspace, preset, pinned, track, updated_at, digest, tags, folded, paths, expires_at"
+)
 _AMONG = "seq IN (SELECT value FROM json_each(?))"
 _RECALLS = "LEFT JOIN recalls ON entry_id = id"
 _ENTRIES = f"SELECT seq, body, path, count, last FROM entries JOIN bodies USING (seq) {_RECALLS}"
+
+
+_HEAD_START = 7 * DAY  # for each use
+_USES_THAT_COUNT = 12  # or a note that was once popular would keep its place for good
 
 
 def row_of(seq: int, change: Change) -> tuple[Any, ...]:
@@ -28,12 +36,13 @@ def row_of(seq: int, change: Change) -> tuple[Any, ...]:
     entry = change.entry
     place = (entry.workspace, entry.preset, int(entry.pinned), entry.track, entry.updated_at)
     if change.after is None:
-        return (seq, entry.id, "deleted", *place, None, None, None)
+        return (seq, entry.id, "deleted", *place, *[None] * 5)
     state = "missing" if entry.missing else "archived" if entry.archived else "live"
     is_untitled = entry.text.startswith(entry.title.removesuffix("…"))
     searched = entry.text if is_untitled else f"{entry.title}\n{entry.text}"
     tags = msgspec.json.encode(entry.tags).decode()
-    return (seq, entry.id, state, *place, entry.digest, tags, folded(searched))
+    paths = msgspec.json.encode(entry.paths).decode() if entry.paths else None
+    return (seq, entry.id, state, *place, entry.digest, tags, folded(searched), paths, _digits(entry.expires))
 
 
 class Entries(Table):
@@ -43,7 +52,7 @@ class Entries(Table):
 
     def put(self, seq: int, change: Change) -> None:
         rest = (change.after.path, text_hash(change.after.text)) if change.after else (None, None)
-        sql = f"REPLACE INTO entries ({_COLUMNS}, path, text_hash) VALUES ({marks(13)})"
+        sql = f"REPLACE INTO entries ({_COLUMNS}, path, text_hash) VALUES ({marks(15)})"
         self.rows(sql, *row_of(seq, change), *rest)
 
     def relocate(self, entry_id: str, path: str) -> None:
@@ -52,7 +61,7 @@ class Entries(Table):
 
     def mark_purged(self, seq: int, entry_id: str) -> None:
         """The row stays, empty, so that the index learns of the purge."""
-        empty = "'purged', '', '', 0, '', 0, NULL, NULL, NULL"
+        empty = "'purged', '', '', 0, '', 0, NULL, NULL, NULL, NULL, NULL"
         self.rows(f"REPLACE INTO entries ({_COLUMNS}) VALUES (?, ?, {empty})", seq, entry_id)
 
     def get(self, entry_id: str) -> Entry | None:
@@ -81,14 +90,14 @@ class Entries(Table):
         return change.content if change else ""
 
     def find(self, prefix: str, view: View) -> list[Entry]:
-        (match, bounds), (where, values) = starts_with("id", prefix), visible_in(view)
+        (match, bounds), (where, values) = starts_with("id", prefix), _shown_in(view)
         return self._load(f"{match} AND path IS NOT NULL AND {where} LIMIT 100", *bounds, *values)
 
     def live(self, ids: Sequence[str], view: View) -> list[Entry]:
         """Those of the ids that are live and in view, in the order given."""
         loaded = self._load(f"id IN ({marks(len(ids))}) AND +state = 'live'", *ids)
         found = {entry.id: entry for entry in loaded}
-        return [found[key] for key in ids if key in found and view.admits(found[key])]
+        return [found[key] for key in ids if key in found and view.shows(found[key])]
 
     def with_words(self, text: str, view: View) -> list[Entry]:
         """The entries that may say the same as a text. `rules.sameness` tells which do."""
@@ -103,18 +112,42 @@ class Entries(Table):
         """The facts that take room. A missing one keeps its own, so that it can always come back."""
         where, values = visible_in(view)
         stored = self._load(f"state IN ('live', 'missing') AND pinned = 1 AND {where}", *values)
-        return [fact for fact in stored if not fact.archived]
+        return list(filter(budgets.counts, stored))
 
     def newest(self, wanted: Filter, limit: int | None = None, offset: int = 0) -> list[Entry]:
         where, values = self._clause(wanted)
         sql = f"SELECT seq FROM entries WHERE {where} ORDER BY updated_at DESC, seq DESC LIMIT ? OFFSET ?"
-        return self._in_order(self.column(sql, *values, -1 if limit is None else limit, offset))
+        return self.in_rows(self.column(sql, *values, -1 if limit is None else limit, offset))
 
     def most_recalled(self, wanted: Filter, limit: int) -> Page:
         where, values = self._clause(wanted)
         order = "coalesce(count, 0) DESC, updated_at DESC, id"
         seqs = self.column(f"SELECT seq FROM entries {_RECALLS} WHERE {where} ORDER BY {order}", *values)
-        return Page(tuple(self._in_order(seqs[:limit])), len(seqs))
+        return Page(tuple(self.in_rows(seqs[:limit])), len(seqs))
+
+    def most_useful(self, wanted: Filter, limit: int) -> list[Entry]:
+        """The lately changed or used first, with a head start for those that are used often."""
+        where, values = self._clause(wanted)
+        newest = f"SELECT seq FROM entries WHERE {where} ORDER BY updated_at DESC, seq DESC LIMIT ?"
+        used = f"SELECT seq FROM recalls CROSS JOIN entries ON entry_id = id WHERE {where}"
+        uses = f"min(coalesce(count, 0), {_USES_THAT_COUNT})"
+        worth = f"max(updated_at, coalesce(last, 0)) + {uses} * {_HEAD_START}"
+        either = f"seq IN (SELECT seq FROM ({newest}) UNION ALL {used})"
+        sql = f"SELECT seq FROM entries {_RECALLS} WHERE {either} ORDER BY {worth} DESC, seq DESC LIMIT ?"
+        return self.in_rows(self.column(sql, *values, limit, *values, limit))
+
+    def with_paths(self, view: View) -> list[tuple[int, list[str]]]:
+        """The row and the patterns of each live entry that has some, newest first."""
+        where, values = _shown_in(view)
+        source = "entries INDEXED BY entries_with_paths WHERE paths IS NOT NULL AND state = 'live'"
+        rows = self.rows(f"SELECT seq, paths FROM {source} AND {where} ORDER BY seq DESC", *values)
+        return [(seq, msgspec.json.decode(paths)) for seq, paths in rows]
+
+    def expired(self, view: View, day: str) -> list[str]:
+        """The ids of the live entries whose last day came before this one."""
+        where, values = visible_in(view)
+        source = "entries INDEXED BY entries_that_expire WHERE expires_at < ? AND state = 'live'"
+        return self.column(f"SELECT id FROM {source} AND {where} ORDER BY expires_at", _digits(day), *values)
 
     def count(self, wanted: Filter) -> int:
         where, values = self._clause(wanted)
@@ -172,7 +205,7 @@ class Entries(Table):
             yield row[0], _entry(row[1]) if row[1] else None
 
     def _clause(self, wanted: Filter) -> Clause:
-        where, values = visible_in(wanted.view)
+        where, values = _shown_in(wanted.view)
         state = "archived" if wanted.archived else "live"
         # `pinned` is always named, because it comes before the workspace in the index.
         kinds = (False, True) if wanted.pinned is None else (wanted.pinned,)
@@ -198,7 +231,7 @@ class Entries(Table):
             for seq in self._substrings.holding(needle, state, pinned, key)
         ]
 
-    def _in_order(self, seqs: list[int]) -> list[Entry]:
+    def in_rows(self, seqs: list[int]) -> list[Entry]:
         found = self._by_seq(_AMONG, msgspec.json.encode(seqs).decode())
         return [found[seq] for seq in seqs if seq in found]
 
@@ -213,6 +246,16 @@ class Entries(Table):
             )
             for seq, body, path, count, last in rows
         }
+
+
+def _shown_in(view: View) -> Clause:
+    """`View.shows` in SQL."""
+    where, values = visible_in(view)
+    return f"{where} AND coalesce(expires_at >= ?, true)", [*values, _digits(view.day)]
+
+
+def _digits(day: str) -> int | None:
+    return int(day.replace("-", "")) if day else None
 
 
 def _entry(body: str) -> Entry:

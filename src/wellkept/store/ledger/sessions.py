@@ -1,9 +1,9 @@
 """What each session was given."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from wellkept.model import Entry
-from wellkept.store.table import Table
+from wellkept.store.table import Table, marks
 
 _SHOWS = "? IN (SELECT value FROM json_each(event, '$.shown'))"
 
@@ -32,8 +32,16 @@ class Sessions(Table):
 
     def note_shown(self, ids: Iterable[str], session: str, read_at: int | None = None) -> None:
         """With `read_at`, that event gave the session their whole texts."""
-        sql = "INSERT INTO shown VALUES (?, ?, ?3) ON CONFLICT DO UPDATE SET read_at = coalesce(?3, read_at)"
+        sql = "INSERT INTO shown VALUES (?, ?, ?3, NULL)"
+        sql += " ON CONFLICT DO UPDATE SET read_at = coalesce(?3, read_at)"
         self.db.executemany(sql, [(entry_id, session, read_at) for entry_id in ids])
+
+    def note_by_path(self, ids: Iterable[str], session: str) -> None:
+        sql = "UPDATE shown SET by_path = true WHERE entry_id = ? AND session = ?"
+        self.db.executemany(sql, [(entry_id, session) for entry_id in ids])
+
+    def brought_by_path(self, session: str) -> list[str]:
+        return self.column("SELECT entry_id FROM shown WHERE session = ? AND by_path", session)
 
     def count_recalls(self, ids: Iterable[str], at: int) -> None:
         sql = "INSERT INTO recalls VALUES (?, 1, ?2) ON CONFLICT DO UPDATE SET count = count + 1, last = ?2"
@@ -51,9 +59,9 @@ class Sessions(Table):
         sql = f"SELECT session FROM given WHERE snapshot IN ({showing}) UNION {asked}"
         return self.column(sql, entry_id, entry_id)
 
-    def was_shown(self, entry_id: str, session: str) -> bool:
-        sql = "SELECT 1 FROM shown WHERE entry_id = ? AND session = ?"
-        return bool(self.value(sql, entry_id, session) or self._last_snapshot_with(entry_id, session))
+    def was_pointed_to(self, entry_id: str, session: str) -> bool:
+        """By a hint or a search. A title among many in the snapshot does not count."""
+        return bool(self.value("SELECT 1 FROM shown WHERE entry_id = ? AND session = ?", entry_id, session))
 
     def last_read(self, entry: Entry, session: str) -> int:
         """The event at which a session last got an entry's whole text, or 0. A snapshot has all of a fact."""
@@ -69,6 +77,20 @@ class Sessions(Table):
         self.rows("DELETE FROM shown WHERE entry_id = ?", entry_id)
         self.rows("DELETE FROM recalls WHERE entry_id = ?", entry_id)
         self.rows("DELETE FROM snapshots WHERE seq NOT IN (SELECT seq FROM bodies)")
+
+    def count_message(self, session: str, host: str, workspace: str, at: int) -> None:
+        sql = "INSERT INTO session_states VALUES (?, ?, ?, NULL, ?4, 1, 0, 0, 0)"
+        sql += " ON CONFLICT DO UPDATE SET messages = messages + 1, last_seen = ?4"
+        self.rows(sql, session, host, workspace, at)
+
+    def take_review_step(self, session: str, messages: int) -> bool:
+        """True, once, when the person has sent that many messages since the last step."""
+        step = "UPDATE session_states SET messages = 0, review_steps = review_steps + 1"
+        return bool(self.rows(f"{step} WHERE session = ? AND messages >= ? RETURNING 1", session, messages))
+
+    def review_steps(self, workspaces: Collection[str]) -> int:
+        sql = f"SELECT total(review_steps) FROM session_states WHERE workspace IN ({marks(len(workspaces))})"
+        return int(self.value(sql, *workspaces))
 
     def is_summarised(self, session: str) -> bool:
         return bool(self.value("SELECT 1 FROM summarised WHERE session = ?", session))

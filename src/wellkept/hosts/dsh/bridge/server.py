@@ -19,9 +19,9 @@ from wellkept.hosts.caller import owner
 from wellkept.hosts.dsh.bridge import sessions
 from wellkept.hosts.dsh.bridge.rpc import Call, HostError, Peer
 from wellkept.hosts.dsh.bridge.sessions import Asked, Logged, Session, answer_in, question
-from wellkept.hosts.dsh.guard import guarded
+from wellkept.hosts.dsh.guard import READS_OR_EDITS, files_used, guarded
 from wellkept.locales import _, speaking
-from wellkept.model import Caller, Progress, Waiting
+from wellkept.model import Caller, Offer, Progress, Waiting
 from wellkept.rules.snapshot import OPENING
 from wellkept.rules.text import visible
 from wellkept.tools.schema import declarations
@@ -45,7 +45,8 @@ class _Params(Struct, frozen=True, rename="camel"):
     session: Session = Session()
     name: str = ""
     arguments: Any = None
-    ids: tuple[str, ...] = ()
+    directory: str = ""  # where a tool's relative paths start
+    offer: Offer = Offer("hinted")
     left_out: bool = False  # the session's preset has a prompt of its own, and takes no section of ours
     messages: tuple[Logged, ...] = ()
     attended: bool = False  # the plugin can put a question
@@ -82,7 +83,9 @@ class Bridge:
             "open": lambda _call, _params: self._tell_waiting(),  # a damaged store shows before any turn
             "snapshot": self._snapshot,
             "hints": self._hints,
-            "hinted": lambda _call, params: self._memory(params.session.agent()).hinted(params.ids),
+            "touched": self._touched,
+            "delivered": lambda _call, params: self._memory(params.session.agent()).delivered(params.offer),
+            "lookBack": lambda _call, params: self._memory(params.session.agent()).look_back(),
             "tool": self._tool,
             "compacted": self._compacted,
             "news": self._turn_started,
@@ -128,7 +131,9 @@ class Bridge:
                 "guard": guarded(self._home, config),
                 "snapshotMark": OPENING,
                 "snapshotOrder": config.snapshot_order,
-                "hints": config.hints,
+                "hearsMessages": config.hints or config.auto_save_policy == "review",
+                "looksBack": config.auto_save_policy == "review",
+                "fileTools": READS_OR_EDITS,
                 "command": {
                     "description": _("Look at long-term memory, change it, or review what waits for you"),
                     "input": {"hint": "list | query | add | remove | review | undo | budgets | audit | help"},
@@ -167,13 +172,19 @@ class Bridge:
             return ""
         return memory.snapshot(inherit=params.session.forked_from)
 
-    def _hints(self, call: Call, params: _Params) -> object:
-        """The plugin may have stopped waiting, so they count as shown only when it says `hinted`."""
-        from wellkept.tools.notes import hint
-
+    def _hints(self, call: Call, params: _Params) -> Offer:
+        """The plugin may have stopped waiting, so an offer counts as shown only when it says `delivered`."""
         said = "\n".join(message.text for message in sessions.conversation(params.messages) if message.typed)
-        entries = self._memory(params.session.agent()).hints(said, record=False) if said.strip() else []
-        return {"text": hint(entries), "ids": [entry.id for entry in entries]}
+        if not said.strip():
+            return Offer("hinted")
+        memory = self._memory(params.session.agent())
+        if not params.session.is_subagent:
+            memory.heard()
+        return memory.offer_for_message(said)
+
+    def _touched(self, call: Call, params: _Params) -> Offer:
+        files = files_used(params.name, params.arguments, params.directory)
+        return self._memory(params.session.agent()).offer_for_files(files)
 
     def _tool(self, call: Call, params: _Params) -> object:
         from wellkept.tools import calls

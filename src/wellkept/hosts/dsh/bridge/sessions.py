@@ -25,6 +25,7 @@ class Session(Struct, frozen=True, rename="camel"):
     stance: str = "ask"
     created_at: int = 0
     forked_from: str | None = None
+    is_subagent: bool = False
 
     @property
     def private_preset(self) -> str:

@@ -3,6 +3,7 @@
 import { existsSync, readFileSync, readlinkSync, realpathSync, writeFileSync } from 'node:fs'
 import { homedir } from 'node:os'
 import { basename, dirname, isAbsolute, join, normalize, sep } from 'node:path'
+import { directoryOf } from './sessions.js'
 
 /** @typedef {import('./host.js').Context} Context */
 /**
@@ -79,17 +80,13 @@ const isOurs = (starts, path, directory) =>
 
 /** @param {Context} ctx @param {() => Guarded | undefined} current */
 export function guardFiles(ctx, current) {
-  /** Where a tool's relative paths start. @param {any} exec @returns {string} */
-  const directoryOf = ({ agent }) =>
-    (agent && (ctx.get('workingDirectory')?.get(agent.session) ?? agent.session.header.cwd)) ?? process.cwd()
-
   ctx.on(
     'tools/pre-execute',
     async (exec, next) => {
       const guarded = current()
       if (!guarded || !Object.hasOwn(guarded.fileTools, exec.name)) return next()
       const path = exec.arguments?.[guarded.fileTools[exec.name]]
-      return isOurs(startsOf(guarded), path, directoryOf(exec)) ? { kind: 'deny', reason: guarded.refusal } : next()
+      return isOurs(startsOf(guarded), path, directoryOf(ctx, exec)) ? { kind: 'deny', reason: guarded.refusal } : next()
     },
     { prepend: true },
   )
@@ -99,7 +96,7 @@ export function guardFiles(ctx, current) {
     const result = await next()
     const guarded = current()
     if (!guarded || !Object.hasOwn(guarded.searchTools, exec.name) || result.isError) return result
-    const [starts, directory, list] = [startsOf(guarded), directoryOf(exec), guarded.searchTools[exec.name]]
+    const [starts, directory, list] = [startsOf(guarded), directoryOf(ctx, exec), guarded.searchTools[exec.name]]
     const roots = targets(exec.arguments?.[guarded.fileTools[exec.name]], directory).map(asFolder)
     if (!starts.some((start) => roots.some((root) => start.startsWith(root)))) return result
     /** @type {any[]} */

@@ -19,6 +19,7 @@ const describeHeader = (header) => ({
   preset: header.agentPreset,
   createdAt: header.createdAt,
   forkedFrom: header.isSeeded ? header.parentSession : undefined,
+  isSubagent: header.origin === 'subagent',
 })
 
 /** @param {Context} ctx */
@@ -40,6 +41,10 @@ export function describe(ctx, session) {
     stance: ctx.get('approval')?.effectivePolicy(session),
   }
 }
+
+/** Where a tool's relative paths start. @param {Context} ctx @param {any} exec @returns {string} */
+export const directoryOf = (ctx, { agent }) =>
+  (agent && (ctx.get('workingDirectory')?.get(agent.session) ?? agent.session.header.cwd)) ?? process.cwd()
 
 /** The system prompts that a session's next request would carry. @param {any} session @returns {string[]} */
 export const promptsOf = (session) =>

@@ -1,8 +1,9 @@
-// What happens around a turn: the snapshot, hints, and a compaction's summary. No failure here may fail the turn.
+// What happens around a turn: the snapshot, notes that are offered, looking back, and a compaction's summary.
+// No failure here may fail the turn.
 
 import { randomUUID } from 'node:crypto'
 
-import { describe, describeMessage, promptsOf, textOf } from './sessions.js'
+import { describe, describeMessage, directoryOf, promptsOf, textOf } from './sessions.js'
 
 /** @typedef {import('./host.js').Context} Context @typedef {import('./bridge.js').Bridge} Bridge */
 /** @typedef {(error: Error) => void} Report */
@@ -73,24 +74,57 @@ export function injectSnapshot(ctx, bridge, report, { snapshotOrder: order, snap
   ctx.on('agent/created', ({ agent }) => inherit(agent.session).catch(report))
 }
 
+/** Our words come as one more message, so the prompt's prefix stays. @param {string} text */
+const fromUs = (text) => ({
+  id: randomUUID(),
+  role: 'user',
+  content: [{ type: 'text', text }],
+  source: { kind: 'wellkept' },
+})
+
 /**
- * A hint is one more message after the person's, so the prompt's prefix stays.
- * @param {Context} ctx @param {Bridge} bridge
+ * The text of the notes that Python offers, if it answers in time.
+ * @param {Bridge} bridge @param {string} method @param {{session: unknown}} params @param {AbortSignal} signal
  */
+async function offered(bridge, method, params, signal) {
+  const options = { signal, limit: OPTIONAL_LIMIT_MS }
+  const offer = await bridge.call(method, params, options).catch(() => undefined)
+  if (!offer?.text || signal.aborted) return ''
+  await bridge.call('delivered', { session: params.session, offer }, options).catch(() => {})
+  return offer.text
+}
+
+/** @param {Context} ctx @param {Bridge} bridge */
 export function offerHints(ctx, bridge) {
-  /** @param {any} step */
-  const hint = async ({ agent, messages, signal }) => {
-    const [session, options] = [describe(ctx, agent.session), { signal, limit: OPTIONAL_LIMIT_MS }]
-    const { text, ids } = await bridge.call('hints', { session, messages: messages.map(describeMessage) }, options)
-    if (text && !signal.aborted) await bridge.call('hinted', { session, ids }, options).catch(() => {})
-    return text
-  }
-  ctx.on('agent/pre-step', async (step, next) => {
+  ctx.on('agent/pre-step', async ({ agent, messages, signal }, next) => {
     const decision = await next()
-    const text = decision.kind === 'enter' && step.messages.length > 0 && (await hint(step).catch(() => ''))
-    if (!text) return decision
-    const message = { id: randomUUID(), role: 'user', content: [{ type: 'text', text }], source: { kind: 'wellkept' } }
-    return { ...decision, messages: [...decision.messages, message] }
+    if (decision.kind !== 'enter' || messages.length === 0) return decision
+    const params = { session: describe(ctx, agent.session), messages: messages.map(describeMessage) }
+    const text = await offered(bridge, 'hints', params, signal)
+    return text ? { ...decision, messages: [...decision.messages, fromUs(text)] } : decision
+  })
+}
+
+/** @param {Context} ctx @param {Bridge} bridge @param {string[]} fileTools */
+export function offerByPath(ctx, bridge, fileTools) {
+  // One at a time, or calls that run side by side would each bring the same note.
+  let last = Promise.resolve('')
+  ctx.on('tools/post-execute', async (exec, result, next) => {
+    const decision = await next()
+    if (!exec.agent || !fileTools.includes(exec.name) || result.isError || decision.kind !== 'accept') return decision
+    const session = describe(ctx, exec.agent.session)
+    const params = { session, name: exec.name, arguments: exec.arguments, directory: directoryOf(ctx, exec) }
+    const text = await (last = last.then(() => offered(bridge, 'touched', params, exec.signal)))
+    return text ? { ...decision, additionalContexts: [...(decision.additionalContexts ?? []), fromUs(text)] } : decision
+  })
+}
+
+/** DSH skips this event for a turn that was cancelled or failed. @param {Context} ctx @param {Bridge} bridge */
+export function lookBack(ctx, bridge) {
+  ctx.on('agent/turn-stopping', async ({ agent, signal }) => {
+    const params = { session: describe(ctx, agent.session) }
+    const text = await bridge.call('lookBack', params, { signal, limit: OPTIONAL_LIMIT_MS }).catch(() => '')
+    if (text) agent.steer(fromUs(text))
   })
 }
 

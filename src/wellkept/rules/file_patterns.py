@@ -1,0 +1,65 @@
+"""An entry's `paths`, read as people know such patterns from .gitignore and from editors' rule files.
+
+They affect only relevance, so letter case is ignored on every system.
+"""
+
+import re
+from collections.abc import Iterable, Sequence
+from fnmatch import fnmatchcase
+
+from wellkept.rules.text import folded
+
+MAX_ALTERNATIVES = 64  # of one pattern's braces
+_INNERMOST_BRACES = re.compile(r"\{([^{}]*,[^{}]*)\}")
+_WILDCARDS = re.compile(r"[*?]|\[[^][]*\]")
+
+
+def parts_of(path: str) -> list[str]:
+    return [part for part in _plain(path).split("/") if part not in ("", ".")]
+
+
+def closeness(patterns: Iterable[str], files: Sequence[Sequence[str]]) -> int:
+    """0 if the patterns match none of the files, which are given in parts. The more exact, the higher."""
+    matched: dict[int, int] = {}
+    for pattern in patterns:
+        for spelt in _alternatives(_plain(pattern).removeprefix("!")):
+            for place in (place for place, file in enumerate(files) if _matches(spelt, file)):
+                exactness = 1 + len(_WILDCARDS.sub("", spelt))
+                matched[place] = 0 if pattern.startswith("!") else max(exactness, matched.get(place, 0))
+    return max(matched.values(), default=0)
+
+
+def _plain(path: str) -> str:
+    return folded(path).replace("\\", "/")
+
+
+def _alternatives(pattern: str) -> list[str]:
+    done, waiting = list[str](), [pattern]
+    while waiting and len(done) < MAX_ALTERNATIVES:
+        spelt = waiting.pop()
+        if found := _INNERMOST_BRACES.search(spelt):
+            waiting += (
+                spelt[: found.start()] + each.strip() + spelt[found.end() :] for each in found[1].split(",")
+            )
+        else:
+            done.append(spelt)
+    return done
+
+
+def _matches(pattern: str, file: Sequence[str]) -> bool:
+    """A pattern without a slash holds at any depth, and one for a folder holds for all that is in it."""
+    parts = [part for part in pattern.split("/") if part not in ("", ".")]
+    reached = {0} if "/" in pattern.rstrip("/") else set(range(len(file)))
+    for part in parts:
+        if part == "**":
+            reached = set(range(min(reached), len(file) + 1))
+        else:
+            reached = {at + 1 for at in reached if at < len(file) and _is_named(file[at], part)}
+        if not reached:
+            return False
+    return bool(parts)
+
+
+def _is_named(name: str, part: str) -> bool:
+    # Web frameworks put brackets in real names, such as `[id].tsx`.
+    return name == part or (_WILDCARDS.search(part) is not None and fnmatchcase(name, part))
