@@ -138,6 +138,14 @@ def boolean_or_word(_loader: object, node: Any) -> bool | str:
 def _read(path: Path) -> Any:
     if not os.path.exists(path):  # noqa: PTH110 (a folder that cannot be entered is the store's to report)
         return {}
+    try:
+        return parse_settings(path.read_bytes(), path)
+    except OSError as error:
+        raise _invalid(str(path), str(error)) from None
+
+
+def parse_settings(data: bytes, path: Path) -> Any:
+    """What a settings file says, not yet validated."""
     import yaml  # 15 ms that a home with no settings need not pay
 
     class Loader(yaml.SafeLoader):
@@ -151,8 +159,8 @@ def _read(path: Path) -> Any:
 
     Loader.add_constructor(YAML_BOOLEAN, boolean_or_word)
     try:
-        saved = yaml.load(path.read_bytes(), Loader)
-    except (OSError, ValueError, RecursionError, yaml.YAMLError) as error:
+        saved = yaml.load(data, Loader)
+    except (ValueError, RecursionError, yaml.YAMLError) as error:
         raise _invalid(str(path), str(error)) from None
     return {} if saved is None else _lowered(saved)
 

@@ -172,6 +172,10 @@ class Plan(Struct, frozen=True, kw_only=True):
         return self.action not in ("consolidate", "undo")
 
     @property
+    def is_lone_add(self) -> bool:
+        return len(self.changes) == 1 and not (self.changes[0].before or self.changes[0].found)
+
+    @property
     def new_text(self) -> Change | None:
         """The change that a person may edit before approving: the only one that brings a text."""
         bringing = [change for change in self.changes if not change.removes]
@@ -188,10 +192,11 @@ class Edit(Struct, frozen=True, kw_only=True):
 
 
 class Related(Struct, frozen=True):
-    """A stored entry that a new text nearly repeats or may contradict."""
+    """An entry that a new text nearly repeats, or is so similar to that it may be meant in its place."""
 
     entry: Entry
-    relation: Literal["repeats", "contradicts"]
+    relation: Literal["repeats", "similar"]
+    proposal: str = ""  # the entry only waits, under this id; its text is here only for a person who decides
 
 
 class Request(Struct, frozen=True):

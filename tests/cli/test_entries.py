@@ -73,7 +73,7 @@ def test_repeats_and_contradictions_are_pointed_out(wellkept, propose):
     wellkept("add", "The port is 8080")
     assert "Already stored" in wellkept("add", "The port is 8080").out
     propose("The port is 9090")
-    assert "may contradict" in wellkept("review").out
+    assert "Similar to" in wellkept("review").out
 
 
 def test_results_show_age_and_vanished_files(wellkept, home, workspace):
@@ -159,3 +159,43 @@ def test_a_refused_edit_can_be_mended(wellkept, note, editor):
 def test_policy_off_refuses_the_person_too(wellkept, configure):
     configure(writePolicy="off")
     assert wellkept("add", "Likes tea", "--json", status=1).json["error"]["code"] == "WRITE_DENIED"
+
+
+def test_a_similar_entry_or_proposal_is_shown_and_may_be_replaced(wellkept, propose):
+    old = wellkept("add", "Staging runs on port 8080", "--json").json["id"][:8]
+    waiting = propose("Staging runs on port 9090")[:8]
+    own = wellkept("add", "Production runs on port 443").out
+    assert f"Similar to {old}: Staging runs on port 8080" in own and f"wellkept forget {old}" in own
+    assert "contradict" not in own and "9090" not in own
+    propose("Staging runs on port 7070")
+    reviewed = wellkept("review", typed="s\nr\n")
+    assert f"Similar to the waiting proposal {waiting}: Staging runs on port 9090" in reviewed.out
+    assert wellkept("get", old, "--json").json["text"] == "Staging runs on port 7070"
+
+
+def test_status_says_what_is_given_what_waits_and_what_is_used(wellkept, propose, open_memory):
+    wellkept("add", "回答用中文")
+    used = wellkept("save", "--title", "Deploys", "Tag.", "--cue", "ship", "--path", "ci/**", "--json").json
+    unused = wellkept("save", "--title", "Backups", "Nightly.", "--json").json
+    old = wellkept("add", "Code freeze", "--expires", "1 March 2020", "--json").json
+    assert (used["cues"], used["paths"], old["expires"]) == (["ship"], ["ci/**"], "2020-03-01")
+    proposal = propose("Likes tea")
+    agent = open_memory(session="s")
+    given = agent.snapshot()
+    agent.get(used["id"])
+
+    status = wellkept("status", "--json").json
+    sizes = status["session"]["characters"]
+    assert (sizes["snapshot"], sizes["total"] - sizes["tools"]) == (len(given), len(given))
+    assert 4000 < sizes["tools"] <= 6000 and status["waiting"] == {"count": 1, "proposals": [proposal]}
+    lists = [
+        [each["id"] for each in status[name]["entries"]] for name in ("usedLately", "neverUsed", "expired")
+    ]
+    assert lists == [[used["id"]], [unused["id"]], [old["id"]]]
+    shown = wellkept("status")
+    assert f"{sizes['total']:,} characters" in shown.out and "forget --expired" in shown.err
+    wellkept("status", agent="s", status=1)
+
+    assert "Archived" in wellkept("forget", "--expired").out
+    assert wellkept("status", "--json").json["expired"]["count"] == 0
+    assert "Nothing has expired" in wellkept("forget", "--expired").out

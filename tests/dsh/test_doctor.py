@@ -226,7 +226,16 @@ def test_a_tight_budget_in_another_workspace_is_found(doctor, home, other_worksp
     (finding,) = doctor()
     assert "1899 of 2000" in finding["message"]
     assert other_workspace.as_posix() in finding["message"]
-    assert any(fact.short_id in advice["message"] + advice["mend"] for advice in doctor("note"))
+    assert f"unpin {fact.short_id}" in finding["mend"]
+
+
+def test_a_budget_gets_one_verdict(doctor, home, workspace):
+    with owner(home, workspace) as memory:
+        memory.add("word " * 340)
+    verdicts = [
+        each for level in ("ok", "note", "action") for each in doctor(level) if "budget" in each["message"]
+    ]
+    assert [(each["level"], "1699 of 2000" in each["message"]) for each in verdicts] == [("note", True)]
 
 
 def test_waiting_proposals_and_unnoticed_edits_are_counted(doctor, home, other_workspace, note):

@@ -47,6 +47,8 @@ ARRANGEMENTS = {
     "dates respelt": lambda file: rewrite(file, lambda text: text.replace("Z\n", "+00:00\n")),
     "prettier": lambda file: rewrite(file, lambda text: text.replace(BODY, PRETTY)),
     "project renamed": lambda file: file.parent.rename(file.parent.with_name("Shop")),
+    "projects gathered": lambda file: move(file.parent, "工作", file.parent.name),
+    "renamed and gathered": lambda file: move(file.parent, "work", "2027", "Shop"),
 }
 arranged = pytest.mark.parametrize("arrange", ARRANGEMENTS.values(), ids=ARRANGEMENTS)
 
@@ -102,9 +104,36 @@ def test_a_file_with_no_id_is_known_by_what_it_says(owner, note):
 def test_a_move_that_copies_first_and_deletes_later_is_a_move(owner, note):
     file = file_of(owner, note)
     shutil.copy(file, file.with_name("moved.md"))
-    assert owner.waiting() == 1
+    assert len(owner.problems()) == 1
     file.unlink()
-    assert (file_of(owner, note).name, owner.inbox(), owner.missing()) == ("moved.md", [], [])
+    assert (file_of(owner, note).name, owner.problems(), owner.missing()) == ("moved.md", [], [])
+
+
+def test_a_conflicted_copy_or_an_old_version_is_no_second_entry(owner, tmp_path):
+    changed, forgotten, kept = map(owner.add, ("Use npm for installs", "Likes jazz", "Likes tea"))
+    backup = shutil.copytree(owner.vault, tmp_path / "backup")
+    owner.update(changed.id, body="Use yarn for installs")
+    owner.forget(forgotten.id)
+    shutil.copytree(backup, owner.vault, dirs_exist_ok=True)
+    copy = shutil.copy(file := file_of(owner, kept), file.with_name("tea (conflicted copy).md"))
+    assert (owner.inbox(), texts(owner)) == ([], ["Likes tea", "Use yarn for installs"])
+    assert ["is a copy" in problem.reason for problem in owner.problems()] == [True] * 3
+    edit(copy, "Likes tea", "Likes scones")  # a copy may serve as a template
+    assert [each.plan.changes[0].before for each in owner.inbox()] == [None]
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("One.  Two.", "One. Two."),
+        ("- [X] ship", "- [x] ship"),
+        ("Under <200ms, see [[wiki]]", "Under \\<200ms, see \\[[wiki]\\]"),
+        ("Run:\n\n    make test", "Run:\n\n```\nmake test\n```"),
+        ("1. a\n2. b", "1. a\n1. b"),
+    ],
+)
+def test_what_formatters_do_is_no_edit(old, new):
+    assert says_the_same(Entry(id="a", title="T", text=old), Entry(id="a", title="T", text=new))
 
 
 def test_new_entries_follow_a_renamed_project_folder(owner, note):
@@ -129,6 +158,7 @@ def test_the_vault_says_which_project_each_folder_is(owner, note, workspace, ope
         ("Match v1.2", "Match v1\\.2"),
         ("Use `a_b`", "Use `a*b`"),
         ("Timeout 10", "Timeout 100"),
+        ("|a|b|\n|-|-|\n|logs|`cat x | tail -100`|", "|a|b|\n|-|-|\n|logs|`cat x | tail -500`|"),
         ("- a\n- b", "- a\n  - b"),
         ("[docs]: /a", "[docs]: /1/a"),
         ("Never", "~~Never~~"),
@@ -148,7 +178,12 @@ def test_no_added_letter_passes_for_formatting(text, at, letter):
 
 @pytest.mark.parametrize("way", ["update", "edit", "by hand"])
 @pytest.mark.parametrize(
-    ("old", "new"), [("Ask Zanzibar first", "Ask first"), ("先问张三再部署", "先问再部署")]
+    ("old", "new"),
+    [
+        ("Ask Zanzibar first", "Ask first"),
+        ("先问张三再部署", "先问再部署"),
+        ("问张伟或张总或伟强", "问某人或张总或伟强"),
+    ],
 )
 def test_a_name_does_not_outlive_the_text(owner, way, old, new):
     fact = owner.add(old)

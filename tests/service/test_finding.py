@@ -55,13 +55,13 @@ def test_search_loads_no_model_library(home, workspace):
     assert subprocess.run([sys.executable, "-c", program], cwd=workspace).returncode == 0
 
 
-def test_an_approval_shows_the_entry_that_it_may_contradict(memory, home, workspace, other_workspace):
+def test_an_approval_shows_the_entry_that_is_similar(memory, home, workspace, other_workspace):
     old = memory.add("port is 8080")
     memory.acting_as(Caller(workspace=str(other_workspace))).add("port is 7070")
     asked = []
     with Memory(home, workspace=workspace, approver=lambda request: asked.append(request) or True) as asking:
         asking.add("port is 9090")
-    assert [(each.entry.id, each.relation) for each in asked[0].related] == [(old.id, "contradicts")]
+    assert [(each.entry.id, each.relation) for each in asked[0].related] == [(old.id, "similar")]
     assert "8080" in asked[0].text
     assert "7070" not in asked[0].text
 
@@ -70,8 +70,8 @@ def test_an_approval_shows_the_entry_that_it_may_contradict(memory, home, worksp
 @pytest.mark.parametrize(
     ("old", "new", "relation"),
     [
-        ("端口是 8080", "端口是 9090", "contradicts"),
-        ("Use yarn", "Use pnpm", "contradicts"),
+        ("端口是 8080", "端口是 9090", "similar"),
+        ("Use yarn", "Use pnpm", "similar"),
         ("Run the tests before deploying", "Always run tests before deploying", "repeats"),
     ],
 )
@@ -170,7 +170,7 @@ def test_files_outside_the_workspace_are_never_flagged(memory, script, tmp_path)
     assert [memory.vanished(note) for note in notes] == [[], []]
 
 
-def test_advice_names_duplicates_and_facts_to_unpin_and_changes_nothing(
+def test_advice_names_duplicates_and_what_has_expired_and_changes_nothing(
     memory, home, workspace, other_workspace
 ):
     first = memory.save("Tests", "Run the whole test suite before deploying to production")
@@ -178,11 +178,11 @@ def test_advice_names_duplicates_and_facts_to_unpin_and_changes_nothing(
     elsewhere = memory.acting_as(Caller(workspace=str(other_workspace)))
     elsewhere.save("Tests", first.text)
     assert len(advice(memory)) == 1
-    long = memory.add("The history of the shop. " * 70)
+    old = memory.acting_as(Caller(kind="person")).add("Freeze", scope="user-global", expires="2020-01-31")
     revision = memory.revision()
     with Memory(home, caller=Caller(kind="person", roams=True), read_only=True) as doctor:
-        duplicate, budget = advice(doctor.everywhere())
+        duplicate, expired = advice(doctor.everywhere())
     assert first.short_id in duplicate
     assert second.short_id in duplicate
-    assert f"wellkept unpin {long.short_id}" in budget
+    assert f"wellkept forget {old.short_id}" in expired
     assert memory.revision() == revision

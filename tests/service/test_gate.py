@@ -314,7 +314,7 @@ def test_clearing_away_a_merge_or_a_change_that_is_out_of_date_is_no_no(agent, u
 def test_dismissing_a_stray_copy_of_a_file_is_no_no_to_its_entry(agent, owner):
     entry = owner.add("Uses pnpm")
     file = owner.vault / entry.path
-    file.with_name("copy.md").write_bytes(file.read_bytes())
+    file.with_name("copy.md").write_bytes(file.read_bytes().replace(entry.id.encode(), b"another"))
     owner.dismiss(owner.inbox()[0].id)
     owner.forget(entry.id)
     assert not agent.restore(entry.id).archived

@@ -136,8 +136,8 @@ def test_a_new_file_waits_and_needs_no_front_matter(agent, owner, file):
     assert agent.restore(agent.forget(entry.id).id).text == entry.text
 
 
-def test_a_copy_is_a_new_entry(owner, note, file):
-    shutil.copy(file, file.with_name("copy.md"))
+def test_a_copy_that_says_something_else_is_a_new_entry(owner, note, file):
+    edit(shutil.copy(file, file.with_name("copy.md")), note.text, "Something else")
     assert owner.approve(owner.inbox()[0].id).entries[0].id != note.id
     assert (len(texts(owner)), owner.verify()) == (2, [])
 

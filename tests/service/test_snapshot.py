@@ -90,9 +90,7 @@ def test_an_identical_snapshot_is_stored_once_and_stays_verbatim(open_memory, ow
     assert [row.event.shown for row in owner.log(limit=3)] == [(fact.id,)] * 3
     with closing(apsw.Connection(str(ledger_path(home)))) as db:
         assert db.execute("SELECT count(*) FROM bodies WHERE body ->> 'snapshot' NOT NULL").get == 1
-        db.execute(
-            "UPDATE bodies SET body = replace(body, 'data, not', 'now') WHERE body ->> 'snapshot' NOT NULL"
-        )
+        db.execute("UPDATE bodies SET body = replace(body, 'earlier sessions', 'now')")
     assert owner.verify()
 
 

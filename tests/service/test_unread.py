@@ -4,6 +4,8 @@ import pytest
 
 from tests.checks import file_of, refused, texts
 from tests.service.test_outside_edits import edit
+from wellkept import Draft
+from wellkept.rules.operations import Add
 from wellkept.rules.replacing import is_partial
 
 RULES = "Never force-push. Staging is on port 8080. Ask before deleting data."
@@ -83,3 +85,27 @@ def test_an_edit_of_the_match_is_refused_with_the_whole_text(auto):
 )
 def test_what_looks_like_an_edit_of_the_match(whole, match, new, expected):
     assert is_partial(whole, match, new) == expected
+
+
+def test_a_merge_does_not_drop_a_line_added_by_hand(auto):
+    agent = auto("s")
+    oolong, _scones = agent.add("Likes oolong"), agent.add("Likes scones")
+    edit(file_of(agent, oolong), "Likes oolong", "Likes oolong\nAllergic to nuts")
+    with refused("STALE_PLAN", reason="unread"):
+        agent.consolidate(["oolong", "scones"], "Likes oolong and scones")
+
+
+def test_a_fork_has_read_only_what_its_parent_was_given(auto, owner):
+    owner.add("Deploy day is Monday")
+    auto("parent").snapshot()
+    owner.replace("Deploy day", "Deploy day is Monday only")
+    (fork := auto("fork")).snapshot(inherit="parent")
+    with refused("STALE_PLAN", reason="unread"):
+        fork.replace("Deploy day", "Deploy day is Tuesday")
+
+
+def test_words_added_in_review_must_be_read_first(auto, unattended, owner):
+    waiting = unattended.submit(Add(Draft(title="Deploys", text="Tag from main."))).proposal
+    [note] = owner.approve(waiting.id, text="Tag from main.\n\nMy paragraph.").entries
+    with refused("STALE_PLAN", reason="unread"):
+        auto("another").update(note.id, body="Tag from release.")

@@ -51,8 +51,12 @@ def move_visible(source, target):
         shutil.move(path, target)
 
 
+def copy_visible(source, target):
+    shutil.copytree(source, target, ignore=shutil.ignore_patterns(".*"))
+
+
 @pytest.mark.parametrize("looked_first", [False, True])
-@pytest.mark.parametrize("move", [shutil.move, shutil.copytree, move_visible])
+@pytest.mark.parametrize("move", [shutil.move, shutil.copytree, move_visible, copy_visible])
 def test_the_ledger_follows(vault, person, tmp_path, move, looked_first):
     target = tmp_path / "云盘 vault"
     if looked_first:
@@ -81,6 +85,32 @@ def test_a_copy_goes_its_own_way_and_purge_names_its_ledger(vault, person, tmp_p
     assert any(sentence.endswith("ledger.db") for sentence in purged.beyond_reach)
 
 
+@pytest.mark.parametrize("then", ["moved on", "moved back", "restored from before the copy"])
+def test_a_copy_whose_original_is_gone_keeps_its_own_ledger(vault, person, tmp_path, then):
+    place, backup = (shutil.copytree(vault, tmp_path / name) for name in ("copy", "backup"))
+    with person(vaultPath=str(place)) as owner:
+        shutil.rmtree(vault)
+        owner.add("Since the copy")
+    if then == "restored from before the copy":
+        shutil.rmtree(place)
+        shutil.move(backup, place)
+    else:
+        place = shutil.move(place, vault if then == "moved back" else tmp_path / "third")
+    for _start in range(2):
+        with person(vaultPath=str(place)) as owner:
+            known = [*texts(owner), *(entry.text for entry in owner.missing())]
+            assert ("Since the copy" in known, owner.waiting()) == (True, 2)
+
+
+def test_a_salvaged_entry_whose_file_is_gone_is_not_served(vault, person, home):
+    with person() as owner:
+        gone = file_of(owner, owner.add("Deleted since"))
+    gone.unlink()
+    ledger_path(home).rename(ledger_path(home).with_name("ledger.db.damaged"))
+    owner = person()
+    assert (texts(owner), [entry.text for entry in owner.missing()]) == (WHOLE[0], ["Deleted since"])
+
+
 def test_a_ledger_at_db_path_follows_too(person, tmp_path):
     with person(dbPath="own.db") as owner:
         owner.add("Likes tea")
@@ -102,7 +132,7 @@ def test_a_lost_ledger_launders_no_edit(vault, person, home, wellkept, fate):  #
     ledger.unlink() if fate == "deleted" else ledger.write_bytes(b"garbage" * 999 * (fate == "garbage"))
     if fate == "garbage":
         assert "wellkept repair" in wellkept("list", status=1).err
-        assert wellkept("repair", "--json").json["repaired"]
+        assert "could be saved: 0" in wellkept("repair").err
     owner = person()
     assert texts(owner) == ["The port is 9090"]
     assert [each.plan.changes[0].entry.text for each in owner.inbox()] == ["Tampered text"]

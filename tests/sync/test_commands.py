@@ -26,7 +26,7 @@ def test_one_repository_at_two_paths_on_two_machines(wellkept, remote, tmp_path,
         (tmp_path / machine).rename(tmp_path / f"{machine} off")
 
     def take_in_and_link():
-        assert "If that project has another folder here" in wellkept("sync", remote.path).out
+        assert "a clone of this repository. To use it" in wellkept("sync", remote.path).out
         advice = wellkept("approve", "--all").err
         assert "clone of the same repository" in advice
         wellkept(*shlex.split(re.search(r"`wellkept (workspace link .*?)`", advice)[1]))
@@ -38,7 +38,8 @@ def test_one_repository_at_two_paths_on_two_machines(wellkept, remote, tmp_path,
         wellkept("add", "port is 8080")
         wellkept("sync", remote.path)
     with on("desktop"):
-        take_in_and_link()
+        assert "Use it in this folder too?" in wellkept("sync", remote.path, typed="y\n").err
+        assert "clone" not in wellkept("approve", "--all").err and texts() == ["port is 8080"]
         wellkept("save", "--title", "Desktop", "from the desktop")
         edit(tmp_path / "desktop", "7070", wellkept)
         wellkept("sync")

@@ -1,6 +1,7 @@
 """Which folders are one workspace, and how the person hears of those that might be."""
 
 import json
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -194,3 +195,25 @@ def test_a_plain_folder_with_a_repositorys_inode_hears_nothing(workspace, tmp_pa
     remember(repository(workspace))
     (workspace / ".git").rename(tmp_path / "discarded")
     assert told(workspace.rename(tmp_path / "unrelated")) == ""
+
+
+@pytest.mark.parametrize("removal", ["git", "rm", "pruned but left"])
+def test_a_removed_work_trees_memory_stays_with_the_project(tmp_path, remember, seen, removal):
+    main, tree = repository(tmp_path / "main"), tmp_path / "tree"
+    git(main, "worktree", "add", "-q", tree)
+    remember(tree)
+    remember(gone := repository(tmp_path / "other"), "Another project")
+    shutil.rmtree(gone)
+    if removal == "git":
+        git(main, "worktree", "remove", tree)
+    else:
+        shutil.rmtree(tree if removal == "rm" else main / ".git" / "worktrees")
+    assert seen(main, workspaceIdentity="repository") == ["Uses pnpm"]
+
+
+def test_a_home_folder_in_git_joins_nothing(home, remember, seen, told):
+    user, by_repository = repository(home.parent), {"workspaceIdentity": "repository"}
+    remember(folder(user / "taxes"), **by_repository)
+    for other in (user, folder(user / "novel")):
+        assert (seen(other, **by_repository), told(other, **by_repository)) == ([], "")
+    assert seen(user / "taxes", **by_repository) == ["Uses pnpm"]

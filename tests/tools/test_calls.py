@@ -42,7 +42,7 @@ def test_a_note_through_its_life(call):
     assert read.text.startswith("# 发布\n")
 
     assert [hit["id"] for hit in call("memory_search", query="trunk").value["hits"]] == [saved["id"]]
-    assert call("memory_search", query="trunk", scope="project").value == {"hits": []}
+    assert call("memory_search", query="trunk", scope="project").value["hits"] == []
     assert call("memory_list").text.startswith(f"- {short} · 发布 [git] — global, 20")
 
     archived = Path(call("memory_forget", id=short).value["archivedPath"])
@@ -98,11 +98,11 @@ def test_another_workspace_reads_as_if_the_id_were_unknown(agent, other_workspac
     assert other("memory_recall", query="shop").value["memory"]["total"] == 0
 
 
-def test_a_write_names_the_entry_that_it_may_contradict(call):
+def test_a_write_names_the_entry_that_is_similar(call):
     old = call("memory", action="add", text="The dev server port is 8080").value["entry"]["id"]
     new = call("memory", action="add", text="The dev server port is 9090")
-    assert [(each["id"], each["relation"]) for each in new.value["related"]] == [(old, "contradicts")]
-    assert f"- {old[:8]} (may be contradicted) · The dev server port is 8080" in new.text
+    assert [(each["id"], each["relation"]) for each in new.value["related"]] == [(old, "similar")]
+    assert f"- {old[:8]} (similar) · The dev server port is 8080" in new.text
 
 
 def test_reads_show_age_and_cited_files_that_are_gone(call, workspace, monkeypatch):

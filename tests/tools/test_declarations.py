@@ -36,9 +36,9 @@ def test_all_seven_fit_their_allowance_in_keywords_that_dsh_knows(language):
 def test_parameters_are_those_of_the_two_plugins():
     names = {tool["name"]: " ".join(tool["parameters"]["properties"]) for tool in declarations(Config())}
     assert names == {
-        "memory": "action track scope text match matches limit tags",
+        "memory": "action track scope text match matches limit tags cues paths expires",
         "memory_recall": "query memoryLimit historyLimit",
-        "memory_save": "title body scope tags confidence id",
+        "memory_save": "title body scope tags cues paths expires confidence id",
         "memory_search": "query scope limit",
         "memory_get": "id",
         "memory_list": "scope offset",
@@ -79,11 +79,11 @@ def test_declaring_loads_no_tool_and_no_sdk():
         ("memory", {}, "action"),
         ("memory", {"action": "add"}, "text"),
         ("memory", {"action": "replace", "text": "x"}, "match"),
-        ("memory", {"action": "add", "text": "x", "scope": "global"}, "scope"),
+        ("memory", {"action": "add", "text": "x", "scope": "galaxy"}, "scope"),
         ("memory", {"action": "add", "text": "x", "workspace": "/elsewhere"}, "workspace"),
         ("memory_save", {"body": "x"}, "title"),
-        ("memory_save", {"title": "x", "body": "y", "tags": "one"}, "tags"),
-        ("memory_search", {"query": "x", "limit": 0}, "limit"),
+        ("memory_save", {"title": "x", "body": "y", "tags": 1}, "tags"),
+        ("memory_search", {"query": "x", "limit": -1}, "limit"),
         ("memory_recall", {"query": " "}, "query"),
         ("memory_get", ["id"], "object"),
     ],
@@ -119,3 +119,20 @@ def test_any_arguments_give_a_result_that_can_be_sent(call, data):
     result = calls.call(call.memory, tool.name, data.draw(st.dictionaries(keys, VALUES, max_size=3)))
     assert json.dumps([result.text, result.value], ensure_ascii=False, allow_nan=False).encode()
     assert result.is_error == ("error" in result.value)
+
+
+def test_what_models_commonly_send_is_accepted(call):
+    for scope, meant in (("global", "user-global"), ("project", "workspace")):
+        unused = {"limit": 0, "match": "", "track": "", "expires": ""}
+        added = call("memory", action="add", text=f"In {scope}", scope=scope, tags='["a", "b"]', **unused)
+        assert (added.value["entry"]["scope"], added.value["entry"]["tags"]) == (meant, ["a", "b"])
+    assert call("memory", action="query", scope="both", limit=0, text="").value["total"] == 2
+    lists = {"cues": "上线、ship it", "paths": "src/*.{ts,tsx}, docs/"}
+    saved = call("memory_save", title="Deploys", body="Tag", id="", **lists).value["id"]
+    call("memory_save", id=saved, title="", body="Tag from main")
+    note = call.memory.get(saved)
+    assert (note.title, note.cues, note.paths) == (
+        "Deploys",
+        ("上线", "ship it"),
+        ("src/*.{ts,tsx}", "docs/"),
+    )

@@ -14,12 +14,22 @@ def describe(plan: Plan, related: Sequence[Related] = ()) -> str:
     lines = [describe_change(change) for change in plan.changes]
     if count > 1:
         lines = [f"({number}/{count}) {line}" for number, line in enumerate(lines, 1)]
-    for other in related:
-        label = _("⚠ May contradict {id}: {text}")
-        if other.relation == "repeats":
-            label = _("⚠ Nearly repeats {id}: {text}")
-        lines.append(label.format(id=one_line(other.entry.short_id), text=_quote(other.entry.text)))
+    lines += (f"⚠ {resemblance(other, _quote(other.entry.text))}" for other in related)
     return "\n".join(lines)
+
+
+def resemblance(other: Related, text: str) -> str:
+    """Words cannot tell whether two texts disagree, so this says only that they are alike."""
+    sentence = (
+        _("Nearly repeats {id}: {text}") if other.relation == "repeats" else _("Similar to {id}: {text}")
+    )
+    if other.proposal:
+        sentence = (
+            _("Similar to the waiting proposal {id}: {text}")
+            if other.entry.text
+            else _("Similar to the waiting proposal {id}.")
+        )
+    return sentence.format(id=other.proposal[:8] or one_line(other.entry.short_id), text=text)
 
 
 def describe_change(change: Change) -> str:

@@ -12,7 +12,7 @@ ARCHIVE = ".archive"
 UNKNOWN_WORKSPACE = "unknown"  # holds an archived file that does not say where it came from
 RESERVED = r"(?i:con|prn|aux|nul|com\d|lpt\d)"  # on Windows
 _UNSAFE_NAME = rf'[<>:"\\|?*]|~\d|^{RESERVED} *\.'
-_WORD = r"[a-z0-9]+|\w"  # Chinese has no spaces, so each other character counts by itself
+_WORD = r"([a-z0-9]+)|(?=(\w[^\Wa-z0-9]?))\w"  # Chinese has no spaces, so there each two neighbours count
 
 
 def normal_path(path: str) -> str:

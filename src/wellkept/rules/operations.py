@@ -75,6 +75,10 @@ class Forget(Struct, frozen=True):
     id: str
 
 
+class ForgetExpired(Struct, frozen=True):
+    """Archive all that are in view and have expired."""
+
+
 class Restore(Struct, frozen=True):
     id: str
 
@@ -97,5 +101,18 @@ class Undo(Struct, frozen=True):
     change_id: str | None = None
 
 
-Write = Add | Seed | Replace | Remove | Consolidate | Update | Rewrite | Forget | Restore | Recover | Delete
+Write = (
+    Add
+    | Seed
+    | Replace
+    | Remove
+    | Consolidate
+    | Update
+    | Rewrite
+    | Forget
+    | ForgetExpired
+    | Restore
+    | Recover
+    | Delete
+)
 Operation = Write | Undo

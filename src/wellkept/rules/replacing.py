@@ -28,8 +28,9 @@ def is_partial(whole: str, match: str, new: str) -> bool:
     # One other clause may just qualify the old statement, as in "tabs, not spaces".
     if _drops(" ".join(clauses if len(clauses) > 1 else sentences), words):
         return True
-    opening = _words(whole.partition(match)[0])[:1]
-    if len(new) > _LONGEST or (opening and opening == words[:1]):  # it starts over from the top
+    # A text that starts as the entry does, with a word from outside the match, is meant as all of it.
+    opening = _words(whole)[: 1 if _words(whole.partition(match)[0]) else len(_words(match)) + 1]
+    if len(new) > _LONGEST or words[: len(opening)] == opening:
         return False
     is_value = len(new.split()) == 1 and new.isascii()
     is_value |= _count(words) <= min(_count(_words(match)) + 1, _VALUE_WORDS)

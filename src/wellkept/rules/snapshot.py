@@ -104,9 +104,13 @@ def title_line(note: Entry) -> str:
 
 
 def fact_lines(fact: Entry) -> str:
-    """Indented by four, a fact's later lines can be neither a heading nor an item of ours."""
     month = month_of(fact)
-    return "- " + (month and f"({month}) ") + inert(visible(fact.text)).replace("\n", "\n    ")
+    return "- " + (month and f"({month}) ") + indented(fact.text)
+
+
+def indented(text: str) -> str:
+    """Indented by four, a fact's later lines can be neither a heading nor an item of ours."""
+    return inert(visible(text)).replace("\n", "\n    ")
 
 
 def month_of(entry: Entry) -> str:

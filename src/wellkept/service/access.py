@@ -13,6 +13,7 @@ from wellkept.model import GLOBAL, SCOPES, Caller, Entry
 from wellkept.rules import names
 from wellkept.rules.filters import Filter, Filters
 from wellkept.rules.text import one_line
+from wellkept.rules.times import today
 from wellkept.rules.validation import check_query, invalid
 from wellkept.rules.visibility import View, view_of
 from wellkept.store.ledger.ledger import Ledger
@@ -70,6 +71,10 @@ class Access(Struct, frozen=True):
             entry_id = only(prefix, list(by_id), "ENTRY_NOT_FOUND", _("No missing entry has the id {id}."))
             named[entry_id] = by_id[entry_id]
         return list(named.values())
+
+    def expired(self) -> list[Entry]:
+        self.require_person()
+        return self.ledger.entries.live(self.ledger.entries.expired(self.view, today()), self.view)
 
     def require_person(self) -> None:
         if self.caller.kind != "person":

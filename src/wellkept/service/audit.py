@@ -6,6 +6,7 @@ from typing import Any
 from wellkept.model import GLOBAL, Caller, Change, Entry, Event, Plan
 from wellkept.rules.times import now
 from wellkept.service.access import Access
+from wellkept.store.ledger.sessions import Way
 
 
 def record(access: Access, action: str, outcome: str, *, snapshot: str | None = None, **fields: Any) -> int:
@@ -44,6 +45,15 @@ def record_recall(access: Access, entries: Sequence[Entry], whole: Sequence[Entr
             sessions.count_recalls(ids, now())
             sessions.note_shown(ids, caller.reader)
             sessions.note_shown([entry.id for entry in whole], caller.reader, read_at=seq)
+
+
+def record_listing(access: Access, entries: Sequence[Entry]) -> None:
+    """A list is no recall. Yet a purge must be able to name the session, whose transcript has the titles."""
+    if entries and access.caller.kind == "agent" and access.caller.reader:
+        with access.ledger.transaction():
+            access.ledger.sessions.note_shown(
+                [entry.id for entry in entries], access.caller.reader, Way.LISTED
+            )
 
 
 def delivery(caller: Caller) -> str:

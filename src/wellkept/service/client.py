@@ -52,7 +52,8 @@ class Client:
     def related(self, plan_or_stored: Plan | Stored, *, thorough: bool = False) -> tuple[Related, ...]:
         """The entries that a write's new text bears on. It is advice, so a failure only gives none."""
         with suppress(WellkeptError), enter(self, look=False) as access:
-            return search.related(access, plan_or_stored.changes, thorough=thorough)
+            waiting = thorough or self.caller.kind == "person"
+            return search.related(access, plan_or_stored.changes, thorough=thorough, waiting=waiting)
         return ()
 
     def request(self, plan: Plan) -> Request:

@@ -195,7 +195,10 @@ class Memory(Client):
             wanted, entries = access.narrowed(**filters), access.ledger.entries
             return Page(tuple(entries.newest(wanted, limit, offset)), entries.count(wanted))
 
-        return self._read(fetch, lambda page: page.entries[:50], recall=False)
+        with enter(self) as access:
+            page = self._checked(access, fetch, lambda page: page.entries[:50])
+            audit.record_listing(access, page.entries)
+            return page
 
     def query(
         self, text: str = "", *, limit: int | None = None, recall: bool = True, **filters: Unpack[Filters]
@@ -254,7 +257,9 @@ class Memory(Client):
     def hints(self, message: str) -> builtins.list[Entry]:
         """Notes that match a person's message strongly, and that this session has not seen."""
         with enter(self) as access:
-            notes = self._checked(access, lambda access: offers.hinted(access, message), list)
+            notes = self._checked(
+                access, lambda access: offers.hinted(access, message, with_text=False), list
+            )
             offers.record(access, model.Offer("hinted", ids=tuple(note.id for note in notes)))
             return notes
 
@@ -430,6 +435,11 @@ class Memory(Client):
         """As the last read found them."""
         with enter(self, look=False) as access:
             return access.ledger.entries.count_missing(access.view)
+
+    def expired(self) -> builtins.list[Entry]:
+        """The entries that no model gets any more, as the last read found them."""
+        with enter(self, look=False) as access:
+            return access.expired()
 
     def file_text(self, id: str) -> str:
         """An entry's file as it is now, approved or not."""

@@ -26,7 +26,7 @@ def count(ledger: Ledger, kind: str, amount: int = 1) -> None:
 def take(ledger: Ledger) -> list[str]:
     sentences = []
     for kind, sentence in _SENTENCES.items():
-        if amount := ledger.setting(f"notice:{kind}"):
+        if (amount := ledger.setting(f"notice:{kind}")) is not None:
             sentences.append(_(sentence).format(count=amount))
             ledger.set(f"notice:{kind}", None)
     return sentences

@@ -1,6 +1,7 @@
 """Which ledger is a vault's, also after the vault has been moved or copied.
 
 A vault carries an id. A small file beside each ledger has that id, and says where the vault was last seen.
+A copy's id is the original's with more added, so a backup from before the copy is still known as its past.
 """
 
 import os
@@ -52,20 +53,25 @@ def find(home: Path, config: Config, vault: Vault) -> Place:
     known = {path: binding for path in paths if (binding := read(path) or _of_earlier_format(path))}
     here = sorted((path for path in known if known[path].vault == name), key=lambda path: not known[path].id)
     same = [path for path in known if own_id and known[path].id == own_id]
-    if settled := [path for path in here if path in same]:
+    if settled := [path for path in here if own_id and known[path].id.startswith(own_id)]:
         return Place(settled[0])
     # A ledger that was made here before the files arrived has nothing to say about them.
     is_used = bool(here and (known[here[0]].id or _sample(here[0])))
-    for path, binding in known.items():
-        has_left = path not in here and not _is_still_at(home / binding.vault, binding.id)
-        if has_left and (path in same or (not is_used and _has_files_of(vault, path))):
-            return Place(path, has_moved=True)
-    if config.db_path or is_used or (here and not same):
+    left = [
+        path
+        for path in known
+        if path not in here and not _is_still_at(home / known[path].vault, known[path].id)
+    ]
+    by_files = (path for path in left if not is_used and _has_files_of(vault, path))
+    if moved := next((path for path in left if path in same), None) or next(by_files, None):
+        return Place(moved, has_moved=True)
+    originals = same if own_id or is_used else [path for path in known if _has_files_of(vault, path)]
+    if config.db_path or is_used or (here and not originals):
         return Place(here[0] if here else usual)
     if usual in known and not here and not vault.is_present():
         return Place(usual, left_for=home / known[usual].vault)
     unused = (home / _usual(name + "+" * attempt) for attempt in count())
-    return Place(next(path for path in unused if path not in known), copy_of=next(iter(same), None))
+    return Place(next(path for path in unused if path not in known), copy_of=next(iter(originals), None))
 
 
 def ledgers_in(home: Path) -> list[Path]:
@@ -89,18 +95,24 @@ def is_bound(ledger: Path, name: str, vault: Vault) -> bool:
 def is_same_vault(ledger: Path, vault: Vault) -> bool:
     """Whether the vault is the one that a ledger at this path served, as far as the ids tell."""
     binding = read(ledger)
-    return binding is not None and _id_at(vault.root) in ("", binding.id)
+    return binding is not None and binding.id.startswith(_id_at(vault.root))
 
 
 def bind(ledger: Path, name: str, vault: Vault, *, create: bool = False) -> None:
-    """Needs the lock. A backup from before the vault had an id gets the same one again."""
-    known = read(ledger)
-    own_id = _id_at(vault.root) or (known.id if known else "")
-    if not _id_at(vault.root) and (create or vault.is_present()):
+    """Needs the lock. A backup from before the vault had its id gets that again."""
+    known, found = read(ledger), _id_at(vault.root)
+    own_id = known.id if known and known.id.startswith(found) else found
+    if (not found or own_id != found) and (create or vault.is_present()):
         own_id = own_id or names.new_id()
         files.write_atomically(vault.root / ID_NAME, f"{own_id}\n".encode())
     if known != Binding(name, own_id):
         files.write_atomically(_file_of(ledger), msgspec.json.encode(Binding(name, own_id)))
+
+
+def branch(ledger: Path, name: str, vault: Vault) -> None:
+    """Choose the id of a vault that is a copy, which `bind` then gives it. Needs the lock."""
+    own_id = f"{_id_at(vault.root) or names.new_id()}+{names.new_change_id()[:6]}"
+    files.write_atomically(_file_of(ledger), msgspec.json.encode(Binding(name, own_id)))
 
 
 def _usual(name: str) -> str:
@@ -113,7 +125,7 @@ def _file_of(ledger: Path) -> Path:
 
 def _id_at(root: Path) -> str:
     try:
-        return files.read_regular(str(root / ID_NAME), 100).decode("utf-8-sig", "replace").strip()
+        return files.read_regular(str(root / ID_NAME), 1000).decode("utf-8-sig", "replace").strip()
     except OSError:
         return ""
 

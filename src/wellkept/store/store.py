@@ -230,6 +230,8 @@ class Store:
                     with closing(self._first_state()) as first:
                         ledger.create(self.ledger_path, first)
                     self._retire_damaged()
+                    if self._place.copy_of:
+                        binding.branch(self.ledger_path, self._vault_name, self.vault)
         db = self._opened.enter_context(closing(database.connect(self.ledger_path)))
         if db.readonly("main"):
             raise apsw.ReadOnlyError

@@ -95,7 +95,7 @@ def describe_vanished(files: list[str]) -> str:
 
 
 def written_result(memory: Memory, stored: Stored, value: dict[str, Any], sentence: str) -> Result:
-    """A write's result, with the older entries that it may have made redundant or untrue."""
+    """A write's result, with the older entries that it may have made redundant."""
     lines = [one_line(sentence)]
     if not stored.changes:
         value["unchanged"] = True
@@ -105,13 +105,13 @@ def written_result(memory: Memory, stored: Stored, value: dict[str, Any], senten
             for other in related
         ]
         value["advice"] = _(
-            "Check these older entries. Update an outdated one (memory_save with its id), or archive it "
-            "(memory_forget):"
+            "Check these older entries. If the new text takes the place of one, archive that one "
+            "(memory_forget); both may also be true:"
         )
         lines.append(value["advice"])
         for other in related:
             repeats = other.relation == "repeats"
-            relation = _("nearly the same") if repeats else _("may be contradicted")
+            relation = _("nearly the same") if repeats else _("similar")
             lines.append(one_line(f"- {other.entry.short_id} ({relation}) · {other.entry.title}"))
     return Result(value, "\n".join(lines))
 

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from wellkept.errors import WellkeptError
 from wellkept.locales import N_, _
 from wellkept.model import GLOBAL, Change, Proposal, Stored
+from wellkept.rules.approval import resemblance
 from wellkept.rules.text import one_line
 from wellkept.rules.times import iso
 from wellkept.service.memory import Memory
@@ -25,10 +26,6 @@ _WORDS = {
     "restore": (N_("Restored"), N_("Restore")),
     "pin": (N_("Pinned"), N_("Pin")),
     "unpin": (N_("Unpinned"), N_("Unpin")),
-}
-_RELATIONS = {
-    "repeats": N_("It nearly repeats {id}: {text}"),
-    "contradicts": N_("It may contradict {id}: {text}"),
 }
 
 
@@ -61,6 +58,22 @@ def outcome(written: Stored, *, diffs: bool = False) -> list[Line]:
             lines += indented(diff(change, context=1))
     if more := len(written.changes[MAX_LISTED:]):
         lines.append([Span(_("More entries changed: {count}").format(count=more))])
+    return lines
+
+
+def similar(memory: Memory, written: Stored) -> list[Line]:
+    """What a person's own new entry resembles, and how to let it take that one's place."""
+    lines: list[Line] = []
+    for other in memory.related(written) if any(not change.before for change in written.changes) else ():
+        lines.append([Span(f"! {resemblance(other, label(other.entry))}", "warning")])
+        advice = (
+            _("If yours replaces it: wellkept dismiss {id}")
+            if other.proposal
+            else _("If yours replaces it: wellkept forget {id}")
+        )
+        lines.append(
+            [Span("  " + advice.format(id=other.proposal[:8] or one_line(other.entry.short_id)), "quiet")]
+        )
     return lines
 
 
@@ -113,8 +126,7 @@ def in_full(memory: Memory, proposal: Proposal, *, folder: bool = False) -> list
         verb = Span(_(_WORDS[_kind(change)][1]), "heading")
         lines += [[verb, *target, Span(f"  ({place(change.entry, folder=folder)})", "quiet")], *diff(change)]
     for other in memory.related(proposal.plan, thorough=True):
-        sentence = _(_RELATIONS[other.relation]).format(id=other.entry.short_id, text=label(other.entry))
-        lines.append([Span(f"! {sentence}", "warning")])
+        lines.append([Span(f"! {resemblance(other, label(other.entry))}", "warning")])
     for number, variant in enumerate(proposal.variants, 1):
         name = _("Earlier variant {number} ({id}):").format(number=number, id=variant.id[:8])
         today = _against_today(replace(variant, changed_since=proposal.changed_since))

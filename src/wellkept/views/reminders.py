@@ -42,13 +42,19 @@ def waiting(count: int, place: Place) -> list[str]:
 
 
 def warnings(memory: Memory, most_files: int = 5) -> list[str]:
-    """Files that cannot be used, and memory that may be this folder's. They stay until the person acts."""
+    """Unusable files, expired entries, and memory that may be this folder's. They stay until settled."""
     problems = memory.problems(look=False)
     sentence = _("Cannot use {problem}")
     sentences = [sentence.format(problem=one_line(str(each))) for each in problems[:most_files]]
     if rest := len(problems[most_files:]):
         more = _("More files that cannot be used: {count}. `wellkept doctor` lists them.")
         sentences.append(more.format(count=rest))
+    if expired := len(memory.expired()):
+        sentence = _(
+            "Entries that have expired, and which no model gets: {count}. "
+            "`wellkept status` names them, and `wellkept forget --expired` archives them."
+        )
+        sentences.append(sentence.format(count=expired))
     return sentences + suggestions(memory)
 
 

@@ -23,8 +23,8 @@ class Reviewer(Protocol):
 
     def show(self, proposal: Proposal, number: int, total: int) -> None: ...
 
-    def choose(self, proposal: Proposal, choices: list[str]) -> str:
-        """One of approve, edit, dismiss, skip, all and quit, or the id of a variant to approve instead."""
+    def choose(self, proposal: Proposal, choices: list[str], similar: Entry | None) -> str:
+        """One of approve, edit, dismiss, skip, all, quit and replace, or the id of a variant to approve."""
 
     def edit(self, entry: Entry, approve: Callable[[str], Stored]) -> Stored | None:
         """Have the person change a text, for `approve`, which raises if it is refused. None if they don't."""
@@ -58,9 +58,11 @@ def still_waiting(memory: Memory, ids: Iterable[str]) -> Iterator[Proposal]:
                 raise
 
 
-def decide(memory: Memory, proposal_id: str, answer: bool, shown: str | None = None) -> Decision:
+def decide(
+    memory: Memory, proposal_id: str, answer: bool, shown: str | None = None, edit: Edit | None = None
+) -> Decision:
     try:
-        outcome = memory.decide(proposal_id, answer, shown)
+        outcome = memory.decide(proposal_id, answer, shown, edit=edit)
     except WellkeptError as error:  # the store's own trouble, which need not hold up the rest either
         outcome = Refused(error)
     if isinstance(outcome, Stored):
@@ -75,11 +77,15 @@ def _settle(memory: Memory, reviewer: Reviewer, proposal: Proposal) -> tuple[str
     if not proposal.is_outdated:
         choices += ["approve", "all", *(variant.id for variant in proposal.variants)]
         choices += ["edit"] if proposal.plan.new_text else []
+    similar = replaceable(memory, proposal)
+    choices += ["replace"] if similar else []
     decision = Decision(proposal.id, "skipped")
-    while (choice := reviewer.choose(proposal, choices)) not in ("skip", "quit"):
+    while (choice := reviewer.choose(proposal, choices, similar)) not in ("skip", "quit"):
         chosen = next((variant for variant in proposal.variants if variant.id == choice), proposal)
         if choice == "edit":
             decision = _edit(memory, reviewer, proposal)
+        elif choice == "replace" and similar:
+            decision = decide(memory, proposal.id, True, proposal.digest, Edit(replaces=similar.id))
         else:
             decision = decide(memory, chosen.id, choice != "dismiss", chosen.digest)
         reviewer.report(decision)
@@ -88,6 +94,12 @@ def _settle(memory: Memory, reviewer: Reviewer, proposal: Proposal) -> tuple[str
         if is_settled or choice == "all" or not reviewer.asks_again:
             break
     return choice, decision
+
+
+def replaceable(memory: Memory, proposal: Proposal) -> Entry | None:
+    """The closest stored entry that could take a new text, so that none is added."""
+    related = memory.related(proposal.plan, thorough=True) if proposal.plan.is_lone_add else ()
+    return next((other.entry for other in related if not other.proposal), None)
 
 
 def _edit(memory: Memory, reviewer: Reviewer, proposal: Proposal) -> Decision:

@@ -115,13 +115,42 @@ def test_a_hint_follows_the_message_and_leaves_the_prefix_alone(host, workspace)
 
     request = host.say(session, "How do we go about rotating the kafka broker certificates?")
     assert f"[{note.short_id}] Rotating {{{{kafka}}}} broker certificates" in request.newest[-1]["text"]
+    assert "> Run the rotation job first." in request.newest[-1]["text"]
     assert prompts(request) == prompts(before)
     assert request.body["messages"][: len(before.body["messages"])] == before.body["messages"]
 
     again = host.say(session, "And rotating the kafka broker certificates on staging?")
     assert note.short_id not in json.dumps(again.newest)
-    recalled = host.use(host.session(workspace), call("memory_recall", query="saved notes may bear"))
+    recalled = host.use(host.session(workspace), call("memory_recall", query="notes may bear"))
     assert "[wellkept]" not in recalled
+
+
+def test_a_file_brings_its_note_once_and_leaves_the_prefix_alone(host, workspace):
+    for name in ("a.sql", "b.sql", "c.txt"):
+        (workspace / name).write_text("select 1", encoding="utf-8")
+    session = host.session(workspace)
+    with owner(host.home, workspace) as memory:
+        note = memory.save("Queries", "Never select {{all}} columns.", paths=["*.sql"])
+    before = host.say(session, "Go on", [call("read", file_path="c.txt"), call("read", file_path="none.sql")])
+    request = host.say(session, "Go on", [call("read", file_path="a.sql"), call("read", file_path="b.sql")])
+    assert "Never select" not in json.dumps(before.body) and "> Never select {{all}}" in json.dumps(
+        request.newest
+    )
+    assert prompts(request) == prompts(before)
+    assert request.body["messages"][: len(before.body["messages"])] == before.body["messages"]
+    again = host.say(session, "Go on", call("read", file_path=str(workspace / "a.sql")))
+    assert json.dumps(again.body).count("Never select") == 1
+    with owner(host.home, workspace) as memory:
+        assert [row.event.shown for row in memory.log() if row.event.action == "path-matched"] == [(note.id,)]
+
+
+def test_looking_back_adds_one_step_to_the_tenth_turn(harness, workspace):
+    with sdk(harness, workspace, config={"autoSavePolicy": "review", "hints": False}) as host:
+        session = host.dsh.start_session()
+        for number in range(12):
+            session.run(f"Message {number}")
+    asked = ["routine check" in json.dumps(turn.newest) for turn in harness.model.turns]
+    assert asked == [False] * 10 + [True] + [False] * 2
 
 
 def test_the_prompt_is_byte_identical_after_a_restart_and_in_a_forked_subagent(harness, workspace):

@@ -18,6 +18,7 @@ COMMANDS = {
     "query": ("reading", N_("Find entries that hold an exact piece of text")),
     "get": ("reading", N_("Show one entry in full")),
     "budgets": ("reading", N_("Show how much room is left for facts")),
+    "status": ("status", N_("Show what a session is given, what waits and what is used")),
     "snapshot": ("reading", N_("Show what a new session would be told")),
     "inbox": ("inbox", N_("List the changes that wait for your approval")),
     "review": ("review", N_("Go through the waiting changes one by one")),

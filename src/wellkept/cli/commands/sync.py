@@ -3,13 +3,14 @@
 from collections.abc import Iterator
 from typing import Any
 
+from wellkept.cli.commands.workspace import link
 from wellkept.cli.parsing import Args, argument, command
 from wellkept.cli.terminal import Terminal
 from wellkept.errors import WellkeptError
 from wellkept.locales import N_, _
 from wellkept.rules.text import one_line
 from wellkept.service.sync.exchange import Report, sync
-from wellkept.service.workspaces.links import link_command
+from wellkept.service.workspaces import links
 from wellkept.views.entries import label
 
 MAX_LISTED = 20
@@ -31,11 +32,25 @@ MAX_LISTED = 20
 def sync_command(terminal: Terminal, args: Args) -> int:
     terminal.require_person()
     report = sync(terminal.memory, args.remote, interactive=terminal.interactive)
-    record, error = _record(terminal, report), _failure(report)
-    terminal.result(record | ({"error": error.as_json()} if error else {}), "\n".join(_sentences(report)))
+    clones = links.clones_among(terminal.memory, report.elsewhere)
+    record, error = _record(terminal, report) | {"clones": clones}, _failure(report)
+    terminal.result(
+        record | ({"error": error.as_json()} if error else {}), "\n".join(_sentences(report, clones))
+    )
+    for path in () if terminal.json else clones:
+        _offer_link(terminal, path)
     if error:
         terminal.note(f"wellkept: {error.message}")
     return 1 if error else 0
+
+
+def _offer_link(terminal: Terminal, path: str) -> None:
+    sentence = _("Memory arrived for {path}, a clone of this repository.").format(path=one_line(path))
+    if terminal.confirm(f"{sentence} {_('Use it in this folder too?')}"):
+        link(terminal, path)
+    else:
+        advice = _("To use it in this folder, run `{link}`.").format(link=links.link_command(path))
+        terminal.say(advice if terminal.interactive else f"{sentence} {advice}")
 
 
 def _failure(report: Report) -> WellkeptError | None:
@@ -66,7 +81,7 @@ def _record(terminal: Terminal, report: Report) -> dict[str, Any]:
     }
 
 
-def _sentences(report: Report) -> Iterator[str]:
+def _sentences(report: Report, clones: list[str]) -> Iterator[str]:
     yield _("Changes sent to {remote}: {count}.").format(remote=one_line(report.remote), count=report.sent)
     arrived = {
         "waiting": _("Changes that arrived and wait for you as batch {id}: {count}. Run `wellkept review`."),
@@ -87,7 +102,11 @@ def _sentences(report: Report) -> Iterator[str]:
         [unpinned.format(entry=label(entry)) for entry in report.unpinned],
         [_("Left on the remote: {problem}").format(problem=one_line(str(each))) for each in report.problems],
         [_("Not sent: {problem}").format(problem=one_line(str(each))) for each in report.unsent],
-        [foreign.format(path=one_line(path), link=link_command(path)) for path in report.elsewhere],
+        [
+            foreign.format(path=one_line(path), link=links.link_command(path))
+            for path in report.elsewhere
+            if path not in clones
+        ],
     ):
         yield from sentences[:MAX_LISTED]
         if more := len(sentences[MAX_LISTED:]):

@@ -16,8 +16,8 @@ def _actions(parser: ArgumentParser) -> None:
         return actions.add_parser(name, help=summary, description=summary)
 
     add("list", _("Show every workspace (the default)"))
-    link = add("link", _("Share memory between this folder and another; no file moves"))
-    argument("path", metavar="OLD_PATH", complete="directory", help=N_("the other folder"))(link)
+    linking = add("link", _("Share memory between this folder and another; no file moves"))
+    argument("path", metavar="OLD_PATH", complete="directory", help=N_("the other folder"))(linking)
     unlink = add("unlink", _("Take a link back, or stop a suggestion"))
     which = N_("the other folder; by default all that are linked")
     argument("path", nargs="?", metavar="OLD_PATH", complete="directory", help=which)(unlink)
@@ -36,7 +36,7 @@ def workspace_command(terminal: Terminal, args: Args) -> None:
     if args.action in (None, "list"):
         _list(terminal)
     elif args.action == "link":
-        _link(terminal, args.path)
+        link(terminal, args.path)
     else:
         parted = links.unlink(terminal.memory, args.path)
         sentence = _("This folder and {path} now keep their memory apart.")
@@ -54,7 +54,7 @@ def _list(terminal: Terminal) -> None:
     terminal.result(listed, "\n".join(lines))
 
 
-def _link(terminal: Terminal, path: str) -> None:
+def link(terminal: Terminal, path: str) -> None:
     linked = links.link(terminal.memory, path)
     sentence = _(
         "This folder now shares its memory with {path}. `wellkept workspace unlink` takes that back."

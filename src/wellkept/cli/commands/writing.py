@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from wellkept.cli.options import ENTRY, given_text, scope, track
-from wellkept.cli.parsing import Args, argument, command
+from wellkept.cli.parsing import Args, UsageError, argument, command
 from wellkept.cli.terminal import Terminal
 from wellkept.errors import WellkeptError
 from wellkept.locales import N_, _
 from wellkept.model import CONFIDENCES, Draft, Stored
-from wellkept.rules.operations import Add, Consolidate, Forget, Operation, Restore, Update
-from wellkept.views.changes import outcome
+from wellkept.rules.operations import Add, Consolidate, Forget, ForgetExpired, Operation, Restore, Update
+from wellkept.views.changes import outcome, similar
 
 SCOPE = scope(N_("workspace (the default) or global; project and user-global mean the same"), "workspace")
 FACT_TRACK = track(N_("user (about you; the default) or agent (conventions, lessons)"), "user")
@@ -49,7 +49,9 @@ def offering_to_overrule(terminal: Terminal) -> Iterator[None]:
 
 
 def apply(terminal: Terminal, operation: Operation) -> None:
-    print_written(terminal, terminal.memory.write(operation))
+    print_written(terminal, written := terminal.memory.write(operation))
+    if isinstance(operation, Add) and not terminal.json:
+        terminal.say(similar(terminal.memory, written))
 
 
 def print_written(terminal: Terminal, written: Stored) -> None:
@@ -135,9 +137,22 @@ def unpin_command(terminal: Terminal, args: Args) -> None:
     apply(terminal, Update(args.id, pinned=False))
 
 
-@command(ENTRY, examples=["wellkept forget 3f2a9c1e"])
+@command(
+    argument("id", metavar="ID", nargs="?", help=N_("the entry's id, or its first 8 characters")),
+    argument("--expired", action="store_true", help=N_("every entry here that has expired")),
+    examples=["wellkept forget 3f2a9c1e", "wellkept forget --expired"],
+)
 def forget_command(terminal: Terminal, args: Args) -> None:
-    apply(terminal, Forget(args.id))
+    if args.expired == (args.id is not None):
+        raise UsageError(_("Give an id, or --expired."))
+    if not args.expired:
+        apply(terminal, Forget(args.id))
+        return
+    written = terminal.memory.write(ForgetExpired())
+    records = [terminal.memory.record(entry) for entry in written.entries]
+    terminal.result(
+        {"entries": records, "change": written.change_id}, outcome(written) or _("Nothing has expired.")
+    )
 
 
 @command(ENTRY, examples=["wellkept restore a1c07b92"])

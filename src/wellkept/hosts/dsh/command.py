@@ -37,7 +37,12 @@ def run(memory: Memory, raw_input: str, ask: Ask) -> dict[str, str]:
         try:
             return {"kind": "success", "text": visible(_answer(memory, verb.lower(), rest, ask))}
         except WellkeptError as error:
-            return {"kind": "error", "text": visible(error.message)}
+            advice = _("If it is no secret, store it in a terminal with `wellkept add --not-secret`.")
+            may_overrule = error.code == "SECRET_DETECTED" and verb.lower() == "add"
+            return {
+                "kind": "error",
+                "text": visible(f"{error.message} {advice}" if may_overrule else error.message),
+            }
 
 
 def _answer(memory: Memory, verb: str, rest: str, ask: Ask) -> str:
@@ -90,7 +95,8 @@ def _add(memory: Memory, rest: str) -> str:
     layer, text = _flags(rest, LAYER)
     if not text:
         raise _misused("add")
-    return _written(memory, memory.write(Add(Draft(text=text, pinned=True, **layer))))
+    written = memory.write(Add(Draft(text=text, pinned=True, **layer)))
+    return _lines(_written(memory, written), changes.similar(memory, written))
 
 
 def _remove(memory: Memory, rest: str) -> str:

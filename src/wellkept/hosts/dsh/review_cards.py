@@ -47,9 +47,11 @@ class _Cards:
             "detail": _fenced(changes.in_full(self._memory, proposal), "diff"),
         }
 
-    def choose(self, proposal: Proposal, choices: list[str]) -> str:
+    def choose(self, proposal: Proposal, choices: list[str], similar: Entry | None) -> str:
         """Typed text is no consent."""
         labels = {"approve": _("Approve"), "dismiss": _("Dismiss"), "edit": _("Edit, then approve")}
+        if similar:
+            labels["replace"] = _("Replace {id} with it").format(id=similar.short_id)
         for number, variant in enumerate(proposal.variants, 1):
             labels[variant.id] = _("Approve variant {number} instead").format(number=number)
         if not self._is_last:

@@ -4,9 +4,13 @@ An edit that is taken for formatting would go unasked and unserved, so every dou
 """
 
 import re
+from typing import TYPE_CHECKING
 
 from wellkept.model import Entry
 from wellkept.rules.text import first_line
+
+if TYPE_CHECKING:
+    from markdown_it.token import Token
 
 
 def says_the_same(one: Entry, other: Entry) -> bool:
@@ -30,11 +34,12 @@ def _fields(entry: Entry) -> object:
 
 
 def _is_same_text(one: str, other: str) -> bool:
-    # The parser drops a few things, such as a table's surplus cells, so the letters are compared too.
-    letters = r"[^\W\d_]+"
-    return one == other or (
-        re.findall(letters, one) == re.findall(letters, other) and _structure(one) == _structure(other)
-    )
+    return one == other or (_words(one) == _words(other) and _structure(one) == _structure(other))
+
+
+def _words(text: str) -> list[str]:
+    """The parser drops a few things, such as a table's surplus cells, so the words are compared too."""
+    return re.findall(r"[^\W_]+", re.sub(r"(?m)^[ \t>]*\d+[.)] ", "", text).replace("[X]", "[x]"))
 
 
 def _structure(text: str) -> list[object]:
@@ -42,12 +47,17 @@ def _structure(text: str) -> list[object]:
     from markdown_it import MarkdownIt
 
     # A model reads the source. So line breaks, indentation and link definitions stay part of the text,
-    # and so does every backslash but those that formatters put before emphasis marks.
+    # and so does every backslash but those that formatters put before Markdown's own signs.
     parser = MarkdownIt("js-default").disable(["newline", "reference", "entity"])
-    source = re.sub(r"\\(?![*_])", r"\\\\", re.sub(r"(?m)(?<![ \t])[ \t]+$", "", text))
-    return [
-        (token.type, token.tag, token.attrs, token.content, token.type == "fence" and token.info.strip())
-        for block in parser.parse(source)
-        for token in block.children or [block]
-        if token.type != "text" or token.content
-    ]
+    source = re.sub(r"\\(?![*_<\[\]#])", r"\\\\", re.sub(r"(?m)(?<![ \t])[ \t]+$", "", text))
+    tokens = (token for block in parser.parse(source) for token in block.children or [block])
+    return [_essence(token) for token in tokens if token.type != "text" or token.content]
+
+
+def _essence(token: "Token") -> object:
+    if token.type in ("fence", "code_block"):
+        return token.info.strip(), token.content.rstrip("\n")
+    content = token.content
+    if token.type == "text":
+        content = re.sub(r"(?<![ \n]) {2,}", " ", content).replace("[X]", "[x]")
+    return token.type, token.tag, token.attrs, content

@@ -57,6 +57,8 @@ _NEXT_VALUE = (
     r"(?a)(?<![A-Za-z\d])(?=[!-~]{6})(?![A-Za-z_.-]{2,40}=[^=\s])(?![A-Z]?[a-z]{1,11}[.,:]?(?![!-~]))"
     rf"(?!\*[*\s]|(?<=\*)\*|<?!?\[?CDATA|(?<=CDATA)|</?\w+[> ]|(?<=<)/?\w+>|(?<=</)|[(),:;=>|\]}}]){VALUE}"
 )
+# What follows the subject in "User prefers Vue3/Vite5" or "用户偏好……", which is how agents word facts.
+_PREDICATE = r"(?:'s)? (?!(?:is|and|was|for|of) )[A-Za-z]+ (?!/)|(?![名是为和与及])[\u4e00-\u9fff]{2}"
 _LINK_BEFORE = r"(?: is | as |是|作为)[^\n|.,，。]{0,40}+$"
 
 
@@ -201,9 +203,12 @@ def _is_pair(gap: str, value: str) -> bool:
 def _is_login(label: str, gap: str, value: str) -> bool:
     """What follows `user` is a name or an id, so a password must come right after that name."""
     is_name = label.endswith(("root", "admin", "wifi"))
-    follows_name = re.fullmatch(r"[ :：|'\"`,*]{1,5}" if is_name else r"\W{1,4}[\w.@-]{2,30}\W{1,4}", gap)
+    follows_name = re.fullmatch(
+        r"(?: with)?[ :：|'\"`,*]{1,5}" if is_name else r"\W{1,4}[\w.@-]{2,30}\W{1,4}", gap
+    )
     is_password = follows_name and "\n" not in gap and as_password(value) == Likeness.STRONG and _needed(gap)
-    return bool(is_password) or _is_pair(gap, value)
+    is_about_user = label.endswith(("user", "用户")) and re.match(_PREDICATE, gap)
+    return bool(is_password) or (not is_about_user and _is_pair(gap, value))
 
 
 # The labels, how many characters away their value may start, the test, and the kind.

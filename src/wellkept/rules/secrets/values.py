@@ -60,7 +60,7 @@ _CODE = (
 )
 _TECHNICAL = (
     r"(?i)(?:^|[_-]|hmac)(?:(?:sha|md|aes|rsa|base|utf|[hrep]s|ed|x|sm|argon|pbkdf|oauth|u?int|uuidv?|erc|pkcs|[co]l?"
-    r"|rfc|iso|tlsv?|wpa|fido|secp|chacha|varchar|python|win)-?\d{1,5}(?:id|k1?|r1|url|token)?|1password"
+    r"|rfc|iso|tlsv?|wpa|fido|secp|chacha|varchar|python|win)-?\d{1,5}(?:id|k1?|r1|url|token|gcm|cbc)?|1password"
     r"|\d+-?(?:bits?|bytes?|char\w*|digits?|hours?|days?|min\w*))(?:$|[_/+:-]|sum$|(?-i:[A-Z][a-z]{3}))"
 )
 _NAME_PART = r"(?:[A-Z]{0,5}[a-z]{2,}+(?:[A-Z][a-z]{2,}+)*+|[A-Z]++|[a-z])?\d{0,4}[a-z]{0,2}"
@@ -74,6 +74,9 @@ _PRONOUNCEABLE = (
 
 def is_literal(value: str) -> bool:
     """Whether this is a value itself, and not a stand-in, a pointer to one or a description of one."""
+    stem = re.fullmatch(r"([A-Za-z\d]{8,})\.[a-z]{2,4}", value)
+    if stem and is_generated(stem[1]) and not (stem[1].islower() or stem[1].isupper()):
+        return True  # nobody gives a file such a name
     if re.search(PLACEHOLDER, value) or re.match(_REFERENCE, value) or re.search(_TECHNICAL, value):
         return False
     return not (re.match(_SAMPLE, value) or _is_code(value))

@@ -1,17 +1,14 @@
 """What the doctor suggests to keep memory true and small. It changes nothing."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
-from msgspec.structs import asdict
-
 from wellkept.locales import _
 from wellkept.model import GLOBAL, SHARED, Entry
-from wellkept.rules import budgets
 from wellkept.rules.commands import shell_line
 from wellkept.rules.filters import Filter
-from wellkept.rules.text import one_line, units
+from wellkept.rules.text import one_line
+from wellkept.rules.times import today
 from wellkept.rules.visibility import View
 from wellkept.search.text.similarity import duplicates
 from wellkept.service.access import Access
@@ -26,7 +23,7 @@ def advice(memory: Memory) -> list[str]:
     """Sentences about the entries that this caller sees."""
     with enter(memory, look=False) as access:
         entries = access.ledger.entries.newest(Filter(access.view))
-        kinds = (_near_duplicates(entries), _tight_budgets(access, entries), _vanished_files(access, entries))
+        kinds = (_near_duplicates(entries), _expired(entries), _vanished_files(access, entries))
         return [one_line(sentence) for kind in kinds for sentence in _capped(kind)]
 
 
@@ -50,24 +47,14 @@ def _seen_with(entry: Entry) -> View:
     return View(frozenset({GLOBAL, entry.workspace}), frozenset({SHARED, entry.preset}))
 
 
-def _tight_budgets(access: Access, entries: Sequence[Entry]) -> Iterator[str]:
-    layers: defaultdict[object, list[Entry]] = defaultdict(list)
-    for fact in entries:
-        if fact.pinned:
-            layers[fact.workspace, fact.track].append(fact)
-    for facts in layers.values():
-        usage = budgets.usage(facts, facts[0].track, facts[0].scope, access.config.budgets)
-        if usage.used < budgets.TIGHT * usage.limit:
-            continue
-        # The longest and least recalled give the most room for the least loss.
-        for fact in sorted(facts, key=lambda fact: -units(fact.text) / (1 + fact.recall_count))[:3]:
-            sentence = _(
-                "The {track}/{scope} budget is tight ({used} of {limit}). "
-                "As a note, {fact} would free {size} characters: {command}"
-            )
-            place = ("--workspace", fact.project_path) if fact.project_path else ()
-            command = shell_line("wellkept", "unpin", fact.short_id, *place)
-            yield sentence.format(**asdict(usage), fact=_named(fact), size=units(fact.text), command=command)
+def _expired(entries: Sequence[Entry]) -> Iterator[str]:
+    day = today()
+    for entry in entries:
+        if entry.has_expired(day):
+            place = ("--workspace", entry.project_path) if entry.project_path else ()
+            command = shell_line("wellkept", "forget", entry.short_id, *place)
+            sentence = _("{entry} expired on {day}. To archive it: {command}")
+            yield sentence.format(entry=_named(entry), day=entry.expires, command=command)
 
 
 def _vanished_files(access: Access, entries: Sequence[Entry]) -> Iterator[str]:

@@ -16,6 +16,7 @@ from wellkept.locales import _
 from wellkept.model import GLOBAL, Caller, Progress
 from wellkept.rules import budgets
 from wellkept.rules.commands import shell_line
+from wellkept.rules.text import units
 from wellkept.service.access import shown_together
 from wellkept.service.client import enter
 from wellkept.service.doctor.advice import advice
@@ -148,19 +149,23 @@ def _budgets(memory: Memory) -> Iterator[Finding]:
         layers = {shown_together(access.store, key): folder for key, folder in folders.items()}
         facts = [(folder, access.ledger.entries.budgeted(view)) for view, folder in layers.items()]
     tight = [
-        (folder, usage)
+        (folder, usage, shown)
         for folder, shown in facts
         for usage in budgets.report(shown, memory.config.budgets, apart=False)
-        if usage.used >= NEARLY_FULL * usage.limit
+        if usage.used >= budgets.TIGHT * usage.limit
     ]
-    for folder, usage in tight:
+    for folder, usage, shown in tight:
         message = _("The {track}/{scope} budget is nearly full: {used} of {limit}.").format(**asdict(usage))
+        # The longest and least recalled gives the most room for the least loss.
+        layer = (fact for fact in shown if (fact.track, fact.scope) == (usage.track, usage.scope))
+        fact = max(layer, key=lambda fact: units(fact.text) / (1 + fact.recall_count))
         here = ["--workspace", folder] if folder else []
         mend = _("Turn a fact into a note, or merge facts: {unpin}, {consolidate}").format(
-            unpin=shell_line("wellkept", *here, "unpin", "ID"),
+            unpin=shell_line("wellkept", *here, "unpin", fact.short_id),
             consolidate=shell_line("wellkept", *here, "consolidate", "--help"),
         )
-        yield action("budgets", f"{folder}: {message}" if folder else message, mend)
+        level = action if usage.used >= NEARLY_FULL * usage.limit else note
+        yield level("budgets", f"{folder}: {message}" if folder else message, mend)
     if not tight:
         yield fine("budgets", _("Every budget has room."))
 

@@ -10,13 +10,14 @@ from wellkept.rules.times import now
 from wellkept.service import audit
 from wellkept.service.access import Access
 from wellkept.service.recall import embeddings, stale_paths
+from wellkept.store.ledger.sessions import Way
 from wellkept.store.vault.workspaces import checkout_of
 
 MAX_FILES = 50  # of one tool call
 MAX_BY_PATH = 24  # notes in one session, or wide patterns would bring some at every step
 
 
-def hinted(access: Access, message: str) -> list[Entry]:
+def hinted(access: Access, message: str, *, with_text: bool = True) -> list[Entry]:
     """Notes that match a message strongly and would tell the session something new, best first."""
     from wellkept.search.lexical import hints
 
@@ -27,7 +28,9 @@ def hinted(access: Access, message: str) -> list[Entry]:
     ids = hints.best(message, lambda query, limit: index.matches(query, view, limit))
     notes = [entry for entry in access.ledger.entries.live(ids, view) if not entry.pinned]
     # A session that has had only the title of the best one can still gain its text.
-    gaining = [note for note in notes[:1] if offers.is_short(note) and not _has_read(access, note)]
+    gaining = [
+        note for note in notes[:1] if with_text and offers.is_short(note) and not _has_read(access, note)
+    ]
     return [note for note in notes if note in gaining or not _has_met(access, note)]
 
 
@@ -63,7 +66,7 @@ def record(access: Access, offer: Offer) -> None:
             seq = audit.record(access, offer.action, audit.delivery(access.caller), shown=shown)
             sessions.note_shown(shown, session)
             sessions.note_shown(whole, session, read_at=seq)
-            sessions.note_by_path(quoted if offer.action == "path-matched" else (), session)
+            sessions.note_shown(quoted if offer.action == "path-matched" else (), session, Way.BY_PATH)
             sessions.count_recalls(quoted, now())
 
 

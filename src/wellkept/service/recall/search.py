@@ -5,13 +5,15 @@ Its modules load at first use: a session's start needs none.
 
 from collections.abc import Sequence
 
-from wellkept.model import Change, Hit, Related
+from wellkept.model import Change, Entry, Hit, Related
 from wellkept.rules.filters import Filter
+from wellkept.rules.sameness import words
 from wellkept.rules.validation import MAX_RESULTS
 from wellkept.service.access import Access
 from wellkept.service.recall import embeddings
 
 MAX_RELATED = 3
+_WAITING_COMPARED = 50  # the newest; comparing all would make a full inbox slow to list
 _FUSED = 50  # matches by words that search by meaning gets to reorder
 
 
@@ -28,8 +30,10 @@ def search(access: Access, query: str, wanted: Filter, limit: int) -> list[Hit]:
     return [Hit(entry, snippet(entry.text, query), scores[entry.id]) for entry in entries[:limit]]
 
 
-def related(access: Access, changes: Sequence[Change], *, thorough: bool = False) -> tuple[Related, ...]:
-    """Stored entries that the one new text of a plan nearly repeats or may contradict.
+def related(
+    access: Access, changes: Sequence[Change], *, thorough: bool = False, waiting: bool = False
+) -> tuple[Related, ...]:
+    """Entries that are like the one new text of a plan: stored ones, and if asked for, `waiting` ones.
 
     It goes by the text's opening, unless it is `thorough`, which is for a person who is about to be asked.
     """
@@ -46,5 +50,26 @@ def related(access: Access, changes: Sequence[Change], *, thorough: bool = False
     candidates = entries.live([key for key, _match in matches], access.view)
     candidates += [entry for _key, entry in index.lagging() if entry and access.view.shows(entry)]
     stored = list({entry.id: entry for entry in candidates if entry.id not in own}.values())
-    found = closest(text, [entry.text for entry in stored], None if thorough else query)
-    return tuple(Related(stored[position], how) for position, how in found[:MAX_RELATED])
+    found = [
+        Related(stored[at], "repeats" if how == "repeats" else "similar")
+        for at, how in closest(text, [entry.text for entry in stored], None if thorough else query)
+    ][:MAX_RELATED]
+    others = _waiting(access, written[0]) if waiting else []
+    for at, _how in (
+        closest(text, [entry.text for _id, entry in others], query)[:MAX_RELATED] if others else ()
+    ):
+        proposal_id, entry = others[at]
+        if words(entry.text) == words(text):  # it is shown as a variant
+            continue
+        # A host may upload an agent's question and a command's answer, and this text is not approved.
+        may_read = thorough and access.caller.kind == "person"
+        found.append(
+            Related(entry if may_read else Entry(id=entry.id, title="", text=""), "similar", proposal_id)
+        )
+    return tuple(found)
+
+
+def _waiting(access: Access, new: Entry) -> list[tuple[str, Entry]]:
+    latest = access.ledger.proposals.latest_short(access.view, _WAITING_COMPARED)
+    texts = ((each.id, each.plan.new_text.entry) for each in latest if each.plan.new_text)
+    return [(key, entry) for key, entry in texts if entry.text != new.text and entry.id != new.id]

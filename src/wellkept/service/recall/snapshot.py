@@ -95,3 +95,7 @@ def _contents(access: Access, max_bytes: int | None) -> snapshot.Contents:
     waiting = access.ledger.proposals.count_items(view)
     contents = snapshot.Contents(tuple(entries.facts(view)), tuple(titles), note_count, waiting)
     return contents if max_bytes is None else snapshot.fit(contents, config, max_bytes)
+
+
+def contents_for(access: Access) -> snapshot.Contents:
+    return _contents(access, None)

@@ -15,7 +15,8 @@ from wellkept.rules.text import first_line
 from wellkept.service.access import Access
 from wellkept.service.sync.remote import CONFLICT_KEY, MARKER_NAME, Reader, Remote, RemoteFile, version_of
 from wellkept.store.ledger.sync_state import Pair, version_at, version_here
-from wellkept.store.vault.workspaces import LABEL_NAME, label_of
+from wellkept.store.vault.vault import LABEL_NAME
+from wellkept.store.vault.workspaces import label_of
 
 MARKER_TEXT = b"This repository holds memory that wellkept syncs. Keep it private.\n"
 _ABSENT = Pair()

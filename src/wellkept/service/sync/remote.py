@@ -16,7 +16,8 @@ from wellkept.rules.secrets import find_secret
 from wellkept.rules.times import now
 from wellkept.store.git import Blob, Repository
 from wellkept.store.ledger.sync_state import Pair
-from wellkept.store.vault.workspaces import LABEL_NAME, Label
+from wellkept.store.vault.vault import LABEL_NAME
+from wellkept.store.vault.workspaces import Label
 
 CONFLICT_KEY = "conflictOf"  # in the front matter of a conflict's second side: the id of the first
 MARKER_NAME = ".wellkept"  # says that a repository holds memory

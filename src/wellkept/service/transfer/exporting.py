@@ -15,8 +15,11 @@ from wellkept.errors import WellkeptError
 from wellkept.formats import catalogue, instructions, mem0, memento, native
 from wellkept.locales import _, speaking
 from wellkept.model import SCOPES, TRACKS, Entry, Usage
+from wellkept.rules.filters import Filter
 from wellkept.rules.text import units
+from wellkept.rules.times import today
 from wellkept.rules.validation import invalid
+from wellkept.service import audit
 from wellkept.service.client import enter
 from wellkept.service.memory import Memory
 from wellkept.store import files
@@ -79,7 +82,13 @@ def _unused_name(folder: Path, format: str) -> Path:
 def _entries(memory: Memory, *, archive_too: bool) -> list[Entry]:
     with enter(memory, thorough=True) as access:
         paths = access.store.workspaces.paths()
-    entries = memory.list().entries + (memory.list(archived=True).entries if archive_too else ())
+        # A backup keeps what has expired, unless a model is to read it. Other formats would lose the date.
+        view = replace(access.view, day="" if archive_too and not memory.caller.reader else today())
+        states = (False, True) if archive_too else (False,)
+        entries = [
+            entry for state in states for entry in access.ledger.entries.newest(Filter(view, archived=state))
+        ]
+        audit.record_listing(access, entries)
     # A hand-written file may leave it to its folder to say which project it belongs to.
     placed = (
         replace(entry, project_path=entry.project_path or paths.get(entry.workspace, ""))

@@ -1,6 +1,7 @@
 """Recognising one project under two paths, and joining their memory on the owner's word."""
 
 import os
+from collections.abc import Sequence
 from typing import Any
 
 import msgspec
@@ -15,7 +16,7 @@ from wellkept.rules.validation import invalid
 from wellkept.service import audit
 from wellkept.service.access import Access
 from wellkept.service.client import Client, enter
-from wellkept.service.workspaces.same_project import REASONS, match_absent, match_present
+from wellkept.service.workspaces.same_project import REASONS, is_clone, match_absent, match_present
 from wellkept.store.vault.workspaces import Label, Workspace, identity_of, is_folder, joined, label_of
 
 MAX_SUGGESTIONS = 3
@@ -59,6 +60,22 @@ def same_projects(memory: Client) -> list[Suggestion]:
             Suggestion(path, _(REASONS[reason]).format(path=one_line(path), count=count))
             for reason, path, count in _matches(access)[:MAX_SUGGESTIONS]
         ]
+
+
+def clones_among(memory: Client, paths: Sequence[str]) -> list[str]:
+    """Those of the projects that a sync has brought of which this folder is a clone, and is not linked to."""
+    with enter(memory, look=False) as access:
+        own, labels = _own(access), access.store.workspaces.labels()
+        here, found = label_of(own.path), []
+        for path in paths:
+            key = names.workspace_key(path)
+            label = _arrived(access, key) or labels.get(key)
+            is_settled = key in (access.view.workspaces or ()) or access.ledger.setting(
+                _APART.format(*_pair(own.key, key))
+            )
+            if label and not is_settled and is_clone(here, label):
+                found.append(path)
+        return found
 
 
 def link_command(path: str) -> str:

@@ -20,7 +20,7 @@ def match_present(here: Label, path: str) -> str | None:
     if _lies_in(here.path, path):
         # Every project lies in the home folder, so that says nothing.
         return None if identity_of(path) == identity_of(str(Path.home())) else "subfolder"
-    if not here.repository or not _same_part_of_repository(here, label_of(path)):
+    if not here.repository or not is_clone(here, label_of(path)):
         return None
     mine, theirs = checkout_of(here.path), checkout_of(path)
     return "worktree" if mine and theirs and mine.root == theirs.root else "clone"
@@ -28,7 +28,7 @@ def match_present(here: Label, path: str) -> str | None:
 
 def match_absent(here: Label, there: Label, is_new: bool) -> str | None:
     same_inode = bool(there.inode) and there.inode == here.inode
-    if _same_part_of_repository(here, there):
+    if is_clone(here, there):
         return "renamed" if same_inode else "clone"
     my_parent, _slash, my_name = here.path.rpartition("/")
     parent, _slash, name = there.path.rpartition("/")
@@ -42,7 +42,8 @@ def match_absent(here: Label, there: Label, is_new: bool) -> str | None:
     return "gone" if vanished_neighbour else None
 
 
-def _same_part_of_repository(here: Label, there: Label) -> bool:
+def is_clone(here: Label, there: Label) -> bool:
+    """Whether this folder is the same part of the same repository, or lies in that part."""
     covers = not there.subfolder or _lies_in(f"{here.subfolder}/", there.subfolder)
     return covers and not set(here.repository).isdisjoint(there.repository)
 

@@ -93,13 +93,15 @@ def unseen(access: Access, plan: Plan) -> WellkeptError | None:
     """Why an agent may not replace a text with nobody looking: it has not read what it would replace."""
     ledger, caller = access.ledger, plan.caller
     for before, after in ((change.before, change.after) for change in plan.changes):
-        if not (before and after and before.text != after.text and plan.origin == "call" and not plan.undoes):
+        is_replaced = before and after and (before.text != after.text or plan.action == "consolidate")
+        if not (before and is_replaced and plan.origin == "call" and not plan.undoes):
             continue
         rows = ledger.chain.rewordings(before.id)
         own = (seq for seq, event in rows if _is_by(event, caller))
         known = max(next(own, 0), ledger.sessions.last_read(before, caller.reader))
-        # A session that never met the entry has lost track of nothing, unless a person wrote in its file.
-        if rows and known < rows[0][0] and ((known and caller.reader) or rows[0][1].action == "edit"):
+        # A session that never met the entry has lost track of nothing, unless a person wrote in it.
+        is_by_hand = bool(rows) and (rows[0][1].action == "edit" or rows[0][1].edited)
+        if rows and known < rows[0][0] and ((known and caller.reader) or is_by_hand):
             message = _(
                 "The entry {id} has changed since you last read it, so nothing was stored. "
                 "Read it again, and send a text that keeps what was added."

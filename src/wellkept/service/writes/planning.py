@@ -32,6 +32,8 @@ def action_of(operation: operations.Operation) -> str:
             return "pin" if pinned else "unpin"
         case operations.Rewrite():
             return "edit"
+        case operations.ForgetExpired():
+            return "forget"
         case operations.Recover():
             return "restore"
     return type(operation).__name__.lower()
@@ -103,6 +105,9 @@ class Planner:
                 change = self._rewrite(operation)
             case operations.Forget(entry_id):
                 change = self.archive(self._access.entry(entry_id))
+            case operations.ForgetExpired():
+                changes = list(map(self.archive, self._access.expired()))
+                return changes, [change.entry for change in changes]
             case operations.Restore(entry_id):
                 change = self._restore(entry_id)
             case operations.Recover(ids):
@@ -132,14 +137,18 @@ class Planner:
             raise invalid(_("Only a change that brings one new text can be edited."))
         change, entry = proposed, proposed.entry
         moves = edit.scope not in (None, entry.scope)
-        is_lone_add = not (change.before or change.found or plan.changes[1:])
-        if (change.found and moves) or (edit.replaces and not is_lone_add):
+        if (change.found and moves) or (edit.replaces and not plan.is_lone_add):
             raise invalid(_("In this proposal you can change only the text, and whether it is a fact."))
         text = entry.text if edit.text is None else validation.clean_text(edit.text, self._config)
         if edit.replaces:
             target = self._access.entry(edit.replaces)
             title = None if entry.pinned or target.pinned else entry.title
-            change = self._update(target, operations.Update(target.id, title, text))
+            change = self._update(
+                target,
+                operations.Update(
+                    target.id, title, text, **{key: getattr(entry, key) for key in entry.triggers}
+                ),
+            )
             entry, plan = change.entry, replace(plan, action="replace", result=(target.id,))
         fields: dict[str, Value | None] = {}
         if edit.pinned not in (None, entry.pinned):

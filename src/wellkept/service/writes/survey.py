@@ -19,6 +19,7 @@ from wellkept.service.access import grant
 from wellkept.service.writes import gate
 from wellkept.service.writes.planning import aimed, new_plan
 from wellkept.store.files import CLOCK_TICK_MS
+from wellkept.store.ledger.chain import APPLIED
 from wellkept.store.ledger.file_states import UNSURE
 from wellkept.store.store import Store
 from wellkept.store.vault.vault import VaultFile
@@ -62,7 +63,7 @@ class Survey:
 
     def _early_copies(self) -> set[str]:
         """A cloud drive may move a file by copying it, and delete the first much later."""
-        paths = set()
+        paths = {problem.path for problem in self._ledger.file_states.problems()} if self._gone else set()
         for edit in self._ledger.proposals.edits(EVERYTHING) if self._gone else ():
             copy = edit.plan.changes[0]
             if not copy.before and self._left_behind(documents.parse(copy.content, copy.entry.path, 0)):
@@ -85,7 +86,11 @@ class Survey:
 
     def _take_in(self, path: str, found: VaultFile) -> None:
         held, pending = self._entries.at(path), self._ledger.proposals.edit_at(path)
-        if pending and pending.plan.changes[0].found == found.digest:
+        if (
+            pending
+            and pending.plan.changes[0].found == found.digest
+            and not _is_empty(pending.plan.changes[0])
+        ):
             return
         self._withdraw(path)
         if found.problem:
@@ -99,6 +104,7 @@ class Survey:
         if held and before and before.id != held.id:
             self._gone[held.id] = held  # another entry's file has taken its name
         if before is None:
+            self._refuse_copy(entry)
             self._offer(Change(None, self._with_own_id(entry), found.content, found.digest), found)
             return
         self._gone.pop(before.id, None)
@@ -158,6 +164,19 @@ class Survey:
         came_home = before.archived and entry.workspace == before.workspace and says_the_same(before, entry)
         return moved if came_home and self._acknowledge("restore", before, moved) else before
 
+    def _refuse_copy(self, entry: Entry) -> None:
+        """Cloud drives and backups leave these. Taken in, one would repeat an entry or revive its past."""
+        known = self._entries.get(entry.id)
+        rows = (
+            self._ledger.chain.latest(EVERYTHING, entry.id)
+            if known and known.workspace == entry.workspace
+            else ()
+        )
+        versions = (row.change.entry for row in rows if row.change and row.event.outcome == APPLIED)
+        if known and any(says_the_same(version, entry) for version in versions):
+            reason = _("it is a copy of the entry {id}, or of an earlier version of it, and can be deleted")
+            raise Unreadable(reason.format(id=known.short_id))
+
     def _with_own_id(self, entry: Entry) -> Entry:
         seed = entry.path
         while self._entries.get(entry.id) or self._ledger.proposals.edit_of(entry.id):
@@ -207,6 +226,14 @@ class Survey:
             entry = self._entries.get(pending.plan.changes[0].entry.id)
             if entry and self._store.vault.signature(entry.path) is None:
                 self._gone[entry.id] = entry
+
+
+def _is_empty(edit: Change) -> bool:
+    """An earlier release took formatting and new names for edits."""
+    before, after = edit.before, edit.entry
+    return (
+        before is not None and names.home_of(before) == names.home_of(after) and says_the_same(before, after)
+    )
 
 
 def _letters(entry: Entry) -> object:

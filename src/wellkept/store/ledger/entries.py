@@ -120,9 +120,18 @@ class Entries(Table):
         return self.in_rows(self.column(sql, *values, -1 if limit is None else limit, offset))
 
     def most_recalled(self, wanted: Filter, limit: int) -> Page:
+        return self._page(wanted, "true", "coalesce(count, 0) DESC, updated_at DESC, id", limit)
+
+    def used_since(self, wanted: Filter, time: int, limit: int) -> Page:
+        return self._page(wanted, f"last >= {time:d}", "last DESC, id", limit)
+
+    def never_used(self, wanted: Filter, limit: int) -> Page:
+        return self._page(wanted, "coalesce(count, 0) = 0", "updated_at, seq", limit)
+
+    def _page(self, wanted: Filter, condition: str, order: str, limit: int) -> Page:
         where, values = self._clause(wanted)
-        order = "coalesce(count, 0) DESC, updated_at DESC, id"
-        seqs = self.column(f"SELECT seq FROM entries {_RECALLS} WHERE {where} ORDER BY {order}", *values)
+        sql = f"SELECT seq FROM entries {_RECALLS} WHERE {where} AND {condition} ORDER BY {order}"
+        seqs = self.column(sql, *values)
         return Page(tuple(self.in_rows(seqs[:limit])), len(seqs))
 
     def most_useful(self, wanted: Filter, limit: int) -> list[Entry]:

@@ -21,12 +21,15 @@ ALTER TABLE shown DROP COLUMN last_recalled;
 -- The event at which the session last got the entry's whole text.
 ALTER TABLE shown ADD COLUMN read_at INTEGER;
 
--- Whether a file's path has brought the entry to the session.
-ALTER TABLE shown ADD COLUMN by_path INTEGER;
-CREATE INDEX shown_by_path ON shown (session) WHERE by_path;
+-- How the session met the entry; see `Way`.
+ALTER TABLE shown ADD COLUMN way INTEGER NOT NULL DEFAULT 0;
+CREATE INDEX shown_by_path ON shown (session) WHERE way = 2;
 
 -- `paths` is a JSON list, and `expires_at` the digits of the entry's last day. Most entries have neither.
 DROP TABLE entry_paths;
 ALTER TABLE entries ADD COLUMN paths TEXT;
 CREATE INDEX entries_with_paths ON entries (workspace, preset, state, expires_at, paths) WHERE paths IS NOT NULL;
 CREATE INDEX entries_that_expire ON entries (expires_at) WHERE expires_at IS NOT NULL;
+
+-- An edit that waits is read again, for it may be no more than formatting or a new name.
+UPDATE files SET signature = 0 WHERE folder || '/' || name IN (SELECT edited_path FROM proposals);

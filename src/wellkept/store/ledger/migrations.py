@@ -2,13 +2,16 @@
 
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import apsw
 from msgspec.structs import replace
 
-from wellkept.model import Origin
+from wellkept.model import Change, Event, Origin
 from wellkept.rules.markdown.documents import is_same_version
-from wellkept.rules.names import digest
+from wellkept.rules.names import digest, new_change_id
+from wellkept.rules.times import now
+from wellkept.rules.visibility import EVERYTHING
 from wellkept.store import database
 from wellkept.store.ledger.chain import APPLIED, Chain
 from wellkept.store.ledger.entries import Entries, text_hash
@@ -74,9 +77,30 @@ def _settle_sync(db: apsw.Connection) -> None:
         "SELECT id, undoes FROM entries JOIN events USING (seq) WHERE undoes NOT NULL OR action = 'delete'"
     )
     for entry_id, undoes in synced.rows(latest):
+        if undoes is None and synced.agreed_here(entry_id) and _withhold(db, entry_id):
+            continue
         if undoes is None or chain.first_action(undoes) in (ACTION, None):
             synced.keep_here(entry_id, version_here(Entries(db).get(entry_id)))
     synced.rows("DELETE FROM meta WHERE key = 'sync-row'")
+
+
+def _withhold(db: apsw.Connection, entry_id: str) -> bool:
+    """Make a deleted entry a missing one, if the history still has its file."""
+    chain = Chain(db)
+    for row in chain.latest(EVERYTHING, entry_id):
+        if row.event.outcome == APPLIED and row.change and (entry := row.change.after):
+            change = Change(entry, replace(entry, missing=True), row.change.content)
+            about: dict[str, Any] = {
+                "entry_id": entry_id,
+                "workspace": entry.workspace,
+                "preset": entry.preset,
+            }
+            event = Event(
+                at=now(), action="missing", outcome=APPLIED, actor="agent", source="editor", **about
+            )
+            Entries(db).put(chain.append(replace(event, change_id=new_change_id()), change), change)
+            return True
+    return False
 
 
 _FINISHING: dict[int, Callable[[apsw.Connection], None]] = {2: _refile_proposals, 3: _settle_sync}

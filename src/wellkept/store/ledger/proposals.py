@@ -88,6 +88,12 @@ class Proposals(Table):
             items.setdefault(item, []).append(Proposal(_read_plan(plan), created_at))
         return items
 
+    def latest_short(self, view: View, limit: int) -> list[Proposal]:
+        """The newest that wait, but for batches and long notes."""
+        where, values = visible_in(view)
+        newest = f"SELECT rowid FROM proposals WHERE dismissed = 0 AND {where} ORDER BY rowid DESC LIMIT ?"
+        return self._load(f"rowid IN ({newest}) AND octet_length(plan) < 20000", *values, limit)
+
     def find(self, prefix: str, view: View, *, dismissed: bool = False) -> list[Proposal]:
         (match, bounds), (where, values) = starts_with("id", prefix), visible_in(view)
         return self._load(f"{match} AND +dismissed = ? AND {where}", *bounds, dismissed, *values)

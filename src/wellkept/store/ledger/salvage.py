@@ -17,6 +17,7 @@ from wellkept.model import Plan, Proposal
 from wellkept.store import database
 from wellkept.store.ledger import chain
 from wellkept.store.ledger.chain import APPLIED, SAME_AS
+from wellkept.store.ledger.file_states import UNSURE
 from wellkept.store.ledger.ledger import Ledger
 
 _LONGEST_GAP = 20_000  # rows that are tried, one by one, to get past damaged pages
@@ -31,6 +32,10 @@ def salvage(damaged: Path, ledger: Ledger) -> int:
         with ledger.transaction():
             _history(old, ledger)
             _proposals(old, ledger)
+            # Each file is to be looked for: the row that says it was deleted may be among those lost.
+            for _id, state, path, _digest in ledger.entries.files():
+                if state != "missing":
+                    ledger.file_states.note(path, UNSURE)
             for table, columns, where in (
                 ("links", "one, other", "true"),
                 ("summarised", "session", "true"),

@@ -1,11 +1,21 @@
 """What each session was given."""
 
 from collections.abc import Collection, Iterable
+from enum import IntEnum
 
 from wellkept.model import Entry
+from wellkept.rules.snapshot import indented
 from wellkept.store.table import Table, marks
 
 _SHOWS = "? IN (SELECT value FROM json_each(event, '$.shown'))"
+
+
+class Way(IntEnum):
+    """How a session met an entry. The highest counts."""
+
+    LISTED = 0  # among many titles
+    POINTED_TO = 1  # by a hint or a search
+    BY_PATH = 2  # a file that the agent used has brought its text
 
 
 class Sessions(Table):
@@ -30,18 +40,16 @@ class Sessions(Table):
         self.rows("REPLACE INTO sessions VALUES (?, ?)", session, seq)
         self.rows("REPLACE INTO given VALUES (?, ?)", session, first)
 
-    def note_shown(self, ids: Iterable[str], session: str, read_at: int | None = None) -> None:
+    def note_shown(
+        self, ids: Iterable[str], session: str, way: Way = Way.POINTED_TO, read_at: int | None = None
+    ) -> None:
         """With `read_at`, that event gave the session their whole texts."""
-        sql = "INSERT INTO shown VALUES (?, ?, ?3, NULL)"
-        sql += " ON CONFLICT DO UPDATE SET read_at = coalesce(?3, read_at)"
-        self.db.executemany(sql, [(entry_id, session, read_at) for entry_id in ids])
-
-    def note_by_path(self, ids: Iterable[str], session: str) -> None:
-        sql = "UPDATE shown SET by_path = true WHERE entry_id = ? AND session = ?"
-        self.db.executemany(sql, [(entry_id, session) for entry_id in ids])
+        sql = "INSERT INTO shown VALUES (?, ?, ?3, ?4)"
+        sql += " ON CONFLICT DO UPDATE SET read_at = coalesce(?3, read_at), way = max(way, ?4)"
+        self.db.executemany(sql, [(entry_id, session, read_at, int(way)) for entry_id in ids])
 
     def brought_by_path(self, session: str) -> list[str]:
-        return self.column("SELECT entry_id FROM shown WHERE session = ? AND by_path", session)
+        return self.column(f"SELECT entry_id FROM shown WHERE session = ? AND way = {Way.BY_PATH:d}", session)
 
     def count_recalls(self, ids: Iterable[str], at: int) -> None:
         sql = "INSERT INTO recalls VALUES (?, 1, ?2) ON CONFLICT DO UPDATE SET count = count + 1, last = ?2"
@@ -60,17 +68,21 @@ class Sessions(Table):
         return self.column(sql, entry_id, entry_id)
 
     def was_pointed_to(self, entry_id: str, session: str) -> bool:
-        """By a hint or a search. A title among many in the snapshot does not count."""
-        return bool(self.value("SELECT 1 FROM shown WHERE entry_id = ? AND session = ?", entry_id, session))
+        way = self.value("SELECT way FROM shown WHERE entry_id = ? AND session = ?", entry_id, session)
+        return way not in (None, Way.LISTED)
 
     def last_read(self, entry: Entry, session: str) -> int:
         """The event at which a session last got an entry's whole text, or 0. A snapshot has all of a fact."""
         asked = self.value("SELECT read_at FROM shown WHERE entry_id = ? AND session = ?", entry.id, session)
-        return max(asked or 0, self._last_snapshot_with(entry.id, session) if entry.pinned else 0)
+        return max(asked or 0, self._last_snapshot_with(entry, session) if entry.pinned else 0)
 
-    def _last_snapshot_with(self, entry_id: str, session: str) -> int:
-        sql = f"SELECT 1 FROM given JOIN events ON seq = snapshot WHERE session = ? AND {_SHOWS}"
-        return (self.snapshot_seq(session) or 0) if self.value(sql, session, entry_id) else 0
+    def _last_snapshot_with(self, fact: Entry, session: str) -> int:
+        """A fork inherits a text that may be much older than its own row."""
+        given = "given JOIN events ON events.seq = snapshot LEFT JOIN bodies ON bodies.seq = snapshot"
+        sql = f"SELECT snapshot, body ->> '$.snapshot' FROM {given} WHERE session = ? AND {_SHOWS}"
+        for first, text in self.rows(f"{sql} ORDER BY snapshot DESC", session, fact.id):
+            return int(self.snapshot_seq(session) or first if indented(fact.text) in (text or "") else first)
+        return 0
 
     def forget_entry(self, entry_id: str) -> None:
         """After a purge: drop the entry's counts, and the digests of the snapshots that were erased."""

@@ -33,6 +33,9 @@ class SyncState(Table):
     def agreed(self) -> dict[str, Pair]:
         return {row[0]: Pair(*row[1:]) for row in self.rows("SELECT * FROM sync_agreed")}
 
+    def agreed_here(self, entry_id: str) -> str:
+        return self.value("SELECT here FROM sync_agreed WHERE entry_id = ?", entry_id) or ""
+
     def agree(self, pairs: Mapping[str, Pair]) -> None:
         self._put("sync_agreed", pairs)
 

@@ -43,8 +43,18 @@ def fingerprints(checkout: Checkout) -> tuple[str, ...]:
     config = _read(os.path.join(checkout.git_folder, "config"))
     remotes = re.findall(r'(?ims)^[ \t]*\[remote ".*?(?=^[ \t]*\[|\Z)', config)
     urls = re.findall(r"(?im)^[ \t]*url[ \t]*=(.*)$", "\n".join(remotes))
-    places = {_place(url.strip().strip('"'), checkout.root) for url in [checkout.root, *urls]}
-    return tuple(sorted(names.digest(place)[:16] for place in places))
+    return tuple(
+        sorted({_fingerprint(url.strip().strip('"'), checkout.root) for url in [checkout.root, *urls]})
+    )
+
+
+def root_fingerprint(root: str) -> str:
+    """The one that a repository's own work trees have, wherever they lie."""
+    return _fingerprint(root, root)
+
+
+def _fingerprint(url: str, root: str) -> str:
+    return names.digest(_place(url, root))[:16]
 
 
 def _place(url: str, root: str) -> str:

@@ -2,6 +2,7 @@
 
 import errno
 import os
+import re
 import stat
 import sys
 import unicodedata
@@ -18,6 +19,7 @@ from wellkept.rules.markdown.front_matter import Unreadable
 from wellkept.store import files
 
 ID_NAME = ".vault-id"  # by which its ledger knows a vault that has moved
+LABEL_NAME = "project.json"
 
 # A byte of a name that is not UTF-8 becomes a private-use character, which SQLite and JSON can hold.
 _FROM_BYTES = {0xDC00 + byte: 0x10FE00 + byte for byte in range(0x80, 0x100)}
@@ -42,9 +44,8 @@ class Vault:
     def __init__(self, root: Path, config: Config) -> None:
         self.root = root
         self._config = config
-        self.renamed: dict[
-            str, str
-        ] = {}  # for `projects/<key>`, the folder if a person has named it otherwise
+        # For `projects/<key>`, its folder if a person has named or placed it otherwise.
+        self.renamed: dict[str, str] = {}
 
     def locate(self, path: str) -> Path:
         """Names are UTF-8 on disk whatever the locale, so that a vault reads the same everywhere."""
@@ -57,8 +58,10 @@ class Vault:
     def path_of(self, listed: str) -> str:
         """Our path for one that the system gives."""
         path = name_of(listed)
-        folder = names.top_folder(path)
-        return next((ours + path[len(folder) :] for ours, own in self.renamed.items() if own == folder), path)
+        for ours, own in self.renamed.items():
+            if f"{path}/".startswith(f"{own}/"):
+                return ours + path[len(own) :]
+        return path
 
     def _on_disk(self, path: str) -> str:
         folder = names.top_folder(path) if self.renamed else ""
@@ -74,19 +77,33 @@ class Vault:
         return any((self.root / name).exists() for name in (ID_NAME, "projects", "global", names.ARCHIVE))
 
     def project_keys(self) -> list[str]:
+        return sorted(self.path_of(folder).removeprefix("projects/") for folder in self.project_folders())
+
+    def project_folders(self, parent: str = "projects") -> list[str]:
+        """As they are named on disk. A person may have gathered some in a folder that is no project's."""
         try:
-            with os.scandir(self.root / "projects") as found:
-                listed = [item.name for item in found if item.is_dir() and item.name[0] != "."]
+            with os.scandir(self.root / parent) as found:
+                listed = [item for item in found if item.is_dir() and item.name[0] != "."]
         except (FileNotFoundError, NotADirectoryError):
             return []
-        return sorted(self.path_of(f"projects/{name}").removeprefix("projects/") for name in listed)
+        folders = []
+        for item in listed:
+            folder = f"{parent}/{item.name}"
+            if is_key(item.name) or os.path.lexists(Path(item.path, LABEL_NAME)):
+                folders.append(folder)
+            else:
+                inside = (
+                    [] if item.is_symlink() or not os.access(item, os.R_OK) else self.project_folders(folder)
+                )
+                folders += inside or ([folder] if parent == "projects" else [])
+        return folders
 
     def folders(self) -> list[str]:
         return ["global", *map(names.folder_of, self.project_keys()), names.ARCHIVE]
 
     def check_folder(self, folder: str) -> None:
         """Nothing is read or written through a link, which could lead out of the vault."""
-        for part in accumulate(folder.split("/"), "{}/{}".format):
+        for part in accumulate(self._on_disk(folder).split("/"), "{}/{}".format):
             if files.is_link(self.locate(part)):
                 reason = _("it is a link, and links in the vault are not followed")
                 raise OSError(errno.ELOOP, reason, str(self.locate(part)))
@@ -139,6 +156,10 @@ class Vault:
     def digest(self, path: str) -> str | None:
         found = self.read(path)
         return found.digest if found else None
+
+
+def is_key(name: str) -> bool:
+    return re.fullmatch("[0-9a-f]{12}", name) is not None
 
 
 def name_of(listed: str) -> str:

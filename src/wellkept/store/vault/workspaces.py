@@ -1,7 +1,6 @@
 """Which of the vault's project folders belong to a directory."""
 
 import os
-import re
 import sys
 from collections.abc import Iterable
 from pathlib import Path
@@ -12,10 +11,9 @@ from msgspec import Struct
 from wellkept.rules import names
 from wellkept.rules.text import one_line
 from wellkept.store import files
-from wellkept.store.vault.checkouts import Checkout, find_checkout, fingerprints
-from wellkept.store.vault.vault import Vault, name_of
+from wellkept.store.vault.checkouts import Checkout, find_checkout, fingerprints, root_fingerprint
+from wellkept.store.vault.vault import LABEL_NAME, Vault, is_key, name_of
 
-LABEL_NAME = "project.json"
 LIST_NAME = "projects.txt"
 _LIST_HEADING = "# Written by wellkept: each folder in projects/, and the project that it is for."
 
@@ -59,7 +57,7 @@ class Workspaces:
     def __init__(self, vault: Vault, *, by_repository: bool) -> None:
         self._vault = vault
         self._by_repository = by_repository
-        self._stamp: int | None = None
+        self._stamps: dict[str, int | None] = {}  # of the folders that hold project folders
         self._labels: dict[str, Label] | None = None
         self._resolved: dict[str, Workspace] = {}
 
@@ -109,14 +107,19 @@ class Workspaces:
 
     def refresh(self) -> None:
         """Take note of project folders that have come, gone or been renamed."""
-        if (stamp := self._vault.signature("projects")) == self._stamp:
+        if self._stamps and all(self._vault.signature(key) == stamp for key, stamp in self._stamps.items()):
             return
-        self._stamp, self._labels, self._resolved, self._vault.renamed = stamp, None, {}, {}
-        listed, renamed = self._vault.project_keys(), {}
-        for name in (each for each in listed if not re.fullmatch("[0-9a-f]{12}", each)):
-            path = self._read_label(name).path
-            if path and names.workspace_key(path) not in listed:
-                renamed[names.folder_of(names.workspace_key(path))] = names.folder_of(name)
+        self._labels, self._resolved, self._vault.renamed = None, {}, {}
+        self._stamps = {"projects": self._vault.signature("projects")}
+        listed, renamed = [name_of(folder) for folder in self._vault.project_folders()], {}
+        for folder in listed:
+            parent, _slash, name = folder.rpartition("/")
+            if parent not in self._stamps:
+                self._stamps[parent] = self._vault.signature(parent)
+            path = "" if is_key(name) else self._read_label(folder.removeprefix("projects/")).path
+            ours = names.folder_of(names.workspace_key(path) if path else name)
+            if ours not in listed:
+                renamed[ours] = folder
         self._vault.renamed = renamed
 
     def _match(self, directory: str) -> Workspace:
@@ -138,8 +141,7 @@ class Workspaces:
 
     def _keys_in(self, root: str) -> set[str]:
         """What a repository's work trees and subfolders stored while each was a workspace of its own."""
-        found = {key: checkout_of(path) for key, path in self.paths().items()}
-        return {key for key, checkout in found.items() if checkout and checkout.root == root}
+        return {key for key, label in self.labels().items() if _is_part_of(label, root)}
 
     def _read_label(self, key: str) -> Label:
         try:
@@ -148,6 +150,15 @@ class Workspaces:
         except OSError:
             return Label("")
         return Label.read(found.content if found else "")
+
+
+def _is_part_of(label: Label, root: str) -> bool:
+    """Of a work tree that has been removed, only its label still says whose it was."""
+    checkout = checkout_of(label.path)
+    if checkout and Path(checkout.git_folder).exists():
+        return checkout.root == root
+    is_removed = checkout is not None or not is_folder(label.path)
+    return is_removed and root_fingerprint(root) in label.repository
 
 
 def same_spelling(one: str, other: str) -> bool:
@@ -167,7 +178,10 @@ def joined(keys: Iterable[str], links: list[tuple[str, str]]) -> frozenset[str]:
 
 def checkout_of(path: str) -> Checkout | None:
     """For a stored path, if it is a directory of this machine."""
-    return find_checkout(os.path.realpath(_on_disk(path))) if identity_of(path) else None
+    checkout = find_checkout(os.path.realpath(_on_disk(path))) if identity_of(path) else None
+    # People keep their dotfiles in git, and that makes no project of all that lies in the home folder.
+    home = Path(os.path.realpath(os.path.expanduser("~")))  # noqa: PTH111 (it never raises)
+    return None if checkout and home.is_relative_to(checkout.top) else checkout
 
 
 def identity_of(path: str) -> tuple[int, int] | None:

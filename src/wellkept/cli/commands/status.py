@@ -1,0 +1,91 @@
+"""`status`."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import msgspec
+
+from wellkept.cli.parsing import Args, argument, command, count
+from wellkept.cli.terminal import Terminal
+from wellkept.locales import N_, _
+from wellkept.model import Entry
+from wellkept.rules.text import one_line
+from wellkept.rules.times import iso
+from wellkept.service.use import LATELY_DAYS, Use, use
+from wellkept.tools.schema import declarations
+from wellkept.views import changes, entries
+from wellkept.views.lines import Line, Span, indented
+
+
+@command(
+    argument("--limit", type=count, metavar="N", help=N_("name at most this many in each list")),
+    details=N_("An entry is used when a model looks it up, or gets its text by a hint or a path."),
+    examples=["wellkept status", "wellkept status --json"],
+)
+def status_command(terminal: Terminal, args: Args) -> None:
+    terminal.require_person()
+    memory = terminal.memory
+    limit = args.limit or (memory.config.command_list_limit if terminal.json else 5)
+    found, waiting, expired = use(memory, limit), memory.inbox(), memory.expired()
+    tools = declarations(memory.config)
+    sizes = {
+        "snapshot": len(found.snapshot),
+        "tools": len(msgspec.json.encode(tools).decode()) if tools else 0,
+    }
+    sizes["total"] = sum(sizes.values())
+
+    def listed(some: Sequence[Entry], total: int) -> dict[str, Any]:
+        used = ({"lastUsed": entry.last_recalled and iso(entry.last_recalled)} for entry in some)
+        return {
+            "count": total,
+            "entries": [memory.record(e) | more for e, more in zip(some, used, strict=True)],
+        }
+
+    record = {
+        "workspace": found.workspace,
+        "session": {"facts": found.facts, "titles": found.titles, "tools": len(tools), "characters": sizes},
+        "notes": found.notes,
+        "notesWithPaths": found.notes_with_paths,
+        "hints": memory.config.hints,
+        "reviewSteps": found.review_steps,
+        "waiting": {"count": len(waiting), "proposals": [each.id for each in waiting[:limit]]},
+        "missing": memory.count_missing(),
+        "expired": listed(expired[:limit], len(expired)),
+        "usedLately": listed(found.lately, found.lately_count),
+        "neverUsed": listed(found.never, found.never_count),
+    }
+    lately = _("Used in the last {days} days: {{count}}").format(days=LATELY_DAYS)
+    lines = [
+        *_given(found, sizes, len(tools), memory.config.hints),
+        *_section(
+            _("Waiting for you: {count}"), len(waiting), [changes.summary(each) for each in waiting[:limit]]
+        ),
+        *(_section(_("Expired: {count}"), len(expired), _items(expired[:limit])) if expired else ()),
+        *_section(lately, found.lately_count, _items(found.lately)),
+        *_section(_("Notes never used: {count}"), found.never_count, _items(found.never)),
+    ]
+    terminal.result(record, lines)
+
+
+def _given(found: Use, sizes: dict[str, int], tools: int, hints: bool) -> Iterator[Line]:
+    heading = _("A session in {path} starts with {total:,} characters of memory and tools")
+    yield [Span(heading.format(path=one_line(found.workspace), **sizes), "heading")]
+    sentences = [
+        _("Snapshot: {snapshot:,} characters. Facts: {facts}. Titles: {titles} of {notes} notes."),
+        _("Tool declarations: {tools:,} characters. Tools: {count}."),
+        _("Later, a message that matches a note brings a hint.") if hints else _("Hints are off."),
+        _("Notes that a file brings, by their paths: {paths}."),
+        *([_("Extra steps taken here to look back: {steps}.")] if found.review_steps else []),
+    ]
+    numbers = {"facts": found.facts, "titles": found.titles, "notes": found.notes, "count": tools}
+    numbers |= {"paths": found.notes_with_paths, "steps": found.review_steps, **sizes}
+    yield from indented([Span(sentence.format(**numbers))] for sentence in sentences)
+
+
+def _items(some: Sequence[Entry]) -> list[Line]:
+    return [entries.item(entries.Shown(entry))[0] for entry in some]
+
+
+def _section(heading: str, total: int, items: list[Line]) -> list[Line]:
+    more: list[Line] = [[Span("…", "quiet")]] if total > len(items) else []
+    return [[], [Span(heading.format(count=total), "heading")], *indented([*items, *more])]

@@ -1,0 +1,50 @@
+"""What a session here would be given, and how much of memory is used."""
+
+from msgspec import Struct
+
+from wellkept.model import Entry
+from wellkept.rules import snapshot as rules
+from wellkept.rules.filters import Filter
+from wellkept.rules.times import DAY, now
+from wellkept.service.client import Client, enter
+from wellkept.service.recall import snapshot
+
+LATELY_DAYS = 30
+
+
+class Use(Struct, frozen=True, kw_only=True):
+    """An entry is used when a model looks it up, or gets its text by a hint or a path."""
+
+    workspace: str
+    snapshot: str
+    facts: int
+    titles: int
+    notes: int
+    notes_with_paths: int
+    lately: list[Entry]  # the last used first
+    lately_count: int
+    never: list[Entry]  # notes only, for facts are in every prompt; the oldest first
+    never_count: int
+    review_steps: int
+
+
+def use(memory: Client, limit: int) -> Use:
+    with enter(memory) as access:
+        access.require_person()
+        contents, entries = snapshot.contents_for(access), access.ledger.entries
+        notes = Filter(access.view, pinned=False)
+        lately = entries.used_since(Filter(access.view), now() - LATELY_DAYS * DAY, limit)
+        never = entries.never_used(notes, limit)
+        return Use(
+            workspace=access.workspace.path if access.workspace else "",
+            snapshot=rules.render(contents, access.config),
+            facts=len(contents.facts),
+            titles=len(contents.notes),
+            notes=entries.count(notes),
+            notes_with_paths=len(entries.with_paths(access.view)),
+            lately=list(lately.entries),
+            lately_count=lately.total,
+            never=list(never.entries),
+            never_count=never.total,
+            review_steps=access.ledger.sessions.review_steps(access.view.workspaces or ()),
+        )
