@@ -5,7 +5,7 @@ import gzip
 import json
 import tempfile
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from itertools import cycle
 from pathlib import Path
@@ -48,7 +48,14 @@ class Corpus:
 
 def draft_of(row: Row) -> Draft:
     written = parse_time(row["date"]) if "date" in row else None
-    return Draft(text=row["text"], title=row.get("title", ""), created_at=written, updated_at=written)
+    return Draft(
+        text=row["text"],
+        title=row.get("title", ""),
+        cues=tuple(row.get("cues", ())),
+        paths=tuple(row.get("paths", ())),
+        created_at=written,
+        updated_at=written,
+    )
 
 
 def read(path: Path) -> list[Row]:
@@ -56,9 +63,17 @@ def read(path: Path) -> list[Row]:
         return [json.loads(line) for line in lines if line.strip()]
 
 
-def load(owner: Memory, data: Path, name: str) -> dict[str, Corpus]:
+def variants(data: Path, name: str) -> Iterator[tuple[str, list[Row]]]:
+    """A set's notes as they are and, if they have cues, with neither cues nor paths."""
+    notes = read(data / f"{name}.corpus.jsonl.gz")
+    yield name, notes
+    if any(row.get("cues") for row in notes):
+        yield f"{name} no cues", [row | {"cues": (), "paths": ()} for row in notes]
+
+
+def load(owner: Memory, name: str, notes: list[Row]) -> dict[str, Corpus]:
     rows: defaultdict[str, list[Row]] = defaultdict(list)
-    for row in read(data / f"{name}.corpus.jsonl.gz"):
+    for row in notes:
         rows[row["corpus"]].append(row)
     return {key: Corpus(owner, owner.home / name / str(at), rows[key]) for at, key in enumerate(rows)}
 
@@ -73,18 +88,25 @@ def throw_away_memory(model: str | None) -> Iterator[Memory]:
             yield owner
 
 
-def unrelated(name: str, queries: dict[str, list[Row]]) -> list[str]:
-    """Other sets' queries. Sets named alike, such as faq-en and faq-zh, are about the same things."""
+def spread(messages: Iterable[str], corpora: Iterable[str]) -> list[Row]:
+    return [{"query": message, "corpus": key} for message, key in zip(messages, cycle(corpora))]
+
+
+def unrelated(data: Path, name: str, queries: dict[str, list[Row]], corpora: Iterable[str]) -> list[Row]:
+    """The set's own messages that need no note, or else other sets' queries."""
+    if (own := data / f"{name}.unrelated.jsonl.gz").exists():
+        return read(own)
+    # Sets named alike, such as faq-en and faq-zh, are about the same things.
     others = [other for other in queries if other.split("-")[0] != name.split("-")[0]]
-    return list(dict.fromkeys(row["query"] for other in others for row in queries[other]))
+    return spread(dict.fromkeys(row["query"] for other in others for row in queries[other]), corpora)
 
 
-def measure_hints(corpora: dict[str, Corpus], queries: list[Row], others: list[str]) -> list[list[bool]]:
-    """For each message: was the right note offered; was anything, for other sets' queries and small talk."""
+def measure_hints(corpora: dict[str, Corpus], queries: list[Row], others: list[Row]) -> list[list[bool]]:
+    """For each message: was the right note offered; was anything, for unrelated ones and small talk."""
     return [
         [bool(corpora[row["corpus"]].hinted(row["query"]) & set(row["relevant"])) for row in queries],
-        [bool(corpus.hinted(text)) for text, corpus in zip(others, cycle(corpora.values()))],
-        [bool(corpus.hinted(text)) for text, corpus in zip(SMALL_TALK, cycle(corpora.values()))],
+        [bool(corpora[row["corpus"]].hinted(row["query"])) for row in others],
+        [bool(corpora[row["corpus"]].hinted(row["query"])) for row in spread(SMALL_TALK, corpora)],
     ]
 
 
@@ -109,18 +131,17 @@ def main() -> None:
     if not queries or not set(args.sets or ()) <= set(queries):
         parser.error(f"sets in {args.data}: {', '.join(queries) or 'none'}")
     data = next(args.data.rglob("*" + QUERIES)).parent
-    line("set", "queries", "recall@10", "MRR@10", "right hint", "hint: others", "hint: talk")
-    pooled: list[list[bool]] = [[], [], []]
+    line("set", "queries", "recall@10", "MRR@10", "right hint", "unrelated", "small talk")
     with throw_away_memory(args.model) as owner:
         for name in args.sets or queries:
-            corpora = load(owner, data, name)
-            if args.model:
-                models.embed_all(owner.everywhere(), lambda *_progress: None)
-            recalls, ranks = zip(*(corpora[row["corpus"]].score(row) for row in queries[name]), strict=True)
-            hints = measure_hints(corpora, queries[name], unrelated(name, queries))
-            pooled = [before + now for before, now in zip(pooled, hints, strict=True)]
-            line(name, len(recalls), *map(percent, (recalls, ranks, *hints)))
-    line("all", len(pooled[0]), "", "", *map(percent, pooled))
+            asked = queries[name]
+            for label, notes in variants(data, name):
+                corpora = load(owner, label, notes)
+                if args.model:
+                    models.embed_all(owner.everywhere(), lambda *_progress: None)
+                recalls, ranks = zip(*(corpora[row["corpus"]].score(row) for row in asked), strict=True)
+                hints = measure_hints(corpora, asked, unrelated(data, name, queries, corpora))
+                line(label, len(asked), *map(percent, (recalls, ranks, *hints)))
 
 
 if __name__ == "__main__":

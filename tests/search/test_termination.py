@@ -68,7 +68,7 @@ def test_every_word_of_a_dictionary_ends(agent):
     note = agent.save("Releases", NOTE)
     listed = Path("/usr/share/dict/words").read_text(encoding="utf-8").split()
     assert len(listed) > 50_000
-    for start in range(0, len(listed), 40):  # a query keeps up to 60 words
+    for start in range(0, len(listed), 40):  # a query keeps up to 100 words
         message = " ".join(listed[start : start + 40])
         assert [hit.id for hit in agent.search(message, recall=False)] in ([], [note.id])
         read_without_a_store(message, NOTE)

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from wellkept.model import Entry
 from wellkept.rules.visibility import EVERYTHING, View
+from wellkept.search.text.query import parse
 from wellkept.store.index import blocks
 from wellkept.store.index.index import Index
 
@@ -103,6 +104,21 @@ def test_an_index_kept_through_many_changes_answers_like_a_new_one(index, tmp_pa
         new.catch_up(log)
         for query in [*words, "部署测试 deploy"]:
             assert index.search(query, SHOP, 10) == new.search(query, SHOP, 10) != []
+
+
+def test_a_match_is_as_strong_as_before_once_long_entries_are_gone(index):
+    log = Log("pnpm install", "yarn")
+
+    def strength():
+        index.catch_up(log)
+        [(_id, match)] = index.matches(parse("pnpm"), SHOP, 10)
+        return match.strength / match.score
+
+    before = strength()
+    log.put("long", "filler " * 1000)
+    assert strength() < before
+    log.changes.append(("long", None))
+    assert strength() == before
 
 
 def test_another_ledger_is_indexed_afresh(index):

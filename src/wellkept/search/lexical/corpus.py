@@ -22,10 +22,11 @@ def tally(lane: bytearray) -> Tally:
 
 
 class Corpus(ABC):
-    def __init__(self, lengths: bytes) -> None:
+    def __init__(self, lengths: bytes, text_bytes: int) -> None:
         self.lengths = lengths  # each slot's length class
         self.size = len(lengths) - lengths.count(0)
         self.mean_length = sum(map(LENGTHS.__getitem__, lengths)) / (self.size or 1)
+        self.mean_bytes = text_bytes / (self.size or 1)
         self._kept: dict[str, Tally] = {}  # least recently used first
 
     def unspaced(self, terms: Collection[str]) -> dict[str, Tally]:
@@ -66,7 +67,8 @@ class Texts(Corpus):
 
     def __init__(self, texts: Sequence[str]) -> None:
         documents = [document(text) for text in texts]
-        super().__init__(bytes(each.length_class for each in documents))
+        lengths = bytes(each.length_class for each in documents)
+        super().__init__(lengths, sum(each.text_bytes for each in documents))
         self._found: PostingsByTerm = {}
         for start in range(0, len(documents), self.BLOCK):
             for term, postings in invert(documents[start : start + self.BLOCK]).items():

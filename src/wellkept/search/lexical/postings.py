@@ -19,6 +19,7 @@ from wellkept.search.text import dates
 from wellkept.search.text.terms import FIRST_UNSPACED, normal, runs, stems
 
 TITLE_WEIGHT = 3
+CUE_WEIGHT = 3  # like a title, a cue is written so that the entry is found
 TAG_WEIGHT = 2
 OPENING = 8  # characters that count twice: a text tends to name its subject first
 SLOT_BYTES = 2
@@ -33,6 +34,7 @@ class Document(NamedTuple):
 
     words: list[str]
     characters: str  # unspaced runs, with a space after each
+    text_bytes: int  # of the text alone, in UTF-8, which measures all scripts about alike
 
     @property
     def length_class(self) -> int:
@@ -46,15 +48,16 @@ class Postings(NamedTuple):
     counts: bytes = b""  # a ready lane for the block's first slots, kept for frequent terms
 
 
-def document(text: str) -> Document:
-    text = normal(text)
-    return Document(stems(text) + dates.written_in(text), "".join(run + " " for run in runs(text)))
+def document(text: str, labels: Sequence[str] = ()) -> Document:
+    whole = normal("\n".join([*labels, text]))
+    characters = "".join(run + " " for run in runs(whole))
+    return Document(stems(whole) + dates.written_in(whole), characters, len(text.encode("utf-8", "replace")))
 
 
 def document_of(entry: Entry) -> Document:
-    fields = [entry.title] * (TITLE_WEIGHT if has_own_title(entry) else 0)
-    fields += [*entry.tags] * TAG_WEIGHT + [entry.text]
-    found = document("\n".join([*fields, _opening(entry.text)]))
+    labels = [entry.title] * (TITLE_WEIGHT if has_own_title(entry) else 0)
+    labels += [*entry.cues * CUE_WEIGHT, *entry.tags * TAG_WEIGHT, *entry.paths, _opening(entry.text)]
+    found = document(entry.text, labels)
     found.words.extend(dict.fromkeys(dates.of_time(entry.created_at) + dates.of_time(entry.updated_at)))
     return found
 
@@ -78,7 +81,7 @@ def invert(documents: Iterable[Document], first_slot: int = 0) -> dict[str, Post
     """The postings of documents that take consecutive slots."""
     slots: defaultdict[str, array[int]] = defaultdict(lambda: array("H"))
     pairs: defaultdict[str, array[int]] = defaultdict(lambda: array("H"))  # slot, follower, slot, ...
-    for slot, (words, characters) in enumerate(documents, first_slot):
+    for slot, (words, characters, _bytes) in enumerate(documents, first_slot):
         for word in words:
             slots[word].append(slot)
         followers = array("H", _narrow(characters[1:]).encode(_UNITS))

@@ -78,7 +78,7 @@ class QueryTerms:
             inflected = self._corpus.postings(spelling.completions(typed))
             self._found.update(inflected)
             guesses.update(inflected)
-        if not guesses and not self._query.exact and len(typed) >= spelling.MIN_LETTERS and typed.isalpha():
+        if not guesses and self._query.typos and len(typed) >= spelling.MIN_LETTERS and typed.isalpha():
             guesses.update(spelling.guesses(stem, typed, self._corpus.vocabulary()))
             self._found.update(self._corpus.postings(guesses))
         if guesses:
@@ -94,7 +94,7 @@ class QueryTerms:
         rarity = log((self._corpus.size + 1) / (max(holders, 1) + 0.5), (self._corpus.size + 1) / 1.5)
         if holders:
             self.present.append(Term(kind, lane, WEIGHTS[kind] * factor * rarity, suffices))
-        else:
+        elif kind != "pair":  # most pairs that no entry has lie across two words
             self.missing += WEIGHTS[kind] * factor * rarity
 
     def _siblings(self) -> dict[str, list[str]]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
-from math import log
+from math import log, sqrt
 from typing import NamedTuple
 
 from wellkept.search.lexical.corpus import Corpus, Texts
@@ -14,13 +14,20 @@ SATURATION = 1.5  # BM25's k1
 LENGTH_BIAS = 0.75  # BM25's b
 SHORTLIST = 32
 MAX_TERMS = 100
+ENOUGH_CHARACTERS = 4  # two words' worth, which makes a hit however long the query is
+
+# Even the briefest query meets some entry by accident, so each counts as two or three words longer.
+BASE_WEIGHT = 4
+# Longer entries hold more of any query. That sets in at a paragraph, and levels off as words repeat.
+PARAGRAPH_BYTES = 400
+PAGE_BYTES = 1600
 
 
 class Match(NamedTuple):
     slot: int
     score: float
-    share: float  # of the query's weight that the entry holds, from 0 to 1
-    words: float  # how many of the query's words it holds
+    strength: float  # the score scaled by how chance scores grow, so comparable across queries and corpora
+    held: float  # the weight of the query's terms that the entry holds; a rare word has about 1.6
 
 
 def rank_texts(texts: Sequence[str], query: str, limit: int | None = None) -> list[tuple[int, float]]:
@@ -36,11 +43,11 @@ def rank(query: Query, corpus: Corpus, limit: int) -> list[Match]:
     terms = sorted(sought.present, key=lambda term: -term.weight)[:MAX_TERMS]
     if not terms:
         return []
-    whole = sought.missing + sum(term.weight for term in terms)
+    chance = _chance(sought.missing + sum(term.weight for term in terms), corpus)
     matches = []
     for slot in _shortlist(terms, corpus, max(SHORTLIST, 2 * limit)):
         damping = _damping(LENGTHS[corpus.lengths[slot]] / corpus.mean_length)
-        score = held = words = 0.0
+        score = held = 0.0
         characters, relevant = 0, False
         for kind, lane, weight, suffices in terms:
             if count := lane[slot]:
@@ -48,11 +55,19 @@ def rank(query: Query, corpus: Corpus, limit: int) -> list[Match]:
                 held += weight
                 relevant |= suffices
                 characters += kind == "character"
-                words += kind == "word"
         # Unrelated words share a character or two by chance, but seldom most of them.
-        if relevant or 2 * characters > len(query.characters):
-            matches.append(Match(slot, score, held / whole, words + characters / 2))
+        if relevant or 2 * characters > len(query.characters) or characters >= ENOUGH_CHARACTERS:
+            matches.append(Match(slot, score, score / chance, held))
     return sorted(matches, key=lambda match: (-match.score, -match.slot))[:limit]
+
+
+def _chance(query_weight: float, corpus: Corpus) -> float:
+    """How the best accidental score grows: as a cosine has it, with the root of both sides' sizes.
+
+    The number of entries is no part of it, since a term's rarity is already scaled by that.
+    """
+    paragraphs = min(max(corpus.mean_bytes, PARAGRAPH_BYTES), PAGE_BYTES) / PARAGRAPH_BYTES
+    return sqrt((BASE_WEIGHT + query_weight) * paragraphs)
 
 
 def _damping(relative_length: float) -> float:

@@ -9,7 +9,7 @@ from wellkept.search.text.stopwords import UNSPACED_STOP_WORDS, WEAK_CHARACTERS,
 from wellkept.search.text.terms import forms, normal, pattern, runs, stem, word_pattern
 
 MAX_QUERY = 2000  # characters that are read
-MAX_TERMS = 60  # of each kind
+MAX_TERMS = 100  # of each kind
 
 
 class Query(Struct, frozen=True):
@@ -22,10 +22,12 @@ class Query(Struct, frozen=True):
     only_dates: bool = False
     only_weak: bool = False  # it has no word that says much
     exact: bool = False  # no siblings and no guesses
+    typos: bool = False  # whether the whole vocabulary is read for what an unknown word may have meant
     unfinished: str = ""  # the last word, which may be the start of a longer one
 
 
-def parse(text: str, *, finished: bool = False) -> Query:
+def parse(text: str, *, message: bool = False) -> Query:
+    """A `message` was not written as a query: its last word is whole, and unknown words are normal in it."""
     text = normal(text[:MAX_QUERY])
     typed = word_pattern(text).findall(text)
     words = {stem(form): form for word in typed for form in forms(word)}
@@ -49,7 +51,8 @@ def parse(text: str, *, finished: bool = False) -> Query:
         dates=tuple(map(tuple, asked[:8])),
         only_dates=bool(asked) and not _has_subject(rest),
         only_weak=not characters and WEAK_WORDS.issuperset(words),
-        unfinished="" if finished else _unfinished(text, typed),
+        typos=not message,
+        unfinished="" if message else _unfinished(text, typed),
     )
 
 

@@ -32,14 +32,15 @@ BLOCK_SLOTS = 2048
 RECOUNT_EVERY = 128  # slots; in between, a search counts the newest occurrences itself
 
 SCHEMA = """
-CREATE TABLE blocks (id INTEGER PRIMARY KEY, workspace TEXT, preset TEXT, lengths BLOB);
+CREATE TABLE blocks (id INTEGER PRIMARY KEY, workspace TEXT, preset TEXT, lengths BLOB, size INTEGER);
 CREATE INDEX blocks_by_place ON blocks (workspace, preset);
-CREATE TABLE entries (id TEXT UNIQUE, block INTEGER, slot INTEGER, words TEXT, characters TEXT);
+CREATE TABLE entries (id TEXT UNIQUE, block INTEGER, slot INTEGER, size INTEGER, words TEXT, characters TEXT);
 CREATE UNIQUE INDEX entries_by_slot ON entries (block, slot);
 CREATE TABLE postings (block INTEGER, term TEXT, counts BLOB, slots BLOB, followers BLOB);
 CREATE UNIQUE INDEX postings_by_term ON postings (block, term);
 """
 _EACH = "(SELECT value FROM json_each(?))"
+_RESIZE = "UPDATE blocks SET lengths = ?, size = size + ? WHERE id = ?"
 
 
 def apply(db: apsw.Connection, changes: Sequence[tuple[str, Entry | None]]) -> None:
@@ -62,19 +63,22 @@ def _block_with_room(db: apsw.Connection, place: tuple[str, str]) -> tuple[int, 
     for block, lengths in Table(db).rows(newest, *place):
         if len(lengths) < BLOCK_SLOTS:
             return block, lengths
-    db.execute("INSERT INTO blocks VALUES (NULL, ?, ?, x'')", place)
+    db.execute("INSERT INTO blocks VALUES (NULL, ?, ?, x'', 0)", place)
     return db.last_insert_rowid(), b""
 
 
 def _append(db: apsw.Connection, block: int, lengths: bytes, entries: list[Entry]) -> None:
     first = len(lengths)
     added = bytearray()
+    sizes: list[int] = []
 
     def stored(entry: Entry) -> Document:
         document = document_of(entry)
-        row = (entry.id, block, first + len(added), " ".join(document.words), document.characters)
-        db.execute("INSERT INTO entries VALUES (?, ?, ?, ?, ?)", row)
+        terms = (" ".join(document.words), document.characters)
+        row = (entry.id, block, first + len(added), document.text_bytes, *terms)
+        db.execute("INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?)", row)
         added.append(document.length_class)
+        sizes.append(document.text_bytes)
         return document
 
     inverted = invert(map(stored, entries), first)
@@ -84,7 +88,7 @@ def _append(db: apsw.Connection, block: int, lengths: bytes, entries: list[Entry
         " followers = unhex(hex(followers) || hex(excluded.followers))",
         ((block, term, new.slots, new.followers) for term, new in inverted.items()),
     )
-    db.execute("UPDATE blocks SET lengths = ? WHERE id = ?", (lengths + added, block))
+    db.execute(_RESIZE, (lengths + added, sum(sizes), block))
     if first // RECOUNT_EVERY != (first + len(added)) // RECOUNT_EVERY:
         _recount(db, block, first + len(added))
 
@@ -116,9 +120,11 @@ def _read(db: apsw.Connection, block: int, term: str) -> Postings:
 def _remove(db: apsw.Connection, ids: list[str]) -> None:
     slots: defaultdict[int, set[int]] = defaultdict(set)
     terms: defaultdict[int, set[str]] = defaultdict(set)
-    removal = f"DELETE FROM entries WHERE id IN {_EACH} RETURNING block, slot, words, characters"
-    for block, slot, words, characters in db.execute(removal, (_json(ids),)):
+    freed: Counter[int] = Counter()
+    removal = f"DELETE FROM entries WHERE id IN {_EACH} RETURNING block, slot, size, words, characters"
+    for block, slot, size, words, characters in db.execute(removal, (_json(ids),)):
         slots[block].add(slot)
+        freed[block] += size
         terms[block].update(words.split(), characters, map(add, characters, characters[1:]))
     for block, gone in slots.items():
         rows = f"SELECT rowid, slots, followers, counts FROM postings WHERE block = ? AND term IN {_EACH}"
@@ -132,7 +138,7 @@ def _remove(db: apsw.Connection, ids: list[str]) -> None:
         before = db.execute("SELECT lengths FROM blocks WHERE id = ?", (block,)).get
         lengths = bytes(0 if slot in gone else length for slot, length in enumerate(before))
         if any(lengths):
-            db.execute("UPDATE blocks SET lengths = ? WHERE id = ?", (lengths, block))
+            db.execute(_RESIZE, (lengths, -freed[block], block))
         else:
             db.execute("DELETE FROM blocks WHERE id = ?", (block,))
 
@@ -142,6 +148,7 @@ class _Block(msgspec.Struct, frozen=True):
     workspace: str
     preset: str
     lengths: bytes
+    text_bytes: int
 
 
 class Blocks(Corpus):
@@ -150,11 +157,12 @@ class Blocks(Corpus):
     def __init__(self, db: apsw.Connection, view: View) -> None:
         narrowed = "" if view.workspaces is None else f"WHERE workspace IN {_EACH}"
         rows = db.execute(
-            f"SELECT id, workspace, preset, lengths FROM blocks {narrowed} ORDER BY workspace, preset, id",
+            f"SELECT * FROM blocks {narrowed} ORDER BY workspace, preset, id",
             () if view.workspaces is None else (_json(view.workspaces),),
         )
         blocks = [block for row in rows if view.admits(block := _Block(*row))]
-        super().__init__(b"".join(block.lengths for block in blocks))
+        lengths = b"".join(block.lengths for block in blocks)
+        super().__init__(lengths, sum(block.text_bytes for block in blocks))
         self._db = db
         self._ids = [block.id for block in blocks]
         self._listed = _json(self._ids)

@@ -17,7 +17,7 @@ from wellkept.store import database
 from wellkept.store.index import blocks, vectors
 from wellkept.store.index.cache import DAMAGE, UNREADABLE, Head, Source, discard, resume_at
 
-FORMAT = 2  # raise it whenever the tables or the making of terms change
+FORMAT = 3  # raise it whenever the tables or the making of terms change
 LAG = 24  # changes that may wait: indexing them together costs little more than indexing one
 _BATCH_CHARACTERS = 1_000_000  # bounds the memory that indexing takes
 _TABLES = ("state", "blocks", "entries", "postings")
@@ -57,7 +57,7 @@ class Index:
     def matches(
         self, query: Query, view: View, limit: int, *, current: bool = True
     ) -> list[tuple[str, Match]]:
-        """Like `search`, with how much of the query each entry holds. Unless `current`, see `lagging`."""
+        """Like `search`, with the whole of each match. Unless `current`, see `lagging`."""
 
         def find() -> list[tuple[str, Match]]:
             while True:
