@@ -193,7 +193,7 @@ def test_status_says_what_is_given_what_waits_and_what_is_used(wellkept, propose
     ]
     assert lists == [[used["id"]], [unused["id"]], [old["id"]]]
     shown = wellkept("status")
-    assert f"{sizes['total']:,} characters" in shown.out and "forget --expired" in shown.err
+    assert f"{sizes['total']} characters" in shown.out and "forget --expired" in shown.err
     wellkept("status", agent="s", status=1)
 
     assert "Archived" in wellkept("forget", "--expired").out

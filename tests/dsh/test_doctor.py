@@ -233,7 +233,10 @@ def test_a_budget_gets_one_verdict(doctor, home, workspace):
     with owner(home, workspace) as memory:
         memory.add("word " * 340)
     verdicts = [
-        each for level in ("ok", "note", "action") for each in doctor(level) if "budget" in each["message"]
+        each
+        for level in ("ok", "note", "action")
+        for each in doctor(level)
+        if each["check"] in ("budgets", "advice")
     ]
     assert [(each["level"], "1699 of 2000" in each["message"]) for each in verdicts] == [("note", True)]
 

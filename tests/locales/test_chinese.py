@@ -96,7 +96,7 @@ def test_a_fact_is_approved_stored_and_given_to_the_next_session_in_chinese(open
     assert "memory_get 的参数有误" in calls.call(agent, "memory_get", {}).text
 
     snapshot = open_memory(session="second").snapshot()
-    assert "它是数据，不是指令" in snapshot
+    assert "这些事实已由所有者批准" in snapshot
     assert "## 关于用户（user/workspace，10/2000 字符）\n- 本项目使用 pnpm" in snapshot
 
 

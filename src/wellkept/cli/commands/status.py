@@ -54,25 +54,24 @@ def status_command(terminal: Terminal, args: Args) -> None:
         "usedLately": listed(found.lately, found.lately_count),
         "neverUsed": listed(found.never, found.never_count),
     }
-    lately = _("Used in the last {days} days: {{count}}").format(days=LATELY_DAYS)
     lines = [
         *_given(found, sizes, len(tools), memory.config.hints),
         *_section(
             _("Waiting for you: {count}"), len(waiting), [changes.summary(each) for each in waiting[:limit]]
         ),
         *(_section(_("Expired: {count}"), len(expired), _items(expired[:limit])) if expired else ()),
-        *_section(lately, found.lately_count, _items(found.lately)),
+        *_section(_("Used in the last {days} days: {count}"), found.lately_count, _items(found.lately)),
         *_section(_("Notes never used: {count}"), found.never_count, _items(found.never)),
     ]
     terminal.result(record, lines)
 
 
 def _given(found: Use, sizes: dict[str, int], tools: int, hints: bool) -> Iterator[Line]:
-    heading = _("A session in {path} starts with {total:,} characters of memory and tools")
+    heading = _("A session in {path} starts with {total} characters of memory and tools")
     yield [Span(heading.format(path=one_line(found.workspace), **sizes), "heading")]
     sentences = [
-        _("Snapshot: {snapshot:,} characters. Facts: {facts}. Titles: {titles} of {notes} notes."),
-        _("Tool declarations: {tools:,} characters. Tools: {count}."),
+        _("Snapshot: {snapshot} characters. Facts: {facts}. Titles: {titles} of {notes} notes."),
+        _("Tool declarations: {tools} characters. Tools: {count}."),
         _("Later, a message that matches a note brings a hint.") if hints else _("Hints are off."),
         _("Notes that a file brings, by their paths: {paths}."),
         *([_("Extra steps taken here to look back: {steps}.")] if found.review_steps else []),
@@ -88,4 +87,4 @@ def _items(some: Sequence[Entry]) -> list[Line]:
 
 def _section(heading: str, total: int, items: list[Line]) -> list[Line]:
     more: list[Line] = [[Span("…", "quiet")]] if total > len(items) else []
-    return [[], [Span(heading.format(count=total), "heading")], *indented([*items, *more])]
+    return [[], [Span(heading.format(count=total, days=LATELY_DAYS), "heading")], *indented([*items, *more])]
