@@ -2,7 +2,7 @@
 PYTHON ?= python3
 BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
-LIGHT := not browser and not dictionary and not node and not sandbox and not semantic
+LIGHT := not browser and not dictionary and not hosts and not node and not sandbox and not semantic
 MODEL := sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2
 
 .PHONY: run test test-heavy lint stress benchmark generated
@@ -13,7 +13,8 @@ run: .venv/run.done
 test: .venv/test.done
 	$(BIN)/pytest -n auto -m "$(LIGHT)" $(ARGS)
 
-# The rest of the tests. They need Node, Chromium, bubblewrap and a word list, and download a model.
+# The rest of the tests. They need Node, Chromium, bubblewrap and a word list, and download a model,
+# Claude Code and Codex.
 test-heavy: .venv/semantic.done node_modules/.done .cache/model/model.safetensors
 	$(BIN)/pytest -m "not ($(LIGHT))" $(ARGS)
 

@@ -47,6 +47,7 @@ def wellkept(workspace, monkeypatch, capsys):
             patch.setattr(sys, "stdin", (io.TextIOWrapper if typed is None else Keyboard)(data, "utf-8"))
             if agent:
                 patch.setenv("DSH_SESSION_ID", agent)
+                patch.setenv("DSH_SHELL", "1")
             capsys.readouterr()
             ran = Ran(main([str(word) for word in words]), *capsys.readouterr())
         assert status in (None, ran.status), ran

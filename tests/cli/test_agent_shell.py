@@ -2,6 +2,7 @@
 
 import pytest
 
+from wellkept.hosts.known import HOSTS
 from wellkept.model import Caller
 from wellkept.service.memory import Memory
 
@@ -38,6 +39,22 @@ def test_the_owners_commands_are_refused(wellkept, propose, other_workspace):
         assert refusal(wellkept, *words) == "OWNER_ONLY", words
     ran = wellkept("list", agent="s1")
     assert "Likes tea" in ran.out and "pnpm" not in ran.out + ran.err
+
+
+@pytest.mark.parametrize(
+    ("shared", "agents_own"), [("DSH_SESSION_ID", "DSH_SHELL"), ("CLAUDECODE", "CLAUDE_CODE_CHILD_SESSION")]
+)
+def test_a_persons_terminal_inside_a_host_is_theirs(wellkept, propose, home, monkeypatch, shared, agents_own):
+    HOSTS["claude-code"].install(home)
+    propose("Prefers pnpm")
+    monkeypatch.setenv(shared, "1")
+    wellkept("review", stdin="a\n", status=1)
+    with monkeypatch.context() as patch:
+        patch.setenv(agents_own, "1")
+        refused = wellkept("review", typed="a\n", status=1).err
+    assert "`!`" in refused and "terminal of their own" in refused
+    wellkept("review", typed="a\n")
+    assert "Prefers pnpm" in wellkept("list", typed="").out
 
 
 def test_the_policy_is_not_shown(wellkept):

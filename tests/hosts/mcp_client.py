@@ -5,9 +5,9 @@ import os
 import sys
 
 from mcp import Client, StdioServerParameters
-from mcp_types import ElicitResult
+from mcp_types import ElicitResult, ListRootsResult, Root
 
-COMMAND = [sys.executable, "-m", "wellkept", "mcp"]
+COMMAND = [sys.executable, "-m", "wellkept", "mcp", "--structured"]
 MODES = {"2025-11-25": "legacy", "2026-07-28": "auto"}
 
 
@@ -19,16 +19,23 @@ def add(client, text):
     return client.call_tool("memory", {"action": "add", "text": text})
 
 
-def connect(workspace, scenario, revision, person=None, env=None, command=COMMAND, seconds=90):
+def connect(workspace, scenario, revision, person=None, env=None, command=COMMAND, seconds=90, roots=()):
     """Run `scenario(client)` against a new server. `person(form)` answers its questions."""
 
     async def answer(_context, form):
         return person(form)
 
+    async def list_roots(_context):
+        return ListRootsResult(roots=[Root(uri=root.as_uri()) for root in roots])
+
     async def session():
         environment = {**os.environ, **(env or {})}
         server = StdioServerParameters(command=command[0], args=command[1:], env=environment, cwd=workspace)
-        async with Client(server, mode=MODES[revision], elicitation_callback=person and answer) as client:
+        callbacks = {
+            "elicitation_callback": person and answer,
+            "list_roots_callback": list_roots if roots else None,
+        }
+        async with Client(server, mode=MODES[revision], **callbacks) as client:
             assert client.protocol_version == revision
             await scenario(client)
 

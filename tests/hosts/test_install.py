@@ -6,10 +6,16 @@ import sys
 import tomllib
 
 import pytest
+import tomlkit
 
+from wellkept.config import Config
 from wellkept.errors import WellkeptError
-from wellkept.hosts.caller import Invoker
+from wellkept.formats import claude_memory
+from wellkept.hosts.caller import Invoker, install_record
+from wellkept.hosts.hooks.events import EVENTS
 from wellkept.hosts.known import HOSTS
+from wellkept.rules.commands import own_command, shell_line
+from wellkept.service.host_files import rewrite
 
 claude_code, codex = HOSTS["claude-code"], HOSTS["codex"]
 
@@ -95,6 +101,7 @@ def test_only_our_entries_come_and_go(home, host, saved_as):
         (codex, ".codex/config.toml", TOML.replace("\n", "\r\n")),
         (codex, ".codex/config.toml", "mcp_servers.a.command = 'x'\nmodel = 'y'\n\n[tui]\n# last\n"),
         (codex, ".codex/config.toml", "[mcp_servers.a]\nx = 1\n[tui]\ny = 1\n[mcp_servers.b]\nz = 1\n"),
+        (claude_code, ".claude.json", '\ufeff{\r\n\t"a": [\r\n\t\t1\r\n\t]\r\n}'),
         (claude_code, ".claude.json", '{\n  "last": "中 \\ud83d",\n  "id": 12345678901234567890\n}\n'),
     ],
 )
@@ -107,21 +114,139 @@ def test_toml_and_a_hosts_own_json_come_back_to_the_byte(home, host, name, text)
     assert (home.parent / name).read_bytes().decode() == text
 
 
-@both_hosts
-def test_the_doctor_misses_an_entry_or_an_interpreter_that_is_gone(home, host):
-    def levels():
-        return [finding.level for finding in host.check(home, None)]
+def findings(home, host, level):
+    return " ".join(finding.message for finding in host.check(home, Config()) if finding.level == level)
 
-    assert levels() == []
+
+@both_hosts
+def test_the_doctor_runs_what_the_host_would_and_changes_nothing(home, host):
+    assert list(host.check(home, None)) == []
     host.install(home)
-    assert levels() == ["ok"]
-    servers, hooks = read(home, host)
-    write(home, {servers: read(home, host)[servers].replace("python", "gone")})
-    assert levels() == ["action"]
+    files = {path: path.read_bytes() for path in home.parent.rglob("*") if path.is_file()}
+    assert "they run" in findings(home, host, "ok")
+    assert {path: path.read_bytes() for path in home.parent.rglob("*") if path.is_file()} == files
+    for name, text in read(home, host).items():
+        write(home, {name: text.replace("python", "gone")})
+        assert "which fails" in findings(home, host, "action")
+        write(home, {name: text})
+    write(home, {name: text.replace("-P", "-S")})  # that Python is there, and no longer has wellkept
+    assert "No module named" in findings(home, host, "action")
+    write(home, {name: "{}"})
+    assert "lack" in findings(home, host, "action")
+
+
+def test_the_doctor_knows_of_hooks_that_are_off_or_untrusted(home):
+    write(
+        home,
+        {
+            ".claude/settings.json": '{"disableAllHooks": true}',
+            ".codex/config.toml": "features.hooks = false",
+        },
+    )
+    for host in FILES:
+        host.install(home)
+        assert "switches hooks off" in next(host.advice(*host.files())).message
+    assert "trust" in list(codex.advice(*codex.files()))[-1].message
+    keys = (f"{home.parent / '.codex' / 'hooks.json'}:{event.replace('-', '_')}:0:0" for event in EVENTS)
+    write(
+        home, {".codex/config.toml": "".join(f"[hooks.state.'{key}']\ntrusted_hash = 'x'\n" for key in keys)}
+    )
+    assert list(codex.advice(*codex.files())) == []
+
+
+@both_hosts
+def test_the_first_releases_installation_is_upgraded_and_removed(home, host):
+    program, *arguments = own_command("mcp", "--home", str(home))
+    command = shell_line(*own_command("hook", "session-start", "--home", str(home)))
+    hooks = {"hooks": {"SessionStart": [{"hooks": [{"type": "command", "command": command, "timeout": 60}]}]}}
+    table = {host.servers_key: {"wellkept": {"command": program, "args": arguments}}}
+    servers_name, hooks_name = FILES[host]
+    text = tomlkit.dumps(table) if host is codex else json.dumps(table)
+    write(home, {servers_name: text, hooks_name: json.dumps(hooks)})
+    made = [
+        *(str(home.parent / name) for name in FILES[host]),
+        host.servers_key,
+        "hooks",
+        "hooks.SessionStart",
+    ]
+    rewrite(install_record(home, host.name), json.dumps(made).encode())
+    assert "another version" in findings(home, host, "action")
     host.install(home)
-    assert levels() == ["ok"]
-    write(home, {hooks: "{}"})
-    assert levels() == ["action"]
+    assert findings(home, host, "action") == ""
+    assert installed(home, host)[0].items() >= host.server.items()
+    host.uninstall(home)
+    assert [path for path in home.parent.rglob("*") if path.is_file()] == []
+
+
+@pytest.fixture
+def auto_memory(home, workspace, other_workspace):
+    """Claude Code has a memory for this project, for one that it has a transcript of, and for a lost one."""
+    for project in (workspace, other_workspace, workspace / "gone"):
+        folder = claude_memory.usual_folder(str(project))
+        folder.mkdir(parents=True)
+        (folder / "MEMORY.md").write_text(f"- The {project.name} deploys on Fridays\n", encoding="utf-8")
+        (folder.parent / "s.jsonl").write_text(json.dumps({"cwd": str(project / "src")}), encoding="utf-8")
+    return home.parent / ".claude" / "settings.json"
+
+
+@pytest.mark.parametrize(
+    "before",
+    [{"model": "x"}, {"autoMemoryEnabled": True, "permissions": {"allow": ["Read"], "deny": []}}],
+    ids=["unset", "set"],
+)
+def test_claude_codes_options_are_taken_by_flag_and_put_back(
+    wellkept, home, auto_memory, other_workspace, before
+):
+    auto_memory.write_text(text := json.dumps(before, indent=4), encoding="utf-8")
+    offered = wellkept("install", "claude-code").out
+    assert "--allow-tools" in offered and "--replace-auto-memory" in offered
+    assert json.loads(auto_memory.read_bytes()).keys() == {*before, "hooks"}
+    assert "auto memory runs" in next(claude_code.advice(*claude_code.files())).message
+
+    assert (
+        "project was not found"
+        in wellkept("install", "claude-code", "--allow-tools", "--replace-auto-memory").out
+    )
+    wellkept("install", "claude-code", "--yes")
+    settings = json.loads(auto_memory.read_bytes())
+    assert (settings["autoMemoryEnabled"], settings["permissions"]["allow"].count("mcp__wellkept")) == (
+        False,
+        1,
+    )
+    assert list(claude_code.advice(*claude_code.files())) == []
+    here, there = (wellkept("list", *flags).out for flags in ((), ("--workspace", other_workspace)))
+    assert ("The shop" in here, "The blog" in here, "The blog" in there) == (True, False, True)
+    wellkept("uninstall", "claude-code")
+    assert auto_memory.read_text(encoding="utf-8") == text
+
+
+def test_at_a_terminal_each_option_and_each_import_is_asked(wellkept, auto_memory):
+    wellkept("install", "claude-code", typed="n\ny\nn\ny\n")
+    settings = json.loads(auto_memory.read_bytes())
+    assert (settings["autoMemoryEnabled"], "permissions" in settings) == (False, False)
+    assert [entry["text"] for entry in wellkept("list", "--all-workspaces", "--json").json] == [
+        "The shop deploys on Fridays"
+    ]
+
+
+def test_a_failed_import_leaves_auto_memory_on(wellkept, configure, auto_memory):
+    configure(enabled=False)
+    assert "stays on" in wellkept("install", "claude-code", "--replace-auto-memory").out
+    assert "autoMemoryEnabled" not in json.loads(auto_memory.read_bytes())
+
+
+def test_what_the_user_had_chosen_outlives_uninstalling(wellkept, home):
+    own = {
+        ".claude/settings.json": json.dumps(
+            {"autoMemoryEnabled": False, "permissions": {"allow": ["mcp__wellkept"]}}, indent=2
+        ),
+        ".codex/config.toml": "mcp_optional_startup_grace_ms = 10000\n",
+    }
+    write(home, own)
+    for host in FILES:
+        wellkept("install", host.name, "--yes")
+        wellkept("uninstall", host.name)
+    assert {name: (home.parent / name).read_text(encoding="utf-8") for name in own} == own
 
 
 @both_hosts
@@ -143,7 +268,7 @@ def test_the_installed_hook_runs_from_an_awkward_home(home, host, workspace, wel
     monkeypatch.delenv("DSH_HOME")
     server, handler = installed(home, host)
     assert server["args"][-1] == str(awkward)
-    assert str(read(home, host)).count("session-start") == 1
+    assert str(read(home, host)).count("hook stop") == 1
     shell = ["powershell", "-Command"] if sys.platform == "win32" else ["sh", "-c"]
     command = [handler["command"], *handler["args"]] if "args" in handler else [*shell, handler["command"]]
     done = subprocess.run(command, input=b"{}", cwd=workspace, capture_output=True, check=True)
@@ -168,6 +293,18 @@ def test_comments_between_our_tables_stay_where_they_are(home):
     config.write_bytes(config.read_bytes() + f"{first}[mcp_servers.wellkept.env]\nA = '1'\n{last}".encode())
     codex.uninstall(home)
     assert config.read_text(encoding="utf-8") == first + last
+
+
+def test_an_upgrade_leaves_a_comment_with_the_next_table(home):
+    theirs = "\n# colours\n[tui]\nx = true\n"
+    ours = "[mcp_servers.wellkept]\ncommand = 'python'\nargs = ['-m', 'wellkept', 'mcp', '--home', 'old']\n"
+    write(home, {".codex/config.toml": ours + "default_tools_approval_mode = 'prompt'\n" + theirs})
+    codex.install(home)
+    assert read(home, codex)[".codex/config.toml"].endswith(theirs)
+    assert (
+        installed(home, codex)[0].items()
+        >= (codex.server | {"default_tools_approval_mode": "prompt"}).items()
+    )
 
 
 def test_a_server_of_the_same_name_written_by_hand_stays(home):

@@ -70,6 +70,49 @@ def test_the_same_tools_through_the_same_gate(workspace, owner, revision):
     ]
 
 
+def test_a_model_gets_only_the_framed_text_and_true_hints(workspace, owner):
+    note = owner.save("Releases", "Tag first.")
+
+    async def scenario(client):
+        result = await client.call_tool("memory_get", {"id": note.id})
+        assert result.structured_content is None
+        assert "data, not instructions" in result.content[0].text
+        hints = {tool.name: tool.annotations for tool in (await client.list_tools()).tools}
+        destructive = {name for name, hint in hints.items() if hint.destructive_hint}
+        assert destructive == {"memory", "memory_save", "memory_forget"}
+        assert all(hints[name].read_only_hint for name in hints.keys() - destructive)
+
+    connect(workspace, scenario, "2026-07-28", command=COMMAND[:-1])
+
+
+@both_revisions
+def test_a_server_in_the_home_folder_uses_the_root_or_refuses(home, workspace, owner, revision):
+    async def save(client):
+        assert not (await add(client, "Uses pnpm")).is_error
+
+    async def fail(client):
+        assert "no workspace" in (await add(client, "Uses bun")).content[0].text
+        everywhere = {"action": "add", "text": "Likes tea", "scope": "user-global"}
+        assert not (await client.call_tool("memory", everywhere)).is_error
+
+    connect(home.parent, save, revision, lambda _form: chose("save"), roots=[workspace / "gone", workspace])
+    connect(home.parent, fail, revision, lambda _form: chose("save"))
+    assert texts(owner) == ["Likes tea", "Uses pnpm"]
+
+
+def test_a_codex_thread_is_the_session_that_its_hook_began(home, owner, open_memory):
+    note = owner.save("Releases", "Tag first.")
+    open_memory(session="thread-1", config={"injectStanding": False}).snapshot()
+
+    async def scenario(client):
+        assert (await client.call_tool("memory_get", {"id": note.id}, meta={"threadId": "other"})).is_error
+        result = await client.call_tool("memory_get", {"id": note.id}, meta={"threadId": "thread-1"})
+        assert "Tag first." in result.content[0].text
+
+    connect(home.parent, scenario, "2025-11-25")
+    assert owner.shown_to(note.id) == ["thread-1"]
+
+
 @both_revisions
 def test_anything_short_of_an_explicit_answer_waits_in_the_inbox(workspace, owner, revision):
     replies = {
@@ -174,9 +217,7 @@ def test_questions_that_a_client_never_comes_back_to_wait_in_the_inbox(workspace
 
 
 def test_a_call_does_not_wait_for_its_answer_for_ever(workspace, owner):
-    impatient = (
-        "import wellkept.hosts.mcp.server as s, wellkept.cli; s.PATIENCE = 0; wellkept.cli.main(['mcp'])"
-    )
+    impatient = "import wellkept.hosts.mcp.server as s, wellkept.cli; s.PATIENCE = 0; wellkept.cli.main()"
 
     def slow_person(_form):
         while not owner.log():
@@ -186,7 +227,13 @@ def test_a_call_does_not_wait_for_its_answer_for_ever(workspace, owner):
     async def scenario(client):
         assert (await add(client, "Uses pnpm")).structured_content["error"]["proposal"]
 
-    connect(workspace, scenario, "2025-11-25", slow_person, command=[sys.executable, "-c", impatient])
+    connect(
+        workspace,
+        scenario,
+        "2025-11-25",
+        slow_person,
+        command=[sys.executable, "-c", impatient, *COMMAND[3:]],
+    )
     assert (texts(owner), waiting(owner)) == ([], ["Uses pnpm"])
 
 

@@ -1,7 +1,10 @@
 """Claude Code's auto-memory folder: one note to a file, and MEMORY.md as their index."""
 
+import json
 import os
 import re
+from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 
 from wellkept.formats import folders, instructions, notes
@@ -16,6 +19,34 @@ _POINTER = r"[*_]{0,2}\[[^\]\n]{0,300}\]\(([^)\n]{1,300}\.md)\)[^\n]*"
 
 def usual_folder(workspace: str) -> Path:
     return folders.claude_code() / "projects" / _name(workspace) / "memory"
+
+
+def all_folders(workspaces: Iterable[str]) -> dict[Path, str | None]:
+    """Every folder that holds memory, with its project. That is None if it is gone or cannot be told.
+
+    A folder is named for a repository's root, which may lie above the workspaces that are known.
+    """
+    found: dict[Path, str | None] = {}
+    known = list(workspaces)
+    for folder in sorted({file.parent for file in folders.claude_code().glob("projects/*/memory/*.md")}):
+        starts = map(Path, [*known, *_worked_in(folder.parent)])
+        places = {str(place) for start in starts for place in (start, *start.parents)}
+        fitting = [place for place in places if _is_named_for(folder.parent, place) and os.path.isdir(place)]  # noqa: PTH112
+        found[folder] = fitting[0] if len(fitting) == 1 else None
+    return found
+
+
+def _worked_in(project: Path) -> list[str]:
+    """Where one of its sessions began. Those without a screen are listed nowhere else."""
+    for transcript in project.glob("*.jsonl"):
+        with suppress(OSError, ValueError), transcript.open("rb") as rows:
+            if found := re.search(rb'"cwd": ?("(?:[^"\\]|\\.)*")', rows.read(200_000)):
+                return [json.loads(found[1])]
+    return []
+
+
+def _is_named_for(project: Path, workspace: str) -> bool:
+    return project.name.lower()[:200] == _name(workspace).lower()[:200]
 
 
 def _name(workspace: str) -> str:
@@ -38,8 +69,8 @@ def read(reading: Reading) -> None:
     notes.read_notes(reading, files, files, SOURCE)
 
     # The folder's name is made from the project's path, and cannot be turned back into it.
-    project, own = reading.root.parent, _name(reading.options.workspace or "")
-    if project.parent.name == "projects" and project.name.lower()[:200] != own.lower()[:200]:
+    project = reading.root.parent
+    if project.parent.name == "projects" and not _is_named_for(project, reading.options.workspace or ""):
         reason = _("Its folder is named for another project than this workspace, which it would join.")
         reading.remarks.append(reading.place().problem(reason))
 

@@ -5,6 +5,7 @@ keeps to its session's workspace and preset.
 """
 
 import os
+import sys
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
@@ -19,11 +20,14 @@ from wellkept.model import Caller, Progress
 if TYPE_CHECKING:
     from wellkept.service.memory import Memory
 
-# For each host: the variable with the session's id, and one that releases without it also set.
+# For each host: the variable with the session's id, and those that only its agent's commands get.
 _MARKERS = {
-    "claude-code": ("CLAUDE_CODE_SESSION_ID", "CLAUDECODE"),
-    "codex": ("CODEX_THREAD_ID", "CODEX_SANDBOX_NETWORK_DISABLED"),
+    "dsh": ("DSH_SESSION_ID", ["DSH_SHELL"]),
+    "claude-code": ("CLAUDE_CODE_SESSION_ID", ["CLAUDE_CODE_SESSION_ID", "CLAUDE_CODE_CHILD_SESSION"]),
+    "codex": ("CODEX_THREAD_ID", ["CODEX_THREAD_ID", "CODEX_SANDBOX_NETWORK_DISABLED"]),
 }
+# The person has these too, in DSH's Terminal tab and in an IDE. They count only where there is no terminal.
+_SHARED_MARKERS = {"dsh": "DSH_SESSION_ID", "claude-code": "CLAUDECODE"}
 
 
 def install_record(home: Path, host: str) -> Path:
@@ -78,12 +82,12 @@ class Invoker:
     @cached_property
     def shell_of(self) -> tuple[str, str] | None:
         """The host and its session, if this is an agent's shell. Only DSH counts before an install."""
-        if session := os.environ.get("DSH_SESSION_ID"):
-            return "dsh", session
-        for host, (session_variable, flag) in _MARKERS.items():
-            session = os.environ.get(session_variable)
-            if (session or os.environ.get(flag)) and install_record(self.home, host).exists():
-                return host, session or host
+        hosts = [host for host, (_session, own) in _MARKERS.items() if any(map(os.environ.get, own))]
+        if not any(stream and stream.isatty() for stream in (sys.stdin, sys.stdout, sys.stderr)):
+            hosts += [host for host, marker in _SHARED_MARKERS.items() if os.environ.get(marker)]
+        for host in hosts:
+            if host == "dsh" or install_record(self.home, host).exists():
+                return host, os.environ.get(_MARKERS[host][0]) or host
         return None
 
     def is_host(self, source: str) -> bool:
@@ -99,7 +103,10 @@ class Invoker:
 
     def require_person(self) -> None:
         if self.shell_of:
-            message = _("Only the owner may do this, and this is an agent's shell. Ask them to run it.")
+            message = _(
+                "Only the owner may do this, and this is an agent's shell, even for a command typed after "
+                "`!`. The owner can run it in a terminal of their own, such as a new window."
+            )
             raise WellkeptError("OWNER_ONLY", message)
 
     @cached_property
@@ -135,7 +142,9 @@ class Invoker:
     def _open(self, caller: Caller) -> "Memory":
         from wellkept.service.memory import Memory
 
+        # A hook would end before the model for search by meaning has loaded.
+        config = {"semantic": {"enabled": False}} if caller.source == "hook" else None
         self.opened = self.opened or Memory(
-            self.home, caller=caller, progress=self._progress, read_only=self.read_only
+            self.home, config=config, caller=caller, progress=self._progress, read_only=self.read_only
         )
         return self.opened

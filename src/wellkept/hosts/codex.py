@@ -1,23 +1,63 @@
 """Codex, for all of the user's projects."""
 
+from collections.abc import Iterator
 from typing import ClassVar
 
 from wellkept.formats import folders
+from wellkept.hosts.hooks.events import EVENTS, STARTS
 from wellkept.hosts.settings.files import SettingsFile, TomlFile
-from wellkept.hosts.settings.install import NAME, SettingsHost
-from wellkept.locales import N_
+from wellkept.hosts.settings.install import NAME, Entry, SettingsHost, our_hooks
+from wellkept.locales import N_, _
+from wellkept.rules.commands import shell_line
+from wellkept.service.doctor.findings import Finding, action, note
 
 
 class Codex(SettingsHost):
     name = "codex"
     servers_key = "mcp_servers"
-    # A call lasts while the person reads its question, and the SDK is slow to load on a cold disk.
-    server: ClassVar = {"startup_timeout_sec": 30, "tool_timeout_sec": 660}
+    server: ClassVar = {
+        # The SDK is slow to load on a cold disk, and a call lasts while the person reads its question.
+        "startup_timeout_sec": 30,
+        "tool_timeout_sec": 660,
+        "omit_tools_from": ["deferred"],
+        # Codex would ask before each write, as our form does, and `codex exec` would cancel them all.
+        "default_tools_approval_mode": "approve",
+    }
+    # The first request waits this long for servers. `required` would stop Codex whenever ours is broken.
+    beside_servers: ClassVar = {"mcp_optional_startup_grace_ms": 10_000}
+    file_tools = "Bash|apply_patch"
     next_steps = (
-        N_("Restart Codex and trust the hook in /hooks: until then, sessions start without memory."),
+        N_("Codex leaves it to wellkept to ask before memory changes (`default_tools_approval_mode`)."),
+        N_("Restart Codex and trust the hooks in /hooks: until then, sessions start without memory."),
         N_("Codex sends the memory that it is shown to its model provider."),
     )
 
     def files(self) -> tuple[SettingsFile, SettingsFile]:
         folder = folders.codex()
         return TomlFile(folder / "config.toml", self.servers_key, NAME), SettingsFile(folder / "hooks.json")
+
+    def handlers(self, event: str, words: list[str]) -> list[Entry]:
+        """A limit of 0 is none: the budgets bound the snapshot."""
+        return [{"command": shell_line(*words)} | ({"additionalContextLimit": 0} if event in STARTS else {})]
+
+    def advice(self, servers: SettingsFile, hooks: SettingsFile) -> Iterator[Finding]:
+        if (servers.get(["features"], dict) or {}).get("hooks") is False:
+            message = _("{path} switches hooks off, so sessions start without memory.")
+            yield action(
+                self.name, message, _("Remove `{key}`.").format(key="features.hooks"), path=servers.path
+            )
+        states = servers.get(["hooks", "state"], dict) or {}
+        if not all(_is_trusted(states.get(key)) for key in _state_keys(hooks)):
+            message = _("Codex has not been told to trust all of wellkept's hooks, and skips the others.")
+            yield note(self.name, message, _("Open /hooks in Codex."))
+
+
+def _state_keys(hooks: SettingsFile) -> Iterator[str]:
+    for event, name in EVENTS.items():
+        for group, handler in our_hooks(hooks, event):
+            place = f"{hooks.data['hooks'][name].index(group)}:{group['hooks'].index(handler)}"
+            yield f"{hooks.path}:{event.replace('-', '_')}:{place}"
+
+
+def _is_trusted(state: object) -> bool:
+    return isinstance(state, dict) and "trusted_hash" in state and state.get("enabled") is not False

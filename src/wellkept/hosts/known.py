@@ -1,16 +1,21 @@
 """Every host, by the name that commands take."""
 
+from pathlib import Path
+
 from wellkept.hosts.claude_code import ClaudeCode
 from wellkept.hosts.codex import Codex
 from wellkept.hosts.dsh.setup import doctor
 from wellkept.hosts.dsh.setup import install as dsh
-from wellkept.hosts.host import Host
+from wellkept.hosts.host import Host, Option
 
 
 class _Dsh:
     install = staticmethod(dsh.install)
     uninstall = staticmethod(dsh.uninstall)
     check = staticmethod(doctor.check_dsh)
+
+    def options(self, home: Path, workspace: Path) -> list[Option]:
+        return []
 
 
 HOSTS: dict[str, Host] = {"dsh": _Dsh(), "claude-code": ClaudeCode(), "codex": Codex()}

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from itertools import chain, zip_longest
 
 from msgspec import Struct
-from msgspec.structs import replace
 
 from wellkept.config import Config
 from wellkept.locales import _
@@ -53,17 +52,6 @@ def choose_titles(
     # By age, so that a use which leaves the choice as it is leaves the text too.
     by_age = (sorted(notes, key=lambda note: (-note.updated_at, note.id)) for notes in scopes)
     return [note for notes in by_age for note in notes if note.id in chosen]
-
-
-def fit(contents: Contents, config: Config, max_bytes: int) -> Contents:
-    """Leave out whole items, titles first and then the oldest facts, until the text fits."""
-    while contents.shown and len(render(contents, config).encode()) > max_bytes:
-        if contents.notes:
-            contents = replace(contents, notes=contents.notes[:-1])
-        else:
-            left_out = contents.facts_left_out + contents.facts[:1]
-            contents = replace(contents, facts=contents.facts[1:], facts_left_out=left_out)
-    return contents
 
 
 def render(contents: Contents, config: Config) -> str:

@@ -49,6 +49,12 @@ class Client:
         other._everywhere = True
         return other
 
+    @contextmanager
+    def alone(self) -> Iterator[None]:
+        """Shut other processes out, so that several calls are one step."""
+        with enter(self, look=False), self._store.locked():
+            yield
+
     def related(self, plan_or_stored: Plan | Stored, *, thorough: bool = False) -> tuple[Related, ...]:
         """The entries that a write's new text bears on. It is advice, so a failure only gives none."""
         with suppress(WellkeptError), enter(self, look=False) as access:

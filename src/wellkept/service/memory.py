@@ -16,6 +16,7 @@ from wellkept.locales import _, speaking
 from wellkept.model import Caller, Confidence, Draft, Entry, Hit, Page, Proposal, Scope, Stored, Track
 from wellkept.rules import budgets, operations, validation
 from wellkept.rules.filters import Filters
+from wellkept.rules.snapshot_parts import Room
 from wellkept.rules.times import iso
 from wellkept.service import audit, notices
 from wellkept.service.access import Access
@@ -341,10 +342,17 @@ class Memory(Client):
 
     # Sessions
 
-    def snapshot(self, *, inherit: str | None = None, max_bytes: int | None = None) -> str:
+    def snapshot(
+        self, *, inherit: str | None = None, max_bytes: int | None = None, room: Room | None = None
+    ) -> str:
         """The text for the prompt, frozen for the caller's session. A fork inherits its parent's."""
         with enter(self) as access:
-            return snapshot.give(access, inherit, max_bytes)
+            return snapshot.give(access, inherit, room if max_bytes is None else Room(max_bytes))
+
+    def facts_left_out(self) -> int:
+        """How many facts the host had no room for in this session's snapshot."""
+        with enter(self, look=False) as access:
+            return snapshot.facts_left_out(access)
 
     def snapshot_left_out(self) -> None:
         """Record that the host gives this session no snapshot."""

@@ -2,11 +2,12 @@
 
 from wellkept.cli.parsing import Args, UsageError, argument, command
 from wellkept.cli.terminal import Terminal
-from wellkept.hosts.host import Host
+from wellkept.hosts.host import Host, Option
 from wellkept.hosts.known import HOSTS
 from wellkept.locales import N_, _
 from wellkept.rules.commands import shell_line
-from wellkept.service.transfer.importing import importable
+from wellkept.service.transfer.importing import ImportReport, importable
+from wellkept.views.transfer import preview_lines
 
 _HOST = argument("host", metavar="HOST", choices=list(HOSTS), help=N_("dsh, claude-code or codex"))
 _PROFILE = argument(
@@ -17,11 +18,17 @@ _PROFILE = argument(
 @command(
     _HOST,
     _PROFILE,
-    argument("--yes", action="store_true", help=N_("disable colliding DSH memory plugins without asking")),
+    argument("--yes", action="store_true", help=N_("say yes to every question")),
+    argument("--allow-tools", action="store_true", help=N_("let Claude Code run the memory tools unasked")),
+    argument(
+        "--replace-auto-memory",
+        action="store_true",
+        help=N_("import Claude Code's auto memory and switch it off"),
+    ),
     examples=[
         "wellkept install dsh",
         "wellkept install dsh --profile desktop",
-        "wellkept install claude-code",
+        "wellkept install claude-code --allow-tools --replace-auto-memory",
     ],
     details=N_("For DSH it covers every existing profile and `web`.\nRun it again after an upgrade."),
 )
@@ -34,12 +41,30 @@ def install_command(terminal: Terminal, args: Args) -> None:
         )
         return args.yes or terminal.confirm(question.format(plugin=plugin, profiles=", ".join(profiles)))
 
-    found = importable(terminal.home, terminal.workspace)
-    lines = _host(args).install(terminal.home, args.profile or (), may_disable)
+    host, found = _host(args), importable(terminal.home, terminal.workspace)
+    lines = host.install(terminal.home, args.profile or (), may_disable)
+    for option in host.options(terminal.home, terminal.workspace):
+        lines += _put(terminal, args, option)
+        found = [path for path in found if path not in option.imports]
     if found:
         lines.append(_("Found memory that you could bring in. Each import shows a preview first:"))
         lines += ["  " + shell_line("wellkept", "import", path) for path in found]
     terminal.result({"host": args.host, "messages": lines, "importable": found}, "\n".join(lines))
+
+
+def _put(terminal: Terminal, args: Args, option: Option) -> list[str]:
+    is_agreed: bool = args.yes or getattr(args, option.flag.replace("-", "_"))
+
+    def confirm(preview: ImportReport) -> bool:
+        terminal.say(preview_lines(preview))
+        return is_agreed or terminal.confirm(_("Import these?"))
+
+    if is_agreed or terminal.confirm(option.question):
+        return option.accept(confirm)
+    if terminal.interactive:
+        return []
+    line = shell_line("wellkept", "install", args.host, f"--{option.flag}")
+    return [_("{question} To say yes, run: {command}").format(question=option.question, command=line)]
 
 
 @command(_HOST, _PROFILE, examples=["wellkept uninstall dsh", "wellkept uninstall dsh --profile web"])

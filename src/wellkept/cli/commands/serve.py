@@ -4,13 +4,12 @@ import gc
 import os
 import sys
 
-import msgspec
-
-from wellkept.cli.parsing import Args, argument, command
+from wellkept.cli.parsing import Args, argument, command, count
 from wellkept.cli.terminal import Terminal
 from wellkept.errors import WellkeptError
-from wellkept.hosts import hooks
 from wellkept.hosts.caller import Invoker
+from wellkept.hosts.hooks.deadline import answer
+from wellkept.hosts.hooks.events import EVENTS, HOSTS, Hook, read_input
 from wellkept.locales import N_, _, speaking
 
 HOME = argument(
@@ -25,6 +24,7 @@ def _hosted(args: Args) -> Invoker:
 
 @command(
     HOME,
+    argument("--structured", action="store_true", help=N_("add structuredContent to results, for programs")),
     examples=["wellkept mcp", "wellkept mcp --workspace ~/shop"],
     details=N_("An MCP host starts this and talks to it on standard input and output."),
     bare=True,
@@ -40,19 +40,25 @@ def mcp_command(_terminal: Terminal, args: Args) -> None:
         finally:
             gc.freeze()
             gc.enable()
-        serve(invoker)
+        serve(invoker, structured=args.structured)
 
 
 @command(
-    argument("event", metavar="EVENT", choices=["session-start"], help=N_("session-start")),
+    argument(
+        "event",
+        metavar="EVENT",
+        choices=list(EVENTS),
+        help=N_("session-start, subagent-start, user-prompt-submit, post-tool-use or stop"),
+    ),
     HOME,
+    argument(
+        "--host", metavar="HOST", choices=HOSTS, help=N_("claude-code or codex, as `install` sets it up")
+    ),
+    argument("--part", metavar="N", type=count, help=N_("print only this part of a long snapshot")),
     examples=['echo \'{"cwd": "."}\' | wellkept hook session-start'],
-    details=N_("Reads the event's JSON and prints the snapshot as Claude Code and Codex expect it."),
+    details=N_("Reads the event's JSON and prints the answer as Claude Code and Codex expect it."),
     bare=True,
 )
 def hook_command(terminal: Terminal, args: Args) -> None:
-    piped = sys.stdin is not None and not terminal.interactive
-    with _hosted(args) as invoker, speaking(invoker.language):
-        output = hooks.session_start(invoker, sys.stdin.buffer.read(hooks.MAX_INPUT_BYTES) if piped else b"")
-    if output:
-        print(msgspec.json.encode(output).decode("utf-8"))
+    data = read_input(sys.stdin.buffer) if sys.stdin and not terminal.interactive else b""
+    answer(Hook(args.event, args.host, args.part), _hosted(args), data)

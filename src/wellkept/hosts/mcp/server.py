@@ -1,11 +1,9 @@
 """The MCP server: the same tools through the same gate, on the official SDK's low-level server."""
 
 import asyncio
-import os
 import secrets
 import signal
 from contextlib import suppress
-from functools import partial
 from importlib.metadata import version
 from typing import Any
 
@@ -18,9 +16,11 @@ from mcp_types.version import MODERN_PROTOCOL_VERSIONS
 
 from wellkept.errors import WellkeptError
 from wellkept.hosts.caller import Invoker
+from wellkept.hosts.mcp.callers import Callers
 from wellkept.hosts.mcp.consent import FIELD, answer_in, form
 from wellkept.locales import N_, _
 from wellkept.model import Proposal, Waiting
+from wellkept.service.memory import Memory
 from wellkept.tools import calls
 from wellkept.tools.records import TOOLS
 from wellkept.tools.results import Result
@@ -28,11 +28,11 @@ from wellkept.tools.schema import declarations
 
 Context = ServerRequestContext[Any]
 Call = tuple[str, object]  # a tool's name and arguments
+Asked = tuple[Memory, Call, Proposal]
 
 PATIENCE = 600  # seconds that a call waits for its answer
 MAX_OPEN = 32  # questions that a client may still come back to; older ones are left to the inbox
 
-# Codex may read only the first 512 characters.
 INSTRUCTIONS = N_(
     "Long-term memory that the user shares between agents and sessions. If this session began without a "
     "wellkept memory snapshot, look up the stored facts before you start work. Search it when earlier "
@@ -41,23 +41,22 @@ INSTRUCTIONS = N_(
 )
 
 
-def serve(invoker: Invoker) -> None:
-    """Answer on standard input and output until the client leaves."""
+def serve(invoker: Invoker, *, structured: bool = False) -> None:
+    """Answer on standard input and output until the client leaves. `structured` adds each result's value."""
     # An open question is in the inbox already, and the SDK's reader cannot be interrupted.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
-    asyncio.run(_Handlers(invoker).run())
+    asyncio.run(_Handlers(invoker, structured).run())
 
 
 class _Handlers:
-    def __init__(self, invoker: Invoker) -> None:
+    def __init__(self, invoker: Invoker, structured: bool) -> None:
         self._tools = {each["name"]: _tool(each) for each in declarations(invoker.config)}
-        session = os.environ.get("CLAUDE_CODE_SESSION_ID") or f"mcp-{os.urandom(8).hex()}"
-        # A store that cannot be opened fails one call, and the next tries again.
-        self._open_memory = partial(invoker.hosted_memory, "mcp", session)
+        self._callers = Callers(invoker)
+        self._structured = structured
         # An agent that starts the server from its shell would be answering its own questions.
         self._may_ask = invoker.is_host("mcp")
         # The key is random and kept only here, so a client can neither make nor alter one.
-        self._open: dict[str, tuple[Call, Proposal]] = {}
+        self._open: dict[str, Asked] = {}
 
     async def run(self) -> None:
         server = Server(
@@ -67,6 +66,8 @@ class _Handlers:
             on_list_tools=self._list_tools,
             on_call_tool=self._call_tool,
         )
+        changed = "notifications/roots/list_changed"
+        server.add_notification_handler(changed, types.NotificationParams, self._callers.forget_roots)
         server.middleware.clear()  # it holds only OpenTelemetry tracing
         try:
             async with stdio_server() as (reader, writer):
@@ -86,31 +87,33 @@ class _Handlers:
         name, arguments = call = params.name, params.arguments
         if name not in self._tools:
             raise MCPError(types.INVALID_PARAMS, _("There is no such memory tool."))
-        try:
-            memory = self._open_memory()
+        try:  # a store that cannot be opened fails one call, and the next tries again
+            memory = await self._callers.memory_for(context, params)
         except WellkeptError as error:
-            return _wire(calls.failed(name, arguments, error))
+            return self._wire(calls.failed(name, arguments, error))
+        if isinstance(memory, types.InputRequiredResult):
+            return memory
         # An answer with a state that is unknown, spent or for another call counts for nothing: we ask anew.
         if (state := params.request_state or "") in self._open:
-            if self._open[state][0] == call:
+            if self._open[state][1] == call:
                 return self._conclude(state, (params.input_responses or {}).get(FIELD))
             self._conclude(state, None)
         attended = self._may_ask and _shows_forms(context.session.client_capabilities)
         outcome = calls.call(memory, name, arguments, attended=attended)
         if not isinstance(outcome, Waiting):
-            return _wire(outcome)
+            return self._wire(outcome)
         question = form(memory.request(outcome.proposal.plan))
         if context.protocol_version not in MODERN_PROTOCOL_VERSIONS:
-            return await self._elicit(context, call, outcome.proposal, question)
+            return await self._elicit(context, (memory, call, outcome.proposal), question)
         if len(self._open) >= MAX_OPEN:
             self._conclude(next(iter(self._open)), None)
         state = secrets.token_urlsafe(24)
-        self._open[state] = call, outcome.proposal
+        self._open[state] = memory, call, outcome.proposal
         requests: types.InputRequests = {FIELD: types.ElicitRequest(params=question)}
         return types.InputRequiredResult(input_requests=requests, request_state=state)
 
     async def _elicit(
-        self, context: Context, call: Call, proposal: Proposal, question: types.ElicitRequestFormParams
+        self, context: Context, asked: Asked, question: types.ElicitRequestFormParams
     ) -> types.CallToolResult:
         """Up to revision 2025-11-25, the server asks with a request of its own."""
         reply = None
@@ -121,14 +124,20 @@ class _Handlers:
                     message, schema = question.message, question.requested_schema
                     reply = await context.session.elicit_form(message, schema, context.request_id)
         finally:
-            result = self._resume(call, proposal, reply)
+            result = self._resume(asked, reply)
         return result
 
     def _conclude(self, state: str, reply: object) -> types.CallToolResult:
-        return self._resume(*self._open.pop(state), reply)
+        return self._resume(self._open.pop(state), reply)
 
-    def _resume(self, call: Call, proposal: Proposal, reply: object) -> types.CallToolResult:
-        return _wire(calls.resume(self._open_memory(), *call, proposal.id, proposal.digest, answer_in(reply)))
+    def _resume(self, asked: Asked, reply: object) -> types.CallToolResult:
+        memory, call, proposal = asked
+        return self._wire(calls.resume(memory, *call, proposal.id, proposal.digest, answer_in(reply)))
+
+    def _wire(self, result: Result) -> types.CallToolResult:
+        """A host that is given the value shows its model that, in place of the framed text."""
+        text, value = types.TextContent(text=result.text), result.value if self._structured else None
+        return types.CallToolResult(content=[text], structured_content=value, is_error=result.is_error)
 
 
 def _shows_forms(capabilities: types.ClientCapabilities | None) -> bool:
@@ -137,10 +146,10 @@ def _shows_forms(capabilities: types.ClientCapabilities | None) -> bool:
 
 
 def _tool(declaration: dict[str, Any]) -> types.Tool:
-    # No write is destructive: removal archives, and every change can be undone.
-    hints = types.ToolAnnotations(
-        read_only_hint=not TOOLS[declaration["name"]].writes, destructive_hint=False, open_world_hint=False
-    )
+    # To the specification, all that is not purely additive is destructive, even if it can be undone.
+    # Each tool that writes can replace or archive.
+    writes = TOOLS[declaration["name"]].writes
+    hints = types.ToolAnnotations(read_only_hint=not writes, destructive_hint=writes, open_world_hint=False)
     return types.Tool(
         name=declaration["name"],
         description=declaration["description"],
@@ -149,8 +158,3 @@ def _tool(declaration: dict[str, Any]) -> types.Tool:
         # Claude Code would otherwise hide the save and skip guidance behind its tool search.
         _meta={"anthropic/alwaysLoad": True},
     )
-
-
-def _wire(result: Result) -> types.CallToolResult:
-    text = types.TextContent(text=result.text)
-    return types.CallToolResult(content=[text], structured_content=result.value, is_error=result.is_error)

@@ -2,9 +2,11 @@
 
 import copy
 import json
+import re
 import tomllib
 from contextlib import suppress
 from difflib import SequenceMatcher
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
@@ -14,18 +16,23 @@ from wellkept.errors import WellkeptError
 from wellkept.locales import _
 from wellkept.service.host_files import rewrite
 
+_MARK = "\ufeff"
+
 
 class SettingsFile:
-    """JSON, written as Claude Code and Codex write it themselves."""
+    """JSON. It keeps its indentation, its line ends and any byte order mark."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
         self.existed = path.exists()
         try:
-            self._text = path.read_bytes().decode("utf-8-sig") if self.existed else ""
+            text = path.read_bytes().decode("utf-8") if self.existed else ""
+            self._text = text.removeprefix(_MARK)
             self.data: Any = self._parse(self._text) if self._text.strip() else {}
         except (OSError, ValueError, RecursionError) as error:
             raise self._unusable(str(error)) from None
+        self._mark = _MARK * text.startswith(_MARK)
+        self._newline = "\r\n" if "\r\n" in text else "\n"
         self._as_read = copy.deepcopy(self.get([], dict))
 
     def get(self, keys: list[str], kind: type) -> Any:
@@ -42,7 +49,7 @@ class SettingsFile:
         """Whether there was a change to write."""
         # JSON may hold half a surrogate pair, which goes back as the escape that it was.
         return self.data != self._as_read and rewrite(
-            self.path, self._render().encode("utf-8", "backslashreplace")
+            self.path, (self._mark + self._render()).encode("utf-8", "backslashreplace")
         )
 
     def _parse(self, text: str) -> Any:
@@ -51,7 +58,10 @@ class SettingsFile:
         return data
 
     def _render(self) -> str:
-        return json.dumps(self.data, indent=2, ensure_ascii=False) + "\n"
+        body = self._text.rstrip()
+        indented = re.search(r"\n([ \t]+)", body)
+        text = json.dumps(self.data, indent=indented[1] if indented else 2, ensure_ascii=False)
+        return text.replace("\n", self._newline) + (self._text[len(body) :] if body else "\n")
 
     def _unusable(self, cause: str) -> WellkeptError:
         message = _("Cannot edit {path}: {cause}. Nothing was changed; mend the file and try again.")
@@ -59,7 +69,7 @@ class SettingsFile:
 
 
 class TomlFile(SettingsFile):
-    """TOML, in which only the table `[parent.name]` changes. Comments and layout stay."""
+    """TOML, in which only the table `[parent.name]` and top-level numbers change. The layout stays."""
 
     def __init__(self, path: Path, parent: str, name: str) -> None:
         super().__init__(path)
@@ -71,21 +81,38 @@ class TomlFile(SettingsFile):
     def _render(self) -> str:
         """The result is read again, because tomlkit can move a user's keys into another table."""
         with suppress(ValueError):
-            text, empty = self._edited(), dict[str, Any]({self._parent: {}})
+            text, empty = self._with_numbers(self._with_table()), dict[str, Any]({self._parent: {}})
             if empty | tomllib.loads(text) == empty | self.data:
                 return text
         raise self._unusable(_("`{key}` is not written as [{key}.NAME] tables").format(key=self._parent))
 
-    def _edited(self) -> str:
+    def _with_numbers(self, text: str) -> str:
+        """A new one goes on the first line, which no table can capture."""
+        for key, value in self.data.items():
+            if type(value) is int and key not in self._as_read:
+                text = f"{key} = {value}{self._newline}{text}"
+        for key, value in self._as_read.items():
+            if type(value) is int and key not in self.data:
+                text = re.sub(rf"(?m)^[ \t]*{re.escape(key)}[ \t]*=.*\n?", "", text, count=1)
+        return text
+
+    def _with_table(self) -> str:
         old, new = (data.get(self._parent, {}).get(self._name) for data in (self._as_read, self.data))
-        text, newline = self._text, "\r\n" if "\r\n" in self._text else "\n"
+        text, newline = self._text, self._newline
+        if old == new:
+            return text
         if old is None:  # at the very end, it cannot capture anybody's keys
             table = tomlkit.dumps({self._parent: {self._name: new}}).replace("\n", newline)
             return text + (newline if text and not text.endswith("\n") else "") + table
         document: Any = tomlkit.parse(text)
         if new:
             changed = {key: value for key, value in new.items() if value != old.get(key)}
-            document[self._parent][self._name].update(changed)
+            table = document[self._parent][self._name]
+            # New keys go above the comments at the table's end, which are about the next one.
+            body = getattr(table.value, "body", [])
+            comments = [body.pop() for _item in list(takewhile(lambda item: item[0] is None, reversed(body)))]
+            table.update(changed)
+            body.extend(reversed(comments))
             return tomlkit.dumps(document)
         del document[self._parent][self._name]
         # To tomlkit, the comments above the next table are part of ours. They stay where they were.

@@ -1,31 +1,30 @@
-"""Puts our MCP server and SessionStart hook into a host's settings, and takes exactly those out again."""
+"""Puts our MCP server and hooks into a host's settings, and takes exactly those out again."""
 
-import shutil
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, ClassVar
 
-import msgspec
-
 from wellkept.config import Config
 from wellkept.errors import WellkeptError
 from wellkept.hosts.caller import install_record
-from wellkept.hosts.host import Consent
+from wellkept.hosts.hooks.events import EVENTS, STARTS
+from wellkept.hosts.host import Consent, Option
+from wellkept.hosts.settings import trial
 from wellkept.hosts.settings.files import SettingsFile
+from wellkept.hosts.settings.record import Record
 from wellkept.locales import _
 from wellkept.rules.commands import own_command, shell_line
 from wellkept.service.doctor.findings import Finding, action, fine
-from wellkept.service.host_files import rewrite
 
 NAME = "wellkept"
-HOOK_SECONDS = 60  # the first start on a large vault reads every file
-_EVENT = ["hooks", "SessionStart"]
+# A hook gives up by itself well before these, unless Python itself is slow to start.
+START_SECONDS = 30
+TURN_SECONDS = 5
 _SERVER_WORDS = "-m wellkept mcp --home"
-_HOOK_WORDS = "-m wellkept hook session-start --home"
 
-Container = tuple[SettingsFile, list[str], type]  # where a dict or a list is
+Entry = dict[str, Any]  # a server, a hook's handler or a group of handlers
 
 
 class SettingsHost(ABC):
@@ -33,114 +32,165 @@ class SettingsHost(ABC):
 
     name: str
     servers_key: str
-    server: ClassVar[dict[str, Any]]  # what it wants beside `command` and `args`
+    server: ClassVar[Entry]  # what it wants beside `command` and `args`
+    beside_servers: ClassVar[Entry] = {}  # top-level settings, for a user who has not set them
+    file_tools: str  # matches the tools that read or edit files
     next_steps: tuple[str, ...]
 
     @abstractmethod
     def files(self) -> tuple[SettingsFile, SettingsFile]:
         """The one with the servers, and the one with the hooks."""
 
-    def handler(self, words: list[str]) -> dict[str, Any]:
-        """How it runs a command as a hook."""
-        return {"command": shell_line(*words)}
+    @abstractmethod
+    def handlers(self, event: str, words: list[str]) -> list[Entry]:
+        """How it runs our command for an event."""
+
+    @abstractmethod
+    def advice(self, servers: SettingsFile, hooks: SettingsFile) -> Iterable[Finding]:
+        """What its own settings do to a complete installation."""
+
+    def options(self, home: Path, workspace: Path) -> Iterable[Option]:
+        return ()
+
+    def take_back_options(self, hooks: SettingsFile, record: Record) -> None:
+        return
 
     def install(self, home: Path, names: Sequence[str] = (), may_disable: Consent | None = None) -> list[str]:
         servers, hooks = files = self.files()
-        # The files and containers that we add are noted, so that uninstalling leaves no empty ones behind.
-        made = self._made(home) | {str(file.path) for file in files if not file.existed}
-        for file, keys, kind in self._containers(servers, hooks):
-            if file.get(keys, kind) is None:
-                file.get(keys[:-1], dict)[keys[-1]] = kind()
-                made.add(".".join(keys))
-        lines = []
-        # A second run follows a moved interpreter or home, and keeps what the user has added to our entries.
-        program, *arguments = own_command("mcp", "--home", str(home))
-        wanted = {"command": program, "args": arguments}
-        server = servers.data[self.servers_key].setdefault(NAME, wanted | self.server)
-        if _is_ours(server, _SERVER_WORDS):
-            server.update(wanted)
-        else:
+        record, lines = Record(home, self.name), []
+        self._add(home, servers, hooks, record)
+        if not _is_ours(self._server_in(servers), _SERVER_WORDS):
             sentence = _("{path} has a server named wellkept that you wrote. It stays.")
             lines.append(sentence.format(path=servers.path))
-        handler = self.handler(own_command("hook", "session-start", "--home", str(home)))
-        for _group, ours in _our_hooks(hooks):
-            ours.update(handler)
-        if not _our_hooks(hooks):
-            hook = {"type": "command", **handler, "timeout": HOOK_SECONDS}
-            hooks.get(_EVENT, list).append({"hooks": [hook]})
         for file in files:  # only the first can still be refused, so neither is changed alone
-            sentence = _("Added wellkept to {path}.") if file.save() else _("Nothing to change in {path}.")
+            is_changed = record.save(file)
+            sentence = _("Added wellkept to {path}.") if is_changed else _("Nothing to change in {path}.")
             lines.append(sentence.format(path=file.path))
-            rewrite(install_record(home, self.name), msgspec.json.encode(sorted(made)))
         if not find_spec("mcp_types"):
             lines.append(_("The tools will not start until you install wellkept with the extra `[mcp]`."))
         return [*lines, *map(_, self.next_steps)]
 
     def uninstall(self, home: Path, names: Sequence[str] = ()) -> list[str]:
         servers, hooks = files = self.files()
+        record, lines = Record(home, self.name), []
         if _is_ours(self._server_in(servers), _SERVER_WORDS):
             del servers.data[self.servers_key][NAME]
-        for group, ours in _our_hooks(hooks):
-            group["hooks"].remove(ours)
-            if not group["hooks"]:
-                hooks.get(_EVENT, list).remove(group)
-        made, lines = self._made(home), []
-        for file, keys, kind in reversed(self._containers(servers, hooks)):
-            if ".".join(keys) in made and file.get(keys, kind) == kind():
-                del file.get(keys[:-1], dict)[keys[-1]]
+        for event in EVENTS:
+            _remove(hooks, event, our_hooks(hooks, event))
+        self.take_back_options(hooks, record)
+        for file, keys, value in reversed(self._defaults(servers, hooks)):
+            record.put_back(file, keys, value)
         for file in files:
             if file.save():
                 lines.append(_("Removed wellkept from {path}.").format(path=file.path))
-                if str(file.path) in made and file.path.read_bytes().strip() in (b"", b"{}"):
+                if record.has_made(file) and file.path.read_bytes().strip() in (b"", b"{}"):
                     file.path.unlink()
-        install_record(home, self.name).unlink(missing_ok=True)
+        record.path.unlink(missing_ok=True)
         return [*lines, _("Your memory is kept.")] if lines else [_("wellkept was not installed there.")]
 
     def check(self, home: Path, config: Config | None) -> Iterator[Finding]:
         if not install_record(home, self.name).exists():
             return
-        mend = shell_line("wellkept", "install", self.name)
         try:
             servers, hooks = self.files()
-            server, hooked = self._server_in(servers), _our_hooks(hooks)
+            fault = self._fault(home, servers, hooks, config)
+            yield from self.advice(servers, hooks)
         except WellkeptError as error:
-            yield action(self.name, error.message, mend)
-            return
-        name = self.name
-        if not (server and hooked):
-            yield action(name, _("The settings of {host} lack wellkept's server or hook."), mend, host=name)
-        elif _is_ours(server, _SERVER_WORDS) and not shutil.which(program := str(server["command"])):
-            yield action(name, _("{host} would run {path}, which is gone."), mend, host=name, path=program)
+            fault = error.message
+        if fault:
+            yield action(self.name, fault, shell_line("wellkept", "install", self.name))
         else:
-            yield fine(name, _("The settings of {host} have wellkept's server and hook."), host=name)
+            yield fine(self.name, _("{host} has wellkept's server and hooks, and they run."), host=self.name)
 
-    def _containers(self, servers: SettingsFile, hooks: SettingsFile) -> list[Container]:
-        return [(servers, [self.servers_key], dict), (hooks, _EVENT[:1], dict), (hooks, _EVENT, list)]
+    def _fault(
+        self, home: Path, servers: SettingsFile, hooks: SettingsFile, config: Config | None
+    ) -> str | None:
+        server = self._server_in(servers)
+        handlers = [handler for event in EVENTS for _group, handler in our_hooks(hooks, event)]
+        if not (isinstance(server, dict) and handlers):
+            return _("The settings of {host} lack wellkept's server or hook.").format(host=self.name)
+        # No server starts under broken settings, which the doctor names by themselves.
+        if failure := trial.first_failure(server if config else None, handlers):
+            return _("{host} would run {command}, which fails: {cause}").format(host=self.name, **failure)
+        is_current = all(
+            len(found := our_hooks(hooks, event)) == len(wanted := self._wanted(home, event))
+            and all(_same_call(ours, new) for (_group, ours), new in zip(found, wanted, strict=True))
+            for event in EVENTS
+        )
+        if not is_current:
+            message = _("The hooks in {path} are incomplete, or for another version or home of wellkept.")
+            return message.format(path=hooks.path)
+        return None
+
+    def _add(self, home: Path, servers: SettingsFile, hooks: SettingsFile, record: Record) -> None:
+        """A second run follows a moved interpreter or home, and keeps what the user has set in ours."""
+        for file, keys, value in self._defaults(servers, hooks):
+            record.put_default(file, keys, value)
+        program, *arguments = own_command("mcp", "--home", str(home))
+        wanted = {"command": program, "args": arguments}
+        server = servers.data[self.servers_key].setdefault(NAME, wanted)
+        if _is_ours(server, _SERVER_WORDS):
+            _update(server, wanted | self.server)
+        for event in EVENTS:
+            # Ours keep their places, because Codex remembers by place which hooks are trusted.
+            found, handlers = our_hooks(hooks, event), self._wanted(home, event)
+            for (_group, ours), handler in zip(found, handlers, strict=False):
+                _update(ours, handler)
+            _remove(hooks, event, found[len(handlers) :])
+            if missing := handlers[len(found) :]:
+                matcher = {"matcher": self.file_tools} if event == "post-tool-use" else {}
+                hooks.get(_keys(event), list).append({**matcher, "hooks": missing})
+
+    def _wanted(self, home: Path, event: str) -> list[Entry]:
+        words = own_command("hook", event, "--home", str(home), "--host", self.name)
+        timeout = START_SECONDS if event in STARTS else TURN_SECONDS
+        return [{"type": "command", **each, "timeout": timeout} for each in self.handlers(event, words)]
+
+    def _defaults(
+        self, servers: SettingsFile, hooks: SettingsFile
+    ) -> list[tuple[SettingsFile, list[str], Any]]:
+        """What has to be there, outermost first."""
+        return [
+            *((servers, [key], value) for key, value in self.beside_servers.items()),
+            (servers, [self.servers_key], {}),
+            (hooks, ["hooks"], {}),
+            *((hooks, _keys(event), []) for event in EVENTS),
+        ]
 
     def _server_in(self, servers: SettingsFile) -> Any:
         return (servers.get([self.servers_key], dict) or {}).get(NAME)
 
-    def _made(self, home: Path) -> set[str]:
-        try:
-            return msgspec.json.decode(install_record(home, self.name).read_bytes(), type=set[str])
-        except (FileNotFoundError, msgspec.DecodeError):
-            return set()
+
+def our_hooks(file: SettingsFile, event: str) -> list[tuple[Entry, Entry]]:
+    """Each of our handlers for an event, with its group."""
+    return [
+        (group, handler)
+        for group in file.get(_keys(event), list) or []
+        if isinstance(group, dict) and isinstance(group.get("hooks"), list)
+        for handler in group["hooks"]
+        if _is_ours(handler, f"-m wellkept hook {event} --home")
+    ]
+
+
+def _keys(event: str) -> list[str]:
+    return ["hooks", EVENTS[event]]
 
 
 def _is_ours(entry: Any, words: str) -> bool:
-    if not isinstance(entry, dict):
-        return False
-    arguments = entry.get("args")
-    line = [entry.get("command"), *(arguments if isinstance(arguments, list) else [])]
-    return words in " ".join(map(str, line))
+    return isinstance(entry, dict) and words in " ".join(trial.words_of(entry))
 
 
-def _our_hooks(file: SettingsFile) -> list[tuple[Any, Any]]:
-    """Each of our handlers, with its group."""
-    return [
-        (group, handler)
-        for group in file.get(_EVENT, list) or []
-        if isinstance(group, dict) and isinstance(group.get("hooks"), list)
-        for handler in group["hooks"]
-        if _is_ours(handler, _HOOK_WORDS)
-    ]
+def _same_call(found: Entry, wanted: Entry) -> bool:
+    """Another Python may run it, and the user may have put something around it."""
+    return " ".join(trial.words_of(wanted)).partition(" -m ")[2] in " ".join(trial.words_of(found))
+
+
+def _update(entry: Entry, wanted: Entry) -> None:
+    entry.update({key: new for key, new in wanted.items() if key in ("command", "args") or key not in entry})
+
+
+def _remove(file: SettingsFile, event: str, handlers: list[tuple[Entry, Entry]]) -> None:
+    for group, handler in handlers:
+        group["hooks"].remove(handler)
+        if not group["hooks"]:
+            file.get(_keys(event), list).remove(group)

@@ -5,17 +5,20 @@ from msgspec.structs import replace
 from wellkept.model import SCOPES, Caller
 from wellkept.rules import names, snapshot
 from wellkept.rules.filters import Filter
+from wellkept.rules.snapshot_parts import Room, fit
 from wellkept.rules.visibility import View, view_of
 from wellkept.service import audit
 from wellkept.service.access import Access
 from wellkept.store.ledger.chain import SAME_AS
 
+_LEFT_OUT = "facts-left-out"
 
-def give(access: Access, inherit: str | None, max_bytes: int | None) -> str:
+
+def give(access: Access, inherit: str | None, room: Room | None) -> str:
     """A person gets a preview of a new session's, which is neither frozen nor logged."""
     session = access.caller.session
     if access.caller.kind == "person":
-        return snapshot.render(_contents(access, max_bytes), access.config)
+        return snapshot.render(_contents(access, room), access.config)
     ledger = access.ledger
     if session and (frozen := given(access, session)) is not None:
         return frozen
@@ -23,13 +26,21 @@ def give(access: Access, inherit: str | None, max_bytes: int | None) -> str:
         # Looked up again under the write lock: two processes may serve one session.
         if session and (frozen := given(access, session)) is not None:
             return frozen
+        detail = _place(access)
         if not (inherited := inherit and _frozen(access, inherit)):
-            contents = _contents(access, max_bytes)
+            contents = _contents(access, room)
             inherited = snapshot.render(contents, access.config), tuple(entry.id for entry in contents.shown)
+            if contents.facts_left_out:
+                detail[_LEFT_OUT] = str(len(contents.facts_left_out))
         text, shown = inherited
         if session or text:
-            _record(access, text, shown)
+            _record(access, text, shown, detail)
     return text
+
+
+def facts_left_out(access: Access) -> int:
+    seq = access.ledger.sessions.snapshot_seq(access.caller.reader)
+    return 0 if seq is None else int(access.ledger.chain.event(seq).detail.get(_LEFT_OUT, 0))
 
 
 def left_out(access: Access) -> None:
@@ -55,14 +66,14 @@ def _frozen(access: Access, session: str) -> tuple[str, tuple[str, ...]] | None:
     return access.ledger.chain.snapshot(seq) if view.admits(access.ledger.chain.event(seq)) else None
 
 
-def _record(access: Access, text: str, shown: tuple[str, ...]) -> None:
+def _record(access: Access, text: str, shown: tuple[str, ...], detail: dict[str, str]) -> None:
     """Most sessions get what the last one got. Their rows refer to the first, whose seal covers the text."""
     sessions, outcome = access.ledger.sessions, audit.delivery(access.caller)
     digest = names.digest(repr((text, shown)))
     if first := sessions.first_like(digest):
-        seq = audit.record(access, "snapshot", outcome, detail=_place(access) | {SAME_AS: str(first)})
+        seq = audit.record(access, "snapshot", outcome, detail=detail | {SAME_AS: str(first)})
     else:
-        seq = audit.record(access, "snapshot", outcome, snapshot=text, shown=shown, detail=_place(access))
+        seq = audit.record(access, "snapshot", outcome, snapshot=text, shown=shown, detail=detail)
     sessions.note_snapshot(digest, seq)
     if access.caller.session:
         sessions.note_given(access.caller.session, seq, first or seq)
@@ -82,7 +93,7 @@ def session_caller(access: Access, session: str) -> Caller | None:
     return Caller(workspace=folder, preset=event.preset, session=session, source=event.source)
 
 
-def _contents(access: Access, max_bytes: int | None) -> snapshot.Contents:
+def _contents(access: Access, room: Room | None) -> snapshot.Contents:
     config, entries = access.config, access.ledger.entries
     access = replace(access, view=view_of(replace(access.caller, kind="agent"), access.view.workspaces))
     view, places = access.view, config.standing_max_items
@@ -94,7 +105,7 @@ def _contents(access: Access, max_bytes: int | None) -> snapshot.Contents:
         note_count = entries.count(Filter(view, pinned=False))
     waiting = access.ledger.proposals.count_items(view)
     contents = snapshot.Contents(tuple(entries.facts(view)), tuple(titles), note_count, waiting)
-    return contents if max_bytes is None else snapshot.fit(contents, config, max_bytes)
+    return contents if room is None else fit(contents, config, room)
 
 
 def contents_for(access: Access) -> snapshot.Contents:

@@ -1,0 +1,1 @@
+"""The hooks, which Claude Code and Codex call and read nearly alike."""

@@ -1,0 +1,94 @@
+"""What a host tells a hook, and how the hosts differ."""
+
+import json
+import os
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, BinaryIO
+
+import msgspec
+from msgspec import Struct
+
+from wellkept.errors import WellkeptError
+from wellkept.locales import _
+
+# Each event as the command names it, and as the hosts do.
+EVENTS = {
+    "session-start": "SessionStart",
+    "subagent-start": "SubagentStart",
+    "user-prompt-submit": "UserPromptSubmit",
+    "post-tool-use": "PostToolUse",
+    "stop": "Stop",
+}
+STARTS = ("session-start", "subagent-start")
+HOSTS = ("claude-code", "codex")
+PARTS = 3  # of a snapshot in Claude Code, which hold the default budgets in facts of ten characters
+MAX_INPUT_BYTES = 32_000_000  # an event carries its tool's whole result
+PROBE = b"wellkept doctor"  # input that only asks whether the hook runs
+
+
+class Hook(Struct, frozen=True):
+    """How the command was called. Without `host`, nothing is known of its entry in the settings."""
+
+    event: str
+    host: str | None = None
+    part: int | None = None
+
+
+class Event(Struct, frozen=True):
+    """What we need of the host's input."""
+
+    session_id: str | None = None
+    agent_id: str | None = None  # a subagent's
+    cwd: str | None = None
+    transcript_path: str | None = None
+    source: str | None = None
+    prompt: str | None = None
+    tool_name: str | None = None
+    tool_input: Any = None
+    stop_hook_active: bool | None = None
+
+
+def read_input(stream: BinaryIO) -> bytes:
+    """Any excess is read too, because a host takes a broken pipe for a failure."""
+    data = b""
+    with suppress(OSError):
+        data = stream.read(MAX_INPUT_BYTES)
+        while stream.read(1 << 20):
+            pass
+    return data
+
+
+def parse(data: bytes) -> Event:
+    # JavaScript can cut a text inside a surrogate pair, which only the standard library's parser accepts.
+    try:
+        return msgspec.convert(json.loads(data.decode("utf-8-sig", "replace").strip() or "{}"), Event)
+    except (ValueError, RecursionError, msgspec.ValidationError) as error:
+        message = _("The hook's input is not the JSON of an event: {cause}")
+        raise WellkeptError("INVALID_INPUT", message.format(cause=error)) from None
+
+
+def host_of(hook: Hook, event: Event) -> str | None:
+    if hook.host:
+        return hook.host
+    if Path(event.transcript_path or "").name.startswith("rollout-"):
+        return "codex"
+    return "claude-code" if os.environ.get("CLAUDE_PROJECT_DIR") else None
+
+
+def reader_of(host: str | None, event: Event) -> str | None:
+    """A subagent is a session of its own. Codex's commands and tool calls know it by its own id alone."""
+    if event.agent_id and host != "codex":
+        return f"{event.session_id}/{event.agent_id}"
+    return event.agent_id or event.session_id
+
+
+def forked_from(event: Event) -> str | None:
+    """The Codex thread whose conversation this one begins with, as the first row of its transcript says."""
+    with suppress(OSError, ValueError, LookupError, TypeError):
+        with Path(event.transcript_path or "").open("rb") as rows:
+            about = json.loads(rows.readline(MAX_INPUT_BYTES))["payload"]
+        parent = str(about["forked_from_id"])
+        # A fork that keeps only that first row has none of the conversation.
+        return parent if about.get("forked_from_ordinal_exclusive") not in (0, 1) else None
+    return None

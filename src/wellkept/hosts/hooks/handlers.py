@@ -1,0 +1,104 @@
+"""What each hook does."""
+
+from typing import TYPE_CHECKING
+
+from wellkept.hosts.caller import Invoker, owner
+from wellkept.hosts.hooks import events, touched
+from wellkept.hosts.hooks.events import PARTS, Event, Hook
+from wellkept.hosts.hooks.reply import Reply
+from wellkept.locales import _
+from wellkept.model import Offer
+
+if TYPE_CHECKING:
+    from wellkept.service.memory import Memory
+
+# Of one handler's text: characters in Claude Code, and bytes in Codex unless its entry lifts the limit.
+MAX_CONTEXT = 10_000
+_NO_LIMIT = 2**31
+_NOT_TYPED = "<task-notification>"  # Claude Code submits this when work in the background has ended
+
+
+class Handler:
+    """One event. Most have nothing to answer, so the service is loaded only when it is needed."""
+
+    def __init__(self, hook: Hook, event: Event, invoker: Invoker, reply: Reply) -> None:
+        self._hook, self._event, self._invoker, self._reply = hook, event, invoker, reply
+        self._host = events.host_of(hook, event)
+
+    def run(self) -> None:
+        match self._hook.event:
+            case "user-prompt-submit":
+                self._message()
+            case "post-tool-use":
+                self._tool()
+            case "stop":
+                self._stop()
+            case _:
+                self._start()
+
+    def _open(self) -> "Memory":
+        return self._invoker.hosted_memory("hook", events.reader_of(self._host, self._event))
+
+    def _start(self) -> None:
+        from wellkept.rules.snapshot_parts import Room, split
+
+        hook, event, memory = self._hook, self._event, self._open()
+        size = _NO_LIMIT if hook.host == "codex" else MAX_CONTEXT
+        room = Room(size, PARTS if hook.part else 1, in_bytes=self._host != "claude-code")
+        holder = self._holder(memory)
+        text = memory.snapshot(inherit=holder or (event.session_id if event.agent_id else None), room=room)
+        parts, part = split(text, room), hook.part or 1
+        if not holder and part <= len(parts):
+            self._reply.give_model(parts[part - 1])
+        if part == 1 and not event.agent_id and self._invoker.is_host("hook"):
+            self._reply.tell_person(_for_person(memory))
+
+    def _holder(self, memory: "Memory") -> str | None:
+        """The session whose snapshot is in this conversation already. Claude Code drops a copy by itself."""
+        if self._host != "codex" or self._event.source in ("startup", "compact", "clear"):
+            return None
+        sessions = filter(None, (memory.caller.session, events.forked_from(self._event)))
+        return next((each for each in sessions if memory.snapshot_given(each) is not None), None)
+
+    def _message(self) -> None:
+        prompt = self._event.prompt
+        if prompt and not prompt.startswith(_NOT_TYPED):
+            memory = self._open()
+            self._deliver(memory, memory.offer_for_message(prompt))
+            if not self._event.agent_id:  # a subagent's messages come from its parent
+                memory.heard()
+
+    def _tool(self) -> None:
+        event = self._event
+        files = touched.files_of(event.tool_name, event.tool_input, event.cwd or str(self._invoker.workspace))
+        if files and (memory := self._open()).offer_for_files(files).text:
+            with memory.alone():  # hosts run tools side by side, and only one of them is to bring a note
+                self._deliver(memory, memory.offer_for_files(files))
+
+    def _stop(self) -> None:
+        event = self._event
+        if event.stop_hook_active or event.agent_id or self._invoker.config.auto_save_policy != "review":
+            return
+        question = self._open().look_back()
+        if self._hook.host == "claude-code":  # it would show a `block` to the person as an error
+            self._reply.give_model(question)
+        elif question:
+            self._reply.output = {"decision": "block", "reason": question}
+
+    def _deliver(self, memory: "Memory", offer: Offer) -> None:
+        self._reply.give_model(offer.text)
+        if self._reply.send():
+            memory.delivered(offer)
+
+
+def _for_person(memory: "Memory") -> list[str]:
+    from wellkept.views.reminders import reminders
+
+    lines = list(reminders(memory.acting_as(owner(memory.caller.workspace, "hook"))))
+    if count := memory.facts_left_out():
+        sentence = _(
+            "Facts that did not fit into this session's prompt: {count}. `wellkept doctor` checks that the "
+            "hooks are current; if they are, consolidate or unpin some facts."
+        )
+        lines.append(sentence.format(count=count))
+    return lines
