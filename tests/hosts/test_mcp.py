@@ -3,6 +3,7 @@
 import asyncio
 import json
 import os
+import re
 import subprocess
 import sys
 import time
@@ -83,6 +84,19 @@ def test_a_model_gets_only_the_framed_text_and_true_hints(workspace, owner):
         assert all(hints[name].read_only_hint for name in hints.keys() - destructive)
 
     connect(workspace, scenario, "2026-07-28", command=COMMAND[:-1])
+
+
+def test_a_long_note_is_read_in_pages_that_no_host_cuts(workspace, owner):
+    note = owner.save("Long", "a" + "长" * 19_000)
+
+    async def scenario(client):
+        first = (await client.call_tool("memory_get", {"id": note.id})).content[0].text
+        offset = int(re.search(r"offset (\d+)", first)[1])
+        rest = (await client.call_tool("memory_get", {"id": note.id, "offset": offset})).content[0].text
+        assert max(len(page.encode()) for page in (first, rest)) < 31_000
+        assert "".join(page.partition("\n\n")[2] for page in (first, rest)) == note.text
+
+    connect(workspace, scenario, "2026-07-28")
 
 
 @both_revisions

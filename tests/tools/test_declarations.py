@@ -40,7 +40,7 @@ def test_parameters_are_those_of_the_two_plugins():
         "memory_recall": "query memoryLimit historyLimit",
         "memory_save": "title body scope tags cues paths expires confidence id",
         "memory_search": "query scope limit",
-        "memory_get": "id",
+        "memory_get": "id offset",
         "memory_list": "scope offset",
         "memory_forget": "id",
     }

@@ -13,11 +13,18 @@ from wellkept.tools.transcripts import History
 
 
 def call(
-    memory: Memory, name: str, arguments: object, *, history: History | None = None, attended: bool = False
+    memory: Memory,
+    name: str,
+    arguments: object,
+    *,
+    history: History | None = None,
+    attended: bool = False,
+    paged: bool = False,
 ) -> Result | Waiting:
     """Run a tool as `memory`'s caller. A refusal or a bad call is a result, not an exception.
 
     If it is `attended`, a write may stop with its question open. The host puts that, and calls `resume`.
+    A host that would cut a long note short takes it `paged`.
     """
     with speaking(memory.config.language):
         try:
@@ -29,7 +36,7 @@ def call(
                 case records.Search():
                     return notes.search(memory, tool)
                 case records.Get():
-                    return notes.get(memory, tool)
+                    return notes.get(memory, tool, paged=paged)
                 case records.List():
                     return notes.list_titles(memory, tool)
             if isinstance(tool, records.Facts):

@@ -146,6 +146,7 @@ class Get(Tool, frozen=True):
     description = N_("Read one note or fact in full.")
 
     id: Id
+    offset: Annotated[int, Meta(ge=0, le=2**31), about(N_("To read on in a long note."))] = 0
 
 
 class List(Tool, frozen=True):

@@ -99,7 +99,7 @@ class _Handlers:
                 return self._conclude(state, (params.input_responses or {}).get(FIELD))
             self._conclude(state, None)
         attended = self._may_ask and _shows_forms(context.session.client_capabilities)
-        outcome = calls.call(memory, name, arguments, attended=attended)
+        outcome = calls.call(memory, name, arguments, attended=attended, paged=True)
         if not isinstance(outcome, Waiting):
             return self._wire(outcome)
         question = form(memory.request(outcome.proposal.plan))
