@@ -5,7 +5,7 @@ INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 LIGHT := not browser and not dictionary and not hosts and not node and not sandbox and not semantic
 MODEL := sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2
 
-.PHONY: run test test-heavy lint stress benchmark generated
+.PHONY: run test test-heavy test-oldest lint stress benchmark generated
 
 run: .venv/run.done
 	$(BIN)/wellkept demo $(ARGS)
@@ -17,6 +17,13 @@ test: .venv/test.done
 # Claude Code and Codex.
 test-heavy: .venv/semantic.done node_modules/.done .cache/model/model.safetensors
 	$(BIN)/pytest -m "not ($(LIGHT))" $(ARGS)
+
+# The same tests on the lowest versions that pyproject.toml allows.
+test-oldest:
+	$(PYTHON) -m venv .cache/oldest
+	sed -n 's/^[^"]*"\([A-Za-z_-]*\)>=\([0-9.]*\).*/\1==\2/p' pyproject.toml > .cache/oldest/constraints.txt
+	.cache/oldest/bin/python -m pip install --quiet --constraint .cache/oldest/constraints.txt ".[dsh,mcp,dev,semantic]"
+	.cache/oldest/bin/pytest -n auto -m "$(LIGHT)" $(ARGS)
 
 lint: .venv/semantic.done node_modules/.done
 	$(BIN)/ruff check .

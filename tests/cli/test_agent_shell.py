@@ -74,3 +74,15 @@ def test_a_known_session_keeps_its_workspace_and_preset(
     assert "Private" in wellkept("list", agent="s1").out
     monkeypatch.chdir(other_workspace)
     assert refusal(wellkept, "list") == "OWNER_ONLY"
+
+
+def test_a_session_with_no_snapshot_stays_where_it_first_ran(
+    wellkept, workspace, other_workspace, monkeypatch
+):
+    wellkept("add", "Uses pnpm")
+    wellkept("list", agent="s")
+    (workspace / "sub").mkdir()
+    monkeypatch.chdir(workspace / "sub")
+    assert "Uses pnpm" in wellkept("list", agent="s").out
+    monkeypatch.chdir(other_workspace)
+    assert "closed to it" in wellkept("list", agent="s", status=1).err

@@ -5,9 +5,9 @@ import os
 import sys
 
 from mcp import Client, StdioServerParameters
-from mcp_types import ElicitResult, ListRootsResult, Root
+from mcp_types import ElicitResult, Implementation, ListRootsResult, Root
 
-COMMAND = [sys.executable, "-m", "wellkept", "mcp", "--structured"]
+COMMAND = [sys.executable, "-m", "wellkept", "mcp"]
 MODES = {"2025-11-25": "legacy", "2026-07-28": "auto"}
 
 
@@ -19,7 +19,17 @@ def add(client, text):
     return client.call_tool("memory", {"action": "add", "text": text})
 
 
-def connect(workspace, scenario, revision, person=None, env=None, command=COMMAND, seconds=90, roots=()):
+def connect(
+    workspace,
+    scenario,
+    revision,
+    person=None,
+    env=None,
+    command=COMMAND,
+    seconds=90,
+    roots=(),
+    name="program",
+):
     """Run `scenario(client)` against a new server. `person(form)` answers its questions."""
 
     async def answer(_context, form):
@@ -35,7 +45,9 @@ def connect(workspace, scenario, revision, person=None, env=None, command=COMMAN
             "elicitation_callback": person and answer,
             "list_roots_callback": list_roots if roots else None,
         }
-        async with Client(server, mode=MODES[revision], **callbacks) as client:
+        async with Client(
+            server, mode=MODES[revision], client_info=Implementation(name=name, version="1"), **callbacks
+        ) as client:
             assert client.protocol_version == revision
             await scenario(client)
 

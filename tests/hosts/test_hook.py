@@ -14,7 +14,7 @@ from tests.dsh.conftest import dsh, harness, native_cache  # noqa: F401
 from tests.hosts.mcp_client import add, chose, connect
 from wellkept.hosts.dsh.demo.scripted import call
 from wellkept.hosts.hooks import deadline, events
-from wellkept.hosts.hooks.touched import files_of
+from wellkept.hosts.touched import files_of
 from wellkept.model import Draft
 from wellkept.rules.snapshot import CLOSING, OPENING
 from wellkept.rules.text import units

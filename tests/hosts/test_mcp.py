@@ -83,7 +83,7 @@ def test_a_model_gets_only_the_framed_text_and_true_hints(workspace, owner):
         assert destructive == {"memory", "memory_save", "memory_forget"}
         assert all(hints[name].read_only_hint for name in hints.keys() - destructive)
 
-    connect(workspace, scenario, "2026-07-28", command=COMMAND[:-1])
+    connect(workspace, scenario, "2026-07-28", name="codex-mcp-client")
 
 
 def test_a_long_note_is_read_in_pages_that_no_host_cuts(workspace, owner):

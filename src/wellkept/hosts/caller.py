@@ -137,7 +137,10 @@ class Invoker:
         if here != root and (is_named or not here.is_relative_to(root)) and not memory.shares_with(own):
             message = _("This agent's session belongs to {path}. Other workspaces are closed to it.")
             raise WellkeptError("OWNER_ONLY", message.format(path=own))
-        return memory.acting_as(replace(caller, workspace=own, preset=(known or caller).preset))
+        memory = memory.acting_as(replace(caller, workspace=own, preset=(known or caller).preset))
+        if not known and caller.source == "cli" and self.shell_of[1] != self.shell_of[0]:
+            memory.snapshot_left_out()  # so that it stays where it was first seen
+        return memory
 
     def _open(self, caller: Caller) -> "Memory":
         from wellkept.service.memory import Memory

@@ -2,10 +2,13 @@
 
 from wellkept.cli.parsing import Args, UsageError, argument, command
 from wellkept.cli.terminal import Terminal
+from wellkept.config import config_path
+from wellkept.errors import WellkeptError
 from wellkept.hosts.host import Host, Option
 from wellkept.hosts.known import HOSTS
 from wellkept.locales import N_, _
 from wellkept.rules.commands import shell_line
+from wellkept.service import recommended
 from wellkept.service.transfer.importing import ImportReport, importable
 from wellkept.views.transfer import preview_lines
 
@@ -18,7 +21,10 @@ _PROFILE = argument(
 @command(
     _HOST,
     _PROFILE,
-    argument("--yes", action="store_true", help=N_("say yes to every question")),
+    argument("--yes", action="store_true", help=N_("say yes to every question about the host")),
+    argument(
+        "--recommended", action="store_true", help=N_("add the recommended settings that you have not set")
+    ),
     argument("--allow-tools", action="store_true", help=N_("let Claude Code run the memory tools unasked")),
     argument(
         "--replace-auto-memory",
@@ -46,10 +52,33 @@ def install_command(terminal: Terminal, args: Args) -> None:
     for option in host.options(terminal.home, terminal.workspace):
         lines += _put(terminal, args, option)
         found = [path for path in found if path not in option.imports]
+    lines += _recommend(terminal, args)
     if found:
         lines.append(_("Found memory that you could bring in. Each import shows a preview first:"))
         lines += ["  " + shell_line("wellkept", "import", path) for path in found]
     terminal.result({"host": args.host, "messages": lines, "importable": found}, "\n".join(lines))
+
+
+def _recommend(terminal: Terminal, args: Args) -> list[str]:
+    try:
+        keys = recommended.unset(terminal.home)
+    except WellkeptError as error:  # the host is set up by now, and the person must still hear of that
+        if args.recommended:
+            raise
+        return [error.message]
+    settings = [f"  {recommended.line(key)}" for key in keys]
+    if not keys or (not args.recommended and recommended.was_offered(terminal.home)):
+        return []
+    if not args.recommended:
+        if args.yes or terminal.json or not terminal.interactive:
+            return [_("Most people want the recommended settings: add --recommended.")]
+        terminal.say("\n".join([_("Recommended settings:"), *settings]))
+        is_wanted, settings = terminal.confirm(_("Use them?")), []
+        recommended.note_offered(terminal.home)
+        if not is_wanted:
+            return []
+    recommended.apply(terminal.home, keys)
+    return [_("Added the recommended settings to {path}.").format(path=config_path(terminal.home)), *settings]
 
 
 def _put(terminal: Terminal, args: Args, option: Option) -> list[str]:

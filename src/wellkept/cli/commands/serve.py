@@ -24,7 +24,6 @@ def _hosted(args: Args) -> Invoker:
 
 @command(
     HOME,
-    argument("--structured", action="store_true", help=N_("add structuredContent to results, for programs")),
     examples=["wellkept mcp", "wellkept mcp --workspace ~/shop"],
     details=N_("An MCP host starts this and talks to it on standard input and output."),
     bare=True,
@@ -40,7 +39,7 @@ def mcp_command(_terminal: Terminal, args: Args) -> None:
         finally:
             gc.freeze()
             gc.enable()
-        serve(invoker, structured=args.structured)
+        serve(invoker)
 
 
 @command(

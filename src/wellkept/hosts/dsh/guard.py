@@ -20,12 +20,7 @@ FILE_TOOLS = {
 }
 # Each tool that walks a folder, and the list in its result that names the files found.
 SEARCH_TOOLS = {"glob": "paths", "grep": "matches"}
-READS_OR_EDITS = [name for name in FILE_TOOLS if name not in SEARCH_TOOLS]
-
-
-def files_used(tool: str, arguments: object, directory: str) -> list[str]:
-    path = arguments.get(FILE_TOOLS.get(tool)) if isinstance(arguments, dict) else None
-    return [str(Path(directory, path))] if isinstance(path, str) else []
+READS_OR_EDITS = [*(name for name in FILE_TOOLS if name not in SEARCH_TOOLS), "bash", "pwsh"]
 
 
 def guarded(home: Path, config: Config) -> dict[str, object]:

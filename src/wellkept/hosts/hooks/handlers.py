@@ -2,8 +2,9 @@
 
 from typing import TYPE_CHECKING
 
+from wellkept.hosts import touched
 from wellkept.hosts.caller import Invoker, owner
-from wellkept.hosts.hooks import events, touched
+from wellkept.hosts.hooks import events
 from wellkept.hosts.hooks.events import PARTS, Event, Hook
 from wellkept.hosts.hooks.reply import Reply
 from wellkept.locales import _

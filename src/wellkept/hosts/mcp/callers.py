@@ -15,6 +15,7 @@ from mcp_types.version import MODERN_PROTOCOL_VERSIONS
 from msgspec.structs import replace
 
 from wellkept.hosts.caller import Invoker
+from wellkept.hosts.hooks.events import HOSTS
 from wellkept.service.memory import Memory
 
 ROOTS_SECONDS = 10
@@ -26,12 +27,14 @@ class Callers:
         self._invoker = invoker
         self._session = os.environ.get("CLAUDE_CODE_SESSION_ID") or f"mcp-{os.urandom(8).hex()}"
         self._roots: list[str] | None = None  # until the client has been asked
+        self.host = ""  # Claude Code or Codex, once a call has shown that
 
     async def memory_for(
         self, context: ServerRequestContext[Any], params: types.CallToolRequestParams
     ) -> Memory | types.InputRequiredResult:
         """The store as this call's agent sees it, or a request for the client's roots."""
-        invoker = self._invoker
+        invoker, client = self._invoker, context.session.client_params
+        self.host = next((host for host in HOSTS if client and client.client_info.name.startswith(host)), "")
         # Codex names the thread in each call, by the id that its hooks get.
         thread = (params.meta or {}).get("threadId")
         session = thread if thread and isinstance(thread, str) else self._session

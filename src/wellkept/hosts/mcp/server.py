@@ -41,18 +41,17 @@ INSTRUCTIONS = N_(
 )
 
 
-def serve(invoker: Invoker, *, structured: bool = False) -> None:
-    """Answer on standard input and output until the client leaves. `structured` adds each result's value."""
+def serve(invoker: Invoker) -> None:
+    """Answer on standard input and output until the client leaves."""
     # An open question is in the inbox already, and the SDK's reader cannot be interrupted.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
-    asyncio.run(_Handlers(invoker, structured).run())
+    asyncio.run(_Handlers(invoker).run())
 
 
 class _Handlers:
-    def __init__(self, invoker: Invoker, structured: bool) -> None:
+    def __init__(self, invoker: Invoker) -> None:
         self._tools = {each["name"]: _tool(each) for each in declarations(invoker.config)}
         self._callers = Callers(invoker)
-        self._structured = structured
         # An agent that starts the server from its shell would be answering its own questions.
         self._may_ask = invoker.is_host("mcp")
         # The key is random and kept only here, so a client can neither make nor alter one.
@@ -135,8 +134,8 @@ class _Handlers:
         return self._wire(calls.resume(memory, *call, proposal.id, proposal.digest, answer_in(reply)))
 
     def _wire(self, result: Result) -> types.CallToolResult:
-        """A host that is given the value shows its model that, in place of the framed text."""
-        text, value = types.TextContent(text=result.text), result.value if self._structured else None
+        """Given the value, Claude Code and Codex would show their model that in place of the framed text."""
+        text, value = types.TextContent(text=result.text), None if self._callers.host else result.value
         return types.CallToolResult(content=[text], structured_content=value, is_error=result.is_error)
 
 

@@ -19,7 +19,7 @@ from wellkept.hosts.caller import owner
 from wellkept.hosts.dsh.bridge import sessions
 from wellkept.hosts.dsh.bridge.rpc import Call, HostError, Peer
 from wellkept.hosts.dsh.bridge.sessions import Asked, Logged, Session, answer_in, question
-from wellkept.hosts.dsh.guard import READS_OR_EDITS, files_used, guarded
+from wellkept.hosts.dsh.guard import READS_OR_EDITS, guarded
 from wellkept.locales import _, speaking
 from wellkept.model import Caller, Offer, Progress, Waiting
 from wellkept.rules.snapshot import OPENING
@@ -183,8 +183,10 @@ class Bridge:
         return memory.offer_for_message(said)
 
     def _touched(self, call: Call, params: _Params) -> Offer:
-        files = files_used(params.name, params.arguments, params.directory)
-        return self._memory(params.session.agent()).offer_for_files(files)
+        from wellkept.hosts.touched import files_of
+
+        files = files_of(params.name, params.arguments, params.directory)
+        return self._memory(params.session.agent()).offer_for_files(files) if files else Offer("path-matched")
 
     def _tool(self, call: Call, params: _Params) -> object:
         from wellkept.tools import calls

@@ -20,7 +20,7 @@ def files_of(tool: str | None, arguments: object, folder: str) -> list[str]:
     if not isinstance(arguments, dict):
         return []
     given = {key: value for key, value in arguments.items() if isinstance(value, str)}
-    command = given.get("command", "")
+    command, folder = given.get("command", ""), os.path.join(folder, given.get("workdir", ""))
     names = [given[key] for key in ("file_path", "notebook_path") if key in given]
     names += [name.strip() for name in _PATCHED.findall(command)]
     if os.path.isfile(os.path.join(folder, given.get("path", ""))):  # a search may name a folder instead
