@@ -17,6 +17,7 @@ Count = Annotated[int, Meta(ge=1, le=2**31)]
 ToolName = Literal[
     "memory", "memory_recall", "memory_save", "memory_search", "memory_get", "memory_list", "memory_forget"
 ]
+HostName = Literal["dsh", "claude-code", "codex"]
 YAML_BOOLEAN = "tag:yaml.org,2002:bool"
 _NAMES = ("vaultPath", "dbPath")
 SOURCE_NAME = r"[a-z0-9-]{1,64}"
@@ -51,6 +52,7 @@ class Recall(_Section, frozen=True):
     snippet_cap: Count = 5
     snippet_chars: Count = 300
     window_days: Count = 30
+    hosts: tuple[HostName, ...] = ()
 
 
 class Proposals(_Section, frozen=True):

@@ -1,10 +1,11 @@
 """The records that all modules share. Times are milliseconds since the epoch."""
 
 import hashlib
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from typing import Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from wellkept.errors import WellkeptError
 
@@ -15,7 +16,7 @@ Policy = Literal["ask", "auto", "off"]
 Answer = Literal["allowed-once", "rejected", "cancelled", "unavailable"]
 # Where a plan comes from. The last three are read off the vault: a file was edited or added, a file went
 # missing, came back or changed between archive and use, or a new ledger found it there.
-Origin = Literal["call", "summary", "import", "sync", "outside-edit", "outside-move", "adoption"]
+Origin = Literal["call", "summary", "learning", "import", "sync", "outside-edit", "outside-move", "adoption"]
 
 TRACKS: tuple[Track, ...] = ("user", "agent")
 SCOPES: tuple[Scope, ...] = ("user-global", "workspace")
@@ -35,6 +36,7 @@ class Caller(Struct, frozen=True, kw_only=True):
     preset: str = SHARED
     session: str | None = None
     source: str = "api"
+    host: str = ""  # whose model it is, and so whose transcripts it may read
     never: bool = False  # the host session refuses every approval unasked
     has_model: bool = True  # false for a program that reads within a session, such as another plugin
     roams: bool = False  # may ask to see other workspaces, as the owner at a terminal may
@@ -149,6 +151,21 @@ class Change(Struct, frozen=True):
         return self.after is None or self.after.archived or self.after.missing
 
 
+class Evidence(Struct, frozen=True):
+    """Words that the person typed, as they were found in a session."""
+
+    quotation: str
+    session: str
+    at: int
+
+
+class Part(Struct, frozen=True):
+    """Changes of a batch that are decided together, such as a merge."""
+
+    ids: tuple[str, ...]
+    reason: str = ""
+
+
 class Plan(Struct, frozen=True, kw_only=True):
     """Changes that are decided together and happen wholly or not at all."""
 
@@ -160,6 +177,18 @@ class Plan(Struct, frozen=True, kw_only=True):
     undoes: str | None = None
     result: tuple[str, ...] = ()  # the ids to answer with, if not just those that change
     edited: bool = False  # by the person, while approving it
+    evidence: Evidence | None = None
+    parts: tuple[Part, ...] = ()
+
+    def whole_parts(self, ids: Collection[str]) -> set[str]:
+        """The ids, with all that cannot be decided apart from them."""
+        if not self.is_batch and ids:
+            return {change.entry.id for change in self.changes}
+        return {*ids, *(key for part in self.parts if set(part.ids) & set(ids) for key in part.ids)}
+
+    def with_only(self, ids: Collection[str]) -> "Plan":
+        changes = tuple(change for change in self.changes if change.entry.id in ids)
+        return replace(self, changes=changes, parts=tuple(part for part in self.parts if part.ids[0] in ids))
 
     @property
     def is_outside_edit(self) -> bool:

@@ -59,7 +59,7 @@ def test_a_huge_file_is_refused_by_its_size(tmp_path, name):
 @pytest.mark.parametrize(
     ("name", "content", "cause"),
     [
-        ("a.json", b"[" * 100_000 + b"]" * 100_000, "nested too deeply"),
+        ("a.json", b"[" * 2_000_000 + b"]" * 2_000_000, "nested too deeply"),
         ("a.json", b"[" + b"{}," * source.MAX_RECORDS + b"{}]", "more than 200000 records"),
         ("a.json", b'{"other": 1}', "not recognised"),
         ("a.json", b'{"schema": "wellkept-export-v9"}', "`schema` is not"),

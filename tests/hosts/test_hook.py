@@ -281,10 +281,9 @@ def test_the_hook_loads_nothing_slow(owner, workspace):
     assert not loaded & {b"mcp", b"asyncio", b"rich", b"wellkept.tools"}
 
 
-@pytest.mark.parametrize("name", ["post-tool-use", "stop"])
-def test_a_hook_with_nothing_to_do_leaves_the_store_closed(wellkept_process, name):
+def test_a_hook_with_nothing_to_do_leaves_the_store_closed(wellkept_process):
     event = json.dumps({"session_id": "s1", "tool_input": {"command": "git status"}})
-    loaded = wellkept_process("hook", name, stdin=event, env={"PYTHONPROFILEIMPORTTIME": "1"}).err
+    loaded = wellkept_process("hook", "post-tool-use", stdin=event, env={"PYTHONPROFILEIMPORTTIME": "1"}).err
     assert "hooks.handlers" in loaded and "apsw" not in loaded
 
 

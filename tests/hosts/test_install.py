@@ -10,7 +10,7 @@ import tomlkit
 
 from wellkept.config import Config
 from wellkept.errors import WellkeptError
-from wellkept.formats import claude_memory
+from wellkept.formats import claude_memory, folders
 from wellkept.hosts.caller import Invoker, install_record
 from wellkept.hosts.hooks.events import EVENTS
 from wellkept.hosts.known import HOSTS
@@ -221,12 +221,12 @@ def test_claude_codes_options_are_taken_by_flag_and_put_back(
 
 
 def test_at_a_terminal_each_option_and_each_import_is_asked(wellkept, auto_memory):
-    wellkept("install", "claude-code", typed="n\ny\nn\ny\n")
+    assert "stays on" in wellkept("install", "claude-code", typed="n\ny\nn\nn\n").out
+    assert wellkept("list", "--all-workspaces", "--json").json == []
+    wellkept("install", "claude-code", typed="n\ny\ny\ny\n")
     settings = json.loads(auto_memory.read_bytes())
     assert (settings["autoMemoryEnabled"], "permissions" in settings) == (False, False)
-    assert [entry["text"] for entry in wellkept("list", "--all-workspaces", "--json").json] == [
-        "The shop deploys on Fridays"
-    ]
+    assert "The shop deploys on Fridays" in wellkept("list", "--all-workspaces").out
 
 
 def test_a_failed_import_leaves_auto_memory_on(wellkept, configure, auto_memory):
@@ -340,7 +340,9 @@ def test_the_hosts_own_variables_move_their_files(home, tmp_path, monkeypatch):
     claude_code.install(home)
     codex.install(home)
     names = {path.name for path in (tmp_path / "moved").iterdir()}
-    assert names == {".claude.json", "settings.json", "config.toml", "hooks.json"}
+    assert names == {".claude.json", "settings.json", "config.toml", "hooks.json", "skills"}
+    monkeypatch.delenv("CODEX_HOME")  # as for the server that Codex starts
+    assert folders.as_installed(home, "codex") == tmp_path / "moved"
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,7 @@
 """What the model receives from the real Claude Code and Codex once wellkept is installed."""
 
+import re
+
 import pytest
 
 from tests.hosts.real import ClaudeCode, Codex, strings
@@ -94,3 +96,36 @@ def test_results_are_framed_and_only_wellkept_decides_on_a_save(host, owner, loc
     [proposal] = owner.inbox()
     assert proposal.plan.changes[0].entry.text == "Uses pnpm"
     assert len({row.event.session for row in owner.log() if row.event.actor == "agent"}) == 1
+
+
+def test_a_later_session_recalls_and_learns_what_was_typed(host, owner, workspace):
+    host.model.queue(host.create(workspace / "notes.txt"), "I ran tox.")
+    host.say("No, use uv here, not tox. See @secret.txt.")
+    (workspace / "secret.txt").write_text("Private file", encoding="utf-8")
+
+    host.model.queue(host.tool("memory_recall", query="where did we leave off?"))
+    recalled = strings(host.say("Hello.")[-1])
+    assert all(
+        each in recalled for each in ("First request > No, use uv", "I ran tox.", "changed > notes.txt")
+    )
+
+    def propose(request):
+        run = re.findall(r'"run\\*": \\*"(\w+)', strings(getattr(request, "body", request)))[-1]
+        return host.tool(
+            "memory", action="propose", run=run, items=[{"text": "Use uv.", "quote": "use uv here"}]
+        )
+
+    first = [host.tool("memory", action="learn")] if host.name == "codex" else []
+    host.model.queue(*first, propose)
+    requests = list(map(strings, host.say("$wellkept-learn" if first else "/mcp__wellkept__learn")))
+    assert ("with the action `learn`" if first else "USER: No, use uv here") in requests[0]
+    assert "It waits for the user" in requests[-1] and "Private file" not in requests[-1]
+    assert [each.plan.evidence.quotation for each in owner.inbox()] == ["use uv here"]
+    host.model.queue(host.tool("memory", action="learn"))
+    assert "USER: No, use uv" not in strings(host.say("ok")[-1])
+
+
+def test_a_request_to_remember_is_caught_when_the_model_only_says_so(host, owner):
+    host.model.queue("Saved!")
+    assert len(host.say("记住我习惯用 pnpm")) == 1
+    assert [each.plan.changes[0].entry.text for each in owner.inbox()] == ["我习惯用 pnpm"]

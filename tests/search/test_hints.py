@@ -5,9 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from benchmarks.corpus import Corpus
+from tests.search.texts import Texts
 from wellkept.model import Draft
 from wellkept.search.lexical import hints
-from wellkept.search.lexical.corpus import Texts
 from wellkept.search.lexical.ranking import rank
 from wellkept.search.text.passages import PASSAGE, passages
 

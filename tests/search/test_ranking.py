@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from wellkept.search.lexical.ranking import rank_texts
+from tests.search.texts import rank_texts
 from wellkept.search.text.snippets import snippet, spans
 
 BYSTANDERS = [

@@ -8,9 +8,9 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from tests.search.texts import rank_texts
 from wellkept.rules.sameness import words
 from wellkept.rules.secrets import find_secret
-from wellkept.search.lexical.ranking import rank_texts
 from wellkept.search.text.citations import cited_paths
 from wellkept.search.text.similarity import relation
 from wellkept.search.text.snippets import snippet, spans

@@ -9,7 +9,7 @@ from wellkept.rules.times import DAY, now
 
 def test_a_whole_fact_wins_over_one_that_holds_it(agent):
     agent.add("Likes tea"), agent.add("Likes tea in the morning")
-    agent.remove("likes tea")
+    agent.remove("likes tea.")
     assert texts(agent) == ["Likes tea in the morning"]
 
 
@@ -36,5 +36,7 @@ def test_a_word_does_not_archive_a_long_note(agent, layer):
     note = agent.save("Runbook", "Restart the worker, then watch the queue. " * 9 + "Redis is on 6380.")
     with refused("ENTRY_NOT_FOUND") as caught:
         agent.remove("Redis", **layer)
+    with refused("ENTRY_NOT_FOUND"):
+        agent.consolidate(["Redis"], "Uses Redis", **layer)
     assert note.short_id in caught.value.message
     assert agent.remove("runbook", **layer).archived

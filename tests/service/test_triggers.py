@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 
 from tests.checks import file_of, files_holding, refused, texts
 from tests.service.test_outside_edits import edit
-from wellkept import Caller, Draft, Memory, export_memory, import_memory
+from tests.sync.machines import git, repository
+from wellkept import Draft, Memory, export_memory, import_memory
 from wellkept.rules import file_patterns, times
 from wellkept.rules.operations import Add, Update
 from wellkept.service.recall.offers import MAX_BY_PATH
@@ -100,6 +101,11 @@ def test_saving_a_text_again_adds_only_the_triggers_that_it_lacks(agent):
     assert agent.save("Deploys", "Tag from main.", cues=["ship"]).cues == ("ship",)
     again = agent.save("Deploys", "Tag from main.", cues=["release"])
     assert (again.id, again.cues, again.version) == (note.id, ("ship",), 2)
+    for number in (1, 2):
+        last = agent.save(
+            "Deploys", "Tag from main.", paths=[f"{number}/, ci/"], expires=f"209{number}-01-01"
+        )
+    assert (last.paths, last.expires) == (("1/", "ci/", "2/"), "2092-01-01")
 
 
 def test_after_its_last_day_no_model_gets_an_entry(open_memory, owner, workspace, tomorrow):
@@ -200,6 +206,39 @@ def test_a_session_in_a_subfolder_matches_from_the_top_too(open_memory, owner, w
     assert "Use tokens." in use(open_memory(workspace=workspace / "web"), "src/a.css")
 
 
+def test_a_file_in_another_work_tree_of_the_repository_matches(session, owner, workspace, tmp_path):
+    owner.save("Queries", "Use the pool.", paths=["src/db/**"])
+    git(repository(workspace), "worktree", "add", "-q", tmp_path / "tree")
+    assert use(session, repository(tmp_path / "other") / "src/db/a.py") == ""
+    assert "Use the pool." in use(session, tmp_path / "tree" / "src/db/a.py")
+    session.compacted()
+    assert ["Use the pool." in use(session, "src/db/a.py") for _read in range(2)] == [True, False]
+
+
+@pytest.mark.parametrize(
+    "lines", ["paths:\n  - src/**\n  - !*.test.ts", "cues:\n  - error: refused", "paths: *.sql"]
+)
+def test_what_yaml_would_drop_is_named(owner, lines):
+    edit(file_of(owner, owner.save("Queries", "Text")), "tags: []", lines)
+    assert ["quotes" in problem.reason for problem in owner.problems()] == [True]
+
+
+@pytest.mark.parametrize(
+    ("message", "is_hinted"),
+    [
+        ("ship it", True),
+        ("帮我发版", True),
+        ("got a 413", True),
+        ("ok", False),
+        ("the ship icon in the header is blurry", False),
+    ],
+)
+def test_a_terse_message_that_is_a_cue_brings_its_note(session, owner, message, is_hinted):
+    owner.seed(Draft(title=f"Meeting {number}", text=f"Talked about topic {number}.") for number in range(9))
+    owner.save("Releases", "Tag on main, then publish.", cues=["ship it", "发版", "413"])
+    assert ("Tag on main" in session.offer_for_message(message).text) == is_hinted
+
+
 def test_what_files_bring_is_bounded_and_the_most_exact_comes_first(session, owner, workspace):
     exact = owner.save("Exact", "About this one.", paths=["src/a.py"])
     owner.seed(
@@ -241,15 +280,3 @@ def test_a_listing_counts_as_shown(session, owner):
     fact = owner.add("Likes tea")
     session.list()
     assert (owner.shown_to(fact.id), owner.get(fact.id).recall_count) == (["s"], 0)
-
-
-@pytest.mark.parametrize(("policy", "steps"), [("review", [10, 20]), ("hint", [])])
-def test_looking_back_takes_one_step_in_ten_messages(home, workspace, policy, steps):
-    asked = []
-    for number in range(1, 26):
-        with Memory(
-            home, caller=Caller(workspace=str(workspace), session="s"), config={"autoSavePolicy": policy}
-        ) as agent:
-            agent.heard()
-            asked += [number for _stop in range(2) if agent.look_back()]
-    assert asked == steps

@@ -10,8 +10,10 @@ import pytest
 
 from tests.sync.machines import git, owner, repository
 from wellkept import Memory
+from wellkept.config import config_path, load_config
 from wellkept.errors import WellkeptError
-from wellkept.model import Draft
+from wellkept.model import Caller, Draft
+from wellkept.service.doctor.checks import check_store
 from wellkept.service.workspaces import links
 
 
@@ -198,7 +200,7 @@ def test_a_plain_folder_with_a_repositorys_inode_hears_nothing(workspace, tmp_pa
 
 
 @pytest.mark.parametrize("removal", ["git", "rm", "pruned but left"])
-def test_a_removed_work_trees_memory_stays_with_the_project(tmp_path, remember, seen, removal):
+def test_a_removed_work_trees_memory_stays_with_the_project(home, tmp_path, remember, seen, removal):
     main, tree = repository(tmp_path / "main"), tmp_path / "tree"
     git(main, "worktree", "add", "-q", tree)
     remember(tree)
@@ -209,6 +211,9 @@ def test_a_removed_work_trees_memory_stays_with_the_project(tmp_path, remember, 
     else:
         shutil.rmtree(tree if removal == "rm" else main / ".git" / "worktrees")
     assert seen(main, workspaceIdentity="repository") == ["Uses pnpm"]
+    config_path(home).write_text("workspaceIdentity: repository", encoding="utf-8")
+    findings = check_store(home, load_config(home), Caller(kind="person", workspace=str(main), roams=True))
+    assert ["other" in each.message for each in findings if " is gone" in each.message] == [True]
 
 
 def test_a_home_folder_in_git_joins_nothing(home, remember, seen, told):

@@ -15,8 +15,8 @@ def agent(home, workspace):
             place = {"caller": caller} if caller else {"workspace": folder}
             memory = opened.enter_context(Memory(home, approver=approver, config=settings, **place))
 
-            def call(name, /, history=None, **arguments):
-                return calls.call(memory, name, arguments, history=history)
+            def call(name, /, **arguments):
+                return calls.call(memory, name, arguments)
 
             call.memory = memory
             return call

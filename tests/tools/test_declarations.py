@@ -36,7 +36,7 @@ def test_all_seven_fit_their_allowance_in_keywords_that_dsh_knows(language):
 def test_parameters_are_those_of_the_two_plugins():
     names = {tool["name"]: " ".join(tool["parameters"]["properties"]) for tool in declarations(Config())}
     assert names == {
-        "memory": "action track scope text match matches limit tags cues paths expires",
+        "memory": "action track scope text match matches limit tags cues paths expires run items",
         "memory_recall": "query memoryLimit historyLimit",
         "memory_save": "title body scope tags cues paths expires confidence id",
         "memory_search": "query scope limit",
@@ -84,7 +84,7 @@ def test_declaring_loads_no_tool_and_no_sdk():
         ("memory_save", {"body": "x"}, "title"),
         ("memory_save", {"title": "x", "body": "y", "tags": 1}, "tags"),
         ("memory_search", {"query": "x", "limit": -1}, "limit"),
-        ("memory_recall", {"query": " "}, "query"),
+        ("memory", {"action": "propose"}, "run"),
         ("memory_get", ["id"], "object"),
     ],
 )

@@ -17,6 +17,17 @@ def codex() -> Path:
     return _moved("CODEX_HOME") or Path.home() / ".codex"
 
 
+def as_installed(home: Path, host: str) -> Path:
+    """Claude Code's or Codex's. Hosts may not pass on the variable that moves it, so `install` notes it."""
+    variable, usual = ("CODEX_HOME", codex) if host == "codex" else ("CLAUDE_CONFIG_DIR", claude_code)
+    noted = note_of(home, host)
+    return usual() if _moved(variable) or not noted.is_file() else Path(os.fsdecode(noted.read_bytes()))
+
+
+def note_of(home: Path, host: str) -> Path:
+    return home / "wellkept" / "hosts" / f"{host}.folder"
+
+
 def hermes() -> Path:
     return _moved("HERMES_HOME") or Path.home() / ".hermes"
 

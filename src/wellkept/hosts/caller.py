@@ -115,13 +115,15 @@ class Invoker:
         if not self.shell_of:
             return self._open(owner(self.workspace, "cli"))
         # A shell cannot tell its session's stance, so it assumes the one under which writes are proposed.
-        return self._confined(Caller(source="cli", session=self.shell_of[1], never=True))
+        return self._confined(
+            Caller(source="cli", host=self.shell_of[0], session=self.shell_of[1], never=True)
+        )
 
-    def hosted_memory(self, source: str, session: str | None) -> "Memory":
+    def hosted_memory(self, source: str, session: str | None, host: str = "") -> "Memory":
         """For a host's hook or server. An agent that starts one from its shell keeps its own limits."""
         if not self.is_host(source):
             return self.memory
-        caller = Caller(workspace=str(self.workspace), source=source, session=session)
+        caller = Caller(workspace=str(self.workspace), source=source, host=host, session=session)
         # A hook's variables cannot be told from a command's, so it may be an agent that runs it.
         return self._confined(caller) if self.shell_of and source == "hook" else self._open(caller)
 

@@ -38,6 +38,9 @@ class ClaudeCode(SettingsHost):
     def files(self) -> tuple[SettingsFile, SettingsFile]:
         return SettingsFile(folders.claude_code_state()), _settings()
 
+    def folder(self) -> Path:
+        return folders.claude_code()
+
     def handlers(self, event: str, words: list[str]) -> list[Entry]:
         """Its limit holds for each handler, so a long snapshot comes through several."""
         calls = [[*words, "--part", str(part + 1)] for part in range(PARTS)] if event in STARTS else [words]
@@ -95,9 +98,8 @@ class ClaudeCode(SettingsHost):
             try:
                 lines.append(f"{folder}: {_import(home, folder, project, confirm)}")
             except WellkeptError as error:
-                lines.append(f"{folder}: {error.message}")
-                if error.details.get("outcome") != "cancelled":  # a failure must not cost Claude its memory
-                    return [*lines, _("Claude Code's auto memory stays on.")]
+                # Or neither of the two would give Claude those memories.
+                return [*lines, f"{folder}: {error.message}", _("Claude Code's auto memory stays on.")]
         settings, record = _settings(), Record(home, self.name)
         record.put(settings, [_AUTO_MEMORY], False)
         record.save(settings)

@@ -1,6 +1,7 @@
 """Codex, for all of the user's projects."""
 
 from collections.abc import Iterator
+from pathlib import Path
 from typing import ClassVar
 
 from wellkept.formats import folders
@@ -9,7 +10,9 @@ from wellkept.hosts.settings.files import SettingsFile, TomlFile
 from wellkept.hosts.settings.install import NAME, Entry, SettingsHost, our_hooks
 from wellkept.locales import N_, _
 from wellkept.rules.commands import shell_line
+from wellkept.rules.markdown import front_matter
 from wellkept.service.doctor.findings import Finding, action, note
+from wellkept.tools.records import TASKS
 
 
 class Codex(SettingsHost):
@@ -35,6 +38,22 @@ class Codex(SettingsHost):
     def files(self) -> tuple[SettingsFile, SettingsFile]:
         folder = folders.codex()
         return TomlFile(folder / "config.toml", self.servers_key, NAME), SettingsFile(folder / "hooks.json")
+
+    def folder(self) -> Path:
+        return folders.codex()
+
+    def own_files(self, home: Path) -> dict[Path, bytes]:
+        """Codex offers no server's prompts, so each task is a skill."""
+        files = super().own_files(home)
+        for name, about in TASKS.items():
+            fields = {
+                "name": f"{NAME}-{name}",
+                "description": _("{task}. Use it only when asked.").format(task=_(about)),
+            }
+            order = _("Call wellkept's `memory` tool with the action `{name}`, and do what its result says.")
+            skill = front_matter.compose(fields, order.format(name=name))
+            files[self.folder() / "skills" / fields["name"] / "SKILL.md"] = skill.encode()
+        return files
 
     def handlers(self, event: str, words: list[str]) -> list[Entry]:
         """A limit of 0 is none: the budgets bound the snapshot."""

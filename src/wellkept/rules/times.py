@@ -20,8 +20,12 @@ def day(ms: int) -> str:
 
 
 def today() -> str:
+    return local_day(now())
+
+
+def local_day(ms: int) -> str:
     """By this machine's calendar, which is the owner's."""
-    return date.fromtimestamp(now() / 1000).isoformat()
+    return date.fromtimestamp(min(max(ms, DAY), 2**44) / 1000).isoformat()
 
 
 def parse_time(text: str) -> int:

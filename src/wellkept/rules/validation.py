@@ -11,7 +11,7 @@ from wellkept.errors import WellkeptError
 from wellkept.locales import _
 from wellkept.model import TRACKS, Draft
 from wellkept.rules import names
-from wellkept.rules.text import MAX_TITLE, first_line, tidy, units
+from wellkept.rules.text import MAX_TITLE, first_line, split_list, tidy, units
 from wellkept.rules.times import parse_last_day, today
 
 MAX_TAGS = 16
@@ -104,7 +104,9 @@ def clean_cues(cues: Sequence[str]) -> tuple[str, ...]:
 
 
 def clean_paths(paths: Sequence[str]) -> tuple[str, ...]:
-    return _lines("paths", paths, MAX_PATHS, MAX_PATH)
+    return _lines(
+        "paths", [each for line in paths for each in split_list("paths", line)], MAX_PATHS, MAX_PATH
+    )
 
 
 def _lines(key: str, values: Sequence[str], most: int, longest: int) -> tuple[str, ...]:

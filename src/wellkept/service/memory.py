@@ -22,7 +22,8 @@ from wellkept.service import audit, notices
 from wellkept.service.access import Access
 from wellkept.service.client import Client, ask_approver, enter
 from wellkept.service.history import log, undo
-from wellkept.service.recall import looking_back, offers, search, snapshot, stale_paths
+from wellkept.service.learning import turns
+from wellkept.service.recall import offers, search, snapshot, stale_paths
 from wellkept.service.writes import dismissals, gate, inbox, outside_edits, summaries
 from wellkept.service.writes.planning import Planner, action_of
 from wellkept.store.store import Store
@@ -286,15 +287,25 @@ class Memory(Client):
         with enter(self, look=False) as access:
             offers.record(access, offer)
 
-    def heard(self) -> None:
-        """Count a message from the person toward the next `look_back`."""
+    def compacted(self) -> None:
+        """The session's history has been summarised, so notes that it had may come again."""
         with enter(self, look=False) as access:
-            looking_back.heard(access)
+            access.ledger.sessions.note_compaction(self.caller.reader)
+
+    def heard(self, message: str = "") -> None:
+        """A host passes on each message that the person types, and calls the next two at the turn's end."""
+        with enter(self, look=False) as access:
+            turns.heard(access, message)
+
+    def catch_request(self) -> bool:
+        """True if the message asked to remember something, nothing was written, and it now waits."""
+        with enter(self, look=False) as access:
+            return turns.catch(access)
 
     def look_back(self) -> str:
-        """What to ask the model at the end of a turn under `autoSavePolicy: review`. Mostly empty."""
+        """What to ask the model under `autoSavePolicy: review`. Mostly empty."""
         with enter(self, look=False) as access:
-            return looking_back.question(access)
+            return turns.look_back(access)
 
     def vanished(self, entry: Entry) -> builtins.list[str]:
         """The files of its workspace that an entry cites and that are gone."""

@@ -10,6 +10,11 @@ _SENTENCES = {
         "Files that are not known to be approved wait in the inbox."
     ),
     "archived": N_("Files moved to the archive outside wellkept: {count}. `wellkept log` names them."),
+    "unread-dsh": N_("Sessions that memory has not learnt from: {count}. Type /memory learn in DSH."),
+    "unread-claude-code": N_(
+        "Sessions that memory has not learnt from: {count}. Type /mcp__wellkept__learn in Claude Code."
+    ),
+    "unread-codex": N_("Sessions that memory has not learnt from: {count}. Type $wellkept-learn in Codex."),
     "inbox-full": N_(
         "The inbox was full, and writes were turned away: {count}. `wellkept log` has their text."
     ),
@@ -20,7 +25,11 @@ _SENTENCES = {
 
 
 def count(ledger: Ledger, kind: str, amount: int = 1) -> None:
-    ledger.set(f"notice:{kind}", (ledger.setting(f"notice:{kind}") or 0) + amount)
+    put(ledger, kind, (ledger.setting(f"notice:{kind}") or 0) + amount)
+
+
+def put(ledger: Ledger, kind: str, amount: int) -> None:
+    ledger.set(f"notice:{kind}", amount)
 
 
 def take(ledger: Ledger) -> list[str]:

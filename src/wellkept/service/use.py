@@ -46,5 +46,5 @@ def use(memory: Client, limit: int) -> Use:
             lately_count=lately.total,
             never=list(never.entries),
             never_count=never.total,
-            review_steps=access.ledger.sessions.review_steps(access.view.workspaces or ()),
+            review_steps=access.ledger.learning.review_steps(access.view.workspaces or ()),
         )

@@ -1,6 +1,7 @@
 """Answering a tool call, for every host."""
 
 from collections.abc import Mapping
+from typing import TYPE_CHECKING
 
 from wellkept.errors import WellkeptError
 from wellkept.locales import _, speaking
@@ -8,8 +9,10 @@ from wellkept.model import Outcome, Stored, Waiting
 from wellkept.service.memory import Memory
 from wellkept.tools import facts, notes, records
 from wellkept.tools.results import Result, failure
-from wellkept.tools.schema import parse
-from wellkept.tools.transcripts import History
+from wellkept.tools.schema import needed, parse
+
+if TYPE_CHECKING:
+    from wellkept.service.learning.past import Dsh
 
 
 def call(
@@ -17,7 +20,7 @@ def call(
     name: str,
     arguments: object,
     *,
-    history: History | None = None,
+    dsh: "Dsh | None" = None,
     attended: bool = False,
     paged: bool = False,
 ) -> Result | Waiting:
@@ -31,8 +34,10 @@ def call(
             match tool := _parsed(memory, name, arguments):
                 case records.Facts(action="query"):
                     return facts.query(memory, tool)
+                case records.Facts(action="learn" | "tidy" | "propose"):
+                    return _learning(memory, tool, dsh)
                 case records.Recall():
-                    return facts.recall(memory, tool, history)
+                    return facts.recall(memory, tool, dsh)
                 case records.Search():
                     return notes.search(memory, tool)
                 case records.Get():
@@ -70,6 +75,16 @@ def failed(name: str, arguments: object, error: WellkeptError) -> Result:
         action = arguments.get("action") if isinstance(arguments, Mapping) else None
         value["action"] = action if action in records.ACTIONS else ""
     return Result(value, text, is_error=True, throws=name not in ("memory", "memory_recall"))
+
+
+def _learning(memory: Memory, tool: records.Facts, dsh: "Dsh | None") -> Result:
+    from wellkept.service.learning.learner import Learner
+    from wellkept.tools import learning
+
+    if tool.action != "propose":
+        return learning.handed(Learner(memory, dsh), tool.action)
+    needed(tool, "run")
+    return learning.propose(Learner(memory, dsh), tool.run or "", tool.items or ())
 
 
 def _parsed(memory: Memory, name: str, arguments: object) -> records.Tool:

@@ -1,7 +1,7 @@
 """`memory` and `memory_recall`, with dsh-memento's results."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import msgspec
 
@@ -12,11 +12,12 @@ from wellkept.rules.text import one_line
 from wellkept.search.text.snippets import snippet
 from wellkept.service.memory import Memory
 from wellkept.tools import results
-from wellkept.tools.past_sessions import recall_history
 from wellkept.tools.records import Facts, Recall, triggers
 from wellkept.tools.results import PAGE_BYTES, Item, Result, describe_freshness, freshness
-from wellkept.tools.schema import invalid, needed
-from wellkept.tools.transcripts import History
+from wellkept.tools.schema import needed
+
+if TYPE_CHECKING:
+    from wellkept.service.learning.past import Dsh
 
 MAX_ENTRIES = 1000
 _WHOLE_NOTE_CHARS = 1000  # a longer note would crowd out the other matches
@@ -71,19 +72,22 @@ def query(memory: Memory, call: Facts) -> Result:
     return Result({"action": "query", "ok": True, **value}, shown)
 
 
-def recall(memory: Memory, call: Recall, history: History | None) -> Result:
-    query = call.query.strip()
-    if not query:
-        raise invalid(Recall, _("`query` is empty"))
-    limit = min(call.memory_limit, MAX_ENTRIES)
-    literal = memory.query(query, limit=MAX_ENTRIES, recall=False)
-    ranked = [hit.entry for hit in memory.search(query, limit=limit + 1, recall=False)]
-    by_id = {entry.id: entry for entry in (*literal.entries, *ranked)}
-    joined = results.literal_first([entry.id for entry in literal.entries], [entry.id for entry in ranked])
-    best = [by_id[id] for id in joined[:limit]]
-    value, shown = _matches(memory, best, max(literal.total, len(joined)), query, PAGE_BYTES // 2)
-    past, said = recall_history(memory.caller, memory.config.recall, query, call.history_limit, history)
-    return Result({"ok": True, "memory": value, "history": past}, f"{shown}\n\n{said}")
+def recall(memory: Memory, call: Recall, dsh: "Dsh | None") -> Result:
+    from wellkept.tools.past_sessions import recall_history
+
+    query, limit = call.query.strip(), min(call.memory_limit, MAX_ENTRIES)
+    value, shown = {"entries": [], "total": 0, "truncated": False}, ""
+    if query:
+        literal = memory.query(query, limit=MAX_ENTRIES, recall=False)
+        ranked = [hit.entry for hit in memory.search(query, limit=limit + 1, recall=False)]
+        by_id = {entry.id: entry for entry in (*literal.entries, *ranked)}
+        joined = results.literal_first(
+            [entry.id for entry in literal.entries], [entry.id for entry in ranked]
+        )
+        best = [by_id[id] for id in joined[:limit]]
+        value, shown = _matches(memory, best, max(literal.total, len(joined)), query, PAGE_BYTES // 2)
+    past, said = recall_history(memory, query, call.history_limit, dsh)
+    return Result({"ok": True, "memory": value, "history": past}, f"{shown}\n\n{said}".lstrip())
 
 
 def _matches(

@@ -1,72 +1,125 @@
-"""The second half of `memory_recall`: what was said in recent sessions."""
+"""The second half of `memory_recall`: what was said and done in recent sessions."""
 
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from pathlib import PurePath
 from typing import Any
 
 from wellkept.config import Recall
+from wellkept.formats.transcripts.shape import Message, Transcript
 from wellkept.locales import _
-from wellkept.model import SHARED, Caller
+from wellkept.rules import messages
 from wellkept.rules.secrets import find_secret
-from wellkept.rules.text import folded, one_line
-from wellkept.rules.times import DAY, now
-from wellkept.search.lexical.ranking import rank_texts
+from wellkept.rules.text import one_line
+from wellkept.rules.times import DAY, local_day, now
+from wellkept.search.lexical import scan
+from wellkept.search.text.query import parse
 from wellkept.search.text.snippets import snippet
-from wellkept.tools.results import PAGE_BYTES, literal_first
-from wellkept.tools.transcripts import History, PastSession
+from wellkept.service.learning.past import Dsh, Past
+from wellkept.service.memory import Memory
+from wellkept.tools.results import PAGE_BYTES
 
-MAX_SESSIONS = 100
+MAX_SESSIONS = 1000  # that are read
+MAX_REPORTED = 10
+LATEST = 5
+_FILES = 12
+_TRIED = 3  # messages for each that is wanted, since screening one for credentials takes time
+
+Report = tuple[dict[str, Any], list[str]]  # one session's value and lines
+Session = tuple[Transcript, list[Message]]
 
 
 def recall_history(
-    caller: Caller, settings: Recall, query: str, limit: int | None, history: History | None
+    memory: Memory, query: str, limit: int | None, dsh: Dsh | None
 ) -> tuple[dict[str, Any], str]:
-    """The value and text of the history part. A host that fails costs only this part."""
-    if history is None:
+    """The value and text of the history part."""
+    past, settings = Past(memory, dsh), memory.config.recall
+    if not past.hosts:
         return {"available": False, "sessions": []}, _("Session history is not available in this host.")
-    since = max(0, now() - settings.window_days * DAY)
-    try:
-        sessions = history(since, min(limit or settings.history_limit_default, MAX_SESSIONS))
-    except Exception as error:
-        text = _("Session history could not be read: {cause}").format(cause=error)
-        return {"available": False, "error": str(error), "sessions": []}, one_line(text)
-    said = [(session.id, text) for session in reversed(sessions) for text in _said(session, caller)]
-    by_session: dict[str, list[str]] = {}
-    for place in _ranked([text for _session, text in said], query):
-        session, text = said[place]
-        by_session.setdefault(session, []).append(text)
-    return _report(by_session, query, settings, len(sessions))
+    headers = past.headers(max(0, now() - settings.window_days * DAY))
+    transcripts = islice(past.read(headers), min(limit or settings.history_limit_default, MAX_SESSIONS))
+    sessions = [(each, _before_this_turn(each, memory.caller.session)) for each in transcripts]
+    matches, count = _matches(sessions, messages.subject_of(query), settings)
+    others = (each for each in sessions if each[1] and each[0].header.id != memory.caller.session)
+    latest = list(islice(others, LATEST)) if messages.is_about_recent_work(query) else []
+    lines = [_("Recent sessions read: {read}. With matches: {count}").format(read=len(sessions), count=count)]
+    values, room = dict[str, dict[str, Any]](), PAGE_BYTES // 2
+    for value, own in (*(_outline(each, settings) for each in latest), *matches):
+        if (room := room - sum(len(line.encode()) for line in own)) < 0 and values:
+            break
+        values[value["sessionId"]] = values.get(value["sessionId"], {}) | value
+        lines += own
+    return {"available": True, "sessions": list(values.values())}, "\n".join(lines)
 
 
-def _said(session: PastSession, caller: Caller) -> list[str]:
-    messages = session.messages if session.preset in (SHARED, caller.preset) else ()
-    if session.id == caller.session:  # the turn in progress is the question, not an answer to it
-        messages = messages[: max((at for at, message in enumerate(messages) if message.typed), default=0)]
-    return [message.text for message in messages]
+def _before_this_turn(transcript: Transcript, current: str | None) -> list[Message]:
+    """The turn in progress is the question, not an answer to it."""
+    said = transcript.messages
+    if transcript.header.id != current:
+        return said
+    return said[: max((at for at, message in enumerate(said) if message.typed), default=0)]
 
 
-def _ranked(texts: list[str], query: str) -> list[int]:
-    """Of equals, the later comes first."""
-    phrase = folded(query)
-    literal = [place for place, text in enumerate(texts) if phrase in folded(text)][::-1]
-    return literal_first(literal, [place for place, _score in rank_texts(texts, query)])
+def _matches(sessions: list[Session], query: str, settings: Recall) -> tuple[Iterator[Report], int]:
+    """The sessions with the best messages first, and how many have any."""
+    terms = parse(query)
+    said = [(at, message) for at, (_each, own) in enumerate(sessions) for message in reversed(own)][::-1]
+    by_session: dict[int, list[Message]] = {}
+    for place, _score in (
+        scan.rank([each.searched for _at, each in said], query) if terms.words or terms.characters else ()
+    ):
+        at, message = said[place]
+        by_session.setdefault(at, []).append(message)
+    best = islice(by_session.items(), MAX_REPORTED)
+    return (_excerpts(sessions[at][0], found, query, settings) for at, found in best), len(by_session)
 
 
-def _report(
-    by_session: dict[str, list[str]], query: str, settings: Recall, read: int
-) -> tuple[dict[str, Any], str]:
-    room = PAGE_BYTES // 2
-    values = []
-    counts = _("Recent sessions read: {read}. With matches: {count}")
-    lines = [counts.format(read=read, count=len(by_session))]
-    for session, texts in by_session.items():
-        snippets: list[str] = []
-        for text in texts:
-            if len(snippets) == settings.snippet_cap or room <= 0:
-                break
-            if not find_secret(text):
-                snippets.append(snippet(text, query, max(1, settings.snippet_chars - len("……"))))
-                room -= len(one_line(snippets[-1]).encode("utf-8"))
-        values.append({"sessionId": session, "matches": len(texts), "snippets": snippets})
-        heading = _("Session {id}. Matching messages: {count}. Shown: {shown}")
-        lines.append("- " + one_line(heading.format(id=session, count=len(texts), shown=len(snippets))))
-        lines += [f"  > {one_line(text)}" for text in snippets]
-    return {"available": True, "sessions": values}, "\n".join(lines)
+def _excerpts(transcript: Transcript, found: list[Message], query: str, settings: Recall) -> Report:
+    shown = list(islice(_safe(found[: _TRIED * settings.snippet_cap]), settings.snippet_cap))
+    snippets = [snippet(message.text, query, max(1, settings.snippet_chars - len("……"))) for message in shown]
+    counts = _("Matching messages: {count}. Shown: {shown}").format(count=len(found), shown=len(snippets))
+    value, heading = _about(transcript)
+    lines = [
+        f"  {_speaker(message)} > {one_line(text)}" for message, text in zip(shown, snippets, strict=True)
+    ]
+    return value | {"matches": len(found), "snippets": snippets}, [f"{heading} {counts}", *lines]
+
+
+def _outline(session: Session, settings: Recall) -> Report:
+    transcript, said = session
+    first = next(_safe([each for each in said if each.typed][:_TRIED]), None)
+    last = next(_safe([each for each in reversed(said) if not each.typed][:_TRIED]), None)
+    request, answer = (
+        _clipped(each.text, 2 * settings.snippet_chars) if each else "" for each in (first, last)
+    )
+    files = [_within(name, transcript.header.folder) for name in transcript.changed if name]
+    value, heading = _about(transcript)
+    listed = ", ".join(files[:_FILES]) + ", …" * (len(files) > _FILES)
+    parts = {_("First request"): request, _("Last answer"): answer, _("Files changed"): listed}
+    lines = [f"  {label} > {one_line(text)}" for label, text in parts.items() if text]
+    return value | {"firstRequest": request, "lastAnswer": answer, "files": files[:_FILES]}, [heading, *lines]
+
+
+def _about(transcript: Transcript) -> tuple[dict[str, Any], str]:
+    header = transcript.header
+    day = local_day(transcript.messages[-1].at or header.updated)
+    heading = _("Session {id}, {day}, in {host}.").format(id=header.id, day=day, host=header.host)
+    value = {"sessionId": header.id, "date": day, "host": header.host, "matches": 0, "snippets": []}
+    return value, "- " + one_line(heading)
+
+
+def _safe(said: Iterable[Message]) -> Iterator[Message]:
+    return (message for message in said if not find_secret(message.text))
+
+
+def _speaker(message: Message) -> str:
+    return "user" if message.typed else "agent"
+
+
+def _clipped(text: str, limit: int) -> str:
+    return text if len(text) <= limit else text[: limit - 1] + "…"
+
+
+def _within(name: str, folder: str) -> str:
+    path = PurePath(name)
+    return _clipped(path.relative_to(folder).as_posix() if path.is_relative_to(folder) else name, 200)

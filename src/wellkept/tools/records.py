@@ -22,13 +22,18 @@ def about(description: str) -> Meta:
 
 
 def triggers(call: "Facts | Save") -> dict[str, Any]:
-    """Those of `cues`, `paths` and `expires` that a call gives."""
+    """Those of `cues`, `paths` and `expires` that a call gives. Models send empty ones for unused."""
     given = {"cues": call.cues, "paths": call.paths, "expires": call.expires}
-    return {key: value for key, value in given.items() if value is not None}
+    return {key: value for key, value in given.items() if value}
 
 
-Action = Literal["add", "replace", "remove", "consolidate", "query"]
+Action = Literal["add", "replace", "remove", "consolidate", "query", "learn", "tidy", "propose"]
 ACTIONS = get_args(Action)
+# The actions that a person starts, which each host offers as commands of its own.
+TASKS = {
+    "learn": N_("Have the agent propose what is worth keeping from past sessions"),
+    "tidy": N_("Have the agent propose how to tidy memory"),
+}
 Positive = Annotated[int, Meta(ge=1)]
 Id = Annotated[str, about(N_("The id, or its first 8 characters."))]
 Tags = Annotated[tuple[str, ...] | None, about(N_("Up to 16 short labels."))]
@@ -57,7 +62,8 @@ class Facts(Tool, frozen=True):
         about(
             N_(
                 "add needs text; replace, match and text; remove, match; consolidate, matches and text. "
-                "query only reads."
+                "query only reads. learn (from past sessions) and tidy "
+                "are for when the user asks; they say how to propose."
             )
         ),
     ]
@@ -75,19 +81,21 @@ class Facts(Tool, frozen=True):
     ] = None
     limit: Annotated[Positive | None, about(N_("Most entries to return, up to 1000."))] = None
     tags: Tags = None
-    cues: Annotated[tuple[str, ...] | None, about(N_("Seldom needed for a fact."))] = None
-    paths: Annotated[tuple[str, ...] | None, about(N_("Seldom needed for a fact."))] = None
+    cues: Annotated[tuple[str, ...] | None, about(N_("Seldom needed."))] = None
+    paths: Annotated[tuple[str, ...] | None, about(N_("Seldom needed."))] = None
     expires: Expires = None
+    run: Annotated[str | None, about(N_("For propose."))] = None
+    items: Annotated[tuple[dict[str, Any], ...] | None, about(N_("For propose."))] = None
 
 
 class Recall(Tool, frozen=True):
     name = "memory_recall"
     description = N_(
-        "Look through memory and what was said in this project's recent sessions. Use it when the user "
-        "refers to earlier work or decisions."
+        "Look through memory and this project's recent sessions. Use it when the user refers to earlier work "
+        "or decisions."
     )
 
-    query: Annotated[str, about(N_("Keywords or a phrase."))]
+    query: Annotated[str, about(N_("Keywords. Empty for the latest sessions."))] = ""
     memory_limit: Annotated[Positive, about(N_("Most entries to return. Default 10."))] = 10
     history_limit: Annotated[Positive | None, about(N_("How many recent sessions to read."))] = None
 

@@ -16,7 +16,7 @@ from wellkept.tools.records import TOOLS, Facts, Tool
 # `memory` has dsh-memento's names for the scopes and the other tools dsh-memory-lite's. Models mix them up.
 _AS_FOR_NOTES = {"user-global": "global", "workspace": "project"}
 _AS_FOR_FACTS = {"global": "user-global", "project": "workspace", "both": None}
-_LISTS = ("tags", "cues", "paths", "matches")
+_LISTS = ("tags", "cues", "paths", "matches", "items")
 _QUOTED_AT_MOST = 200
 
 
@@ -49,6 +49,8 @@ def _schema(kind: inspect.Type) -> dict[str, Any]:
             return {"type": "string", "enum": list(values)}
         case inspect.VarTupleType(item_type=item):
             return {"type": "array", "items": _schema(item)}
+        case inspect.DictType():
+            return {"type": "object"}
         case inspect.IntType():
             return {"type": "integer"}
         case inspect.StrType():
@@ -80,8 +82,8 @@ def _understood(tool: type[Tool], key: object, value: object) -> object:
         return (_AS_FOR_FACTS if tool is Facts else _AS_FOR_NOTES).get(value, value)
     if key in _LISTS and isinstance(value, str):
         with suppress(msgspec.DecodeError, UnicodeError):
-            return msgspec.json.decode(value, type=list[str])
-        return [value] if key == "matches" else split_list(str(key), value)
+            return msgspec.json.decode(value, type=list[Any])
+        return [value] if key in ("matches", "items") else split_list(str(key), value)
     return value
 
 

@@ -2,14 +2,14 @@
 
 from typing import Any
 
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
 from wellkept.errors import WellkeptError
 from wellkept.locales import N_, _
 from wellkept.model import GLOBAL, Change, Proposal, Stored
 from wellkept.rules.approval import resemblance
 from wellkept.rules.text import one_line
-from wellkept.rules.times import iso
+from wellkept.rules.times import iso, local_day
 from wellkept.service.memory import Memory
 from wellkept.views.diffs import diff
 from wellkept.views.entries import age, label, place
@@ -102,7 +102,11 @@ def gist(proposal: Proposal, *, folder: bool = False, with_text: bool = True) ->
         about.append(_("out of date"))
     if proposal.variants:
         about.append(_("variants: {count}").format(count=len(proposal.variants)))
+    if proposal.plan.evidence:
+        about.append(_("you wrote it on {day}").format(day=local_day(proposal.plan.evidence.at)))
     what = _(_WORDS[_kind(main)][1]) + (f": {label(main.entry)}" if with_text else "")
+    if len(proposal.plan.parts) > 1:
+        what = _("Tidy memory")
     return Gist(id=proposal.id[:8], text=what, about=" · ".join(about))
 
 
@@ -121,7 +125,13 @@ def in_full(memory: Memory, proposal: Proposal, *, folder: bool = False) -> list
     lines: list[Line] = [[Span(one_line(asker), "quiet")]]
     if proposal.is_outdated:
         lines.append([Span(f"! {why_outdated(proposal)}", "warning")])
+    if evidence := proposal.plan.evidence:
+        said = _("You wrote on {day}: «{words}»").format(day=local_day(evidence.at), words=evidence.quotation)
+        lines.append([Span(one_line(said))])
+    reasons = {part.ids[0]: part.reason for part in proposal.plan.parts if part.reason}
     for change in _against_today(proposal):
+        if reason := reasons.get(change.entry.id):
+            lines.append([Span(one_line(_("Reason given: {reason}").format(reason=reason)), "quiet")])
         target = [Span(" " + one_line(change.before.short_id), "id")] if change.before else []
         verb = Span(_(_WORDS[_kind(change)][1]), "heading")
         lines += [[verb, *target, Span(f"  ({place(change.entry, folder=folder)})", "quiet")], *diff(change)]
@@ -175,6 +185,8 @@ def proposal_record(memory: Memory, proposal: Proposal) -> dict[str, Any]:
         "source": plan.caller.source,
         "session": plan.caller.session,
         "createdAt": iso(proposal.created_at),
+        "evidence": plan.evidence and {**asdict(plan.evidence), "at": iso(plan.evidence.at)},
+        "parts": [asdict(part) for part in plan.parts],
         "outOfDate": proposal.is_outdated,
         "changes": [change_record(memory, change) for change in _against_today(proposal)],
         "variants": [proposal_record(memory, variant) for variant in proposal.variants],

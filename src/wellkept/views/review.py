@@ -1,9 +1,10 @@
 """Going through the inbox, for every front end that can ask one thing at a time."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from typing import Literal, Protocol
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from wellkept.errors import WellkeptError
 from wellkept.model import Edit, Entry, Proposal, Refused, Stored
@@ -24,7 +25,7 @@ class Reviewer(Protocol):
     def show(self, proposal: Proposal, number: int, total: int) -> None: ...
 
     def choose(self, proposal: Proposal, choices: list[str], similar: Entry | None) -> str:
-        """One of approve, edit, dismiss, skip, all, quit and replace, or the id of a variant to approve."""
+        """One of approve, edit, dismiss, skip, all, quit, replace and pick, or a variant's id."""
 
     def edit(self, entry: Entry, approve: Callable[[str], Stored]) -> Stored | None:
         """Have the person change a text, for `approve`, which raises if it is refused. None if they don't."""
@@ -59,10 +60,15 @@ def still_waiting(memory: Memory, ids: Iterable[str]) -> Iterator[Proposal]:
 
 
 def decide(
-    memory: Memory, proposal_id: str, answer: bool, shown: str | None = None, edit: Edit | None = None
+    memory: Memory,
+    proposal_id: str,
+    answer: bool,
+    shown: str | None = None,
+    edit: Edit | None = None,
+    only: Collection[str] | None = None,
 ) -> Decision:
     try:
-        outcome = memory.decide(proposal_id, answer, shown, edit=edit)
+        outcome = memory.decide(proposal_id, answer, shown, only, edit)
     except WellkeptError as error:  # the store's own trouble, which need not hold up the rest either
         outcome = Refused(error)
     if isinstance(outcome, Stored):
@@ -77,6 +83,7 @@ def _settle(memory: Memory, reviewer: Reviewer, proposal: Proposal) -> tuple[str
     if not proposal.is_outdated:
         choices += ["approve", "all", *(variant.id for variant in proposal.variants)]
         choices += ["edit"] if proposal.plan.new_text else []
+    choices += ["pick"] if len(proposal.plan.parts) > 1 else []
     similar = replaceable(memory, proposal)
     choices += ["replace"] if similar else []
     decision = Decision(proposal.id, "skipped")
@@ -84,6 +91,8 @@ def _settle(memory: Memory, reviewer: Reviewer, proposal: Proposal) -> tuple[str
         chosen = next((variant for variant in proposal.variants if variant.id == choice), proposal)
         if choice == "edit":
             decision = _edit(memory, reviewer, proposal)
+        elif choice == "pick":
+            return choice, _pick(memory, reviewer, proposal)
         elif choice == "replace" and similar:
             decision = decide(memory, proposal.id, True, proposal.digest, Edit(replaces=similar.id))
         else:
@@ -94,6 +103,27 @@ def _settle(memory: Memory, reviewer: Reviewer, proposal: Proposal) -> tuple[str
         if is_settled or choice == "all" or not reviewer.asks_again:
             break
     return choice, decision
+
+
+def _pick(memory: Memory, reviewer: Reviewer, proposal: Proposal) -> Decision:
+    """Ask about each part of a batch. Those that get a yes are stored as one change, for one undo."""
+    plan, picked = proposal.plan, {"approve": set[str](), "dismiss": set[str]()}
+    for number, part in enumerate(plan.parts, 1):
+        changed = {key: entry for key, entry in proposal.changed_since.items() if key in part.ids}
+        piece = replace(proposal, plan=plan.with_only(part.ids), variants=(), changed_since=changed)
+        reviewer.show(piece, number, len(plan.parts))
+        choice = reviewer.choose(piece, ["dismiss", "skip", "quit"] + ["approve"] * (not changed), None)
+        if choice == "quit":
+            break
+        picked.get(choice, set()).update(part.ids)
+    decision, left = Decision(proposal.id, "skipped"), {change.entry.id for change in plan.changes}
+    for choice in (each for each in ("dismiss", "approve") if picked[each]):
+        shown = Proposal(plan.with_only(left), 0).digest
+        reviewer.report(
+            decision := decide(memory, proposal.id, choice == "approve", shown, only=picked[choice])
+        )
+        left -= picked[choice] if not decision.error else set()
+    return decision
 
 
 def replaceable(memory: Memory, proposal: Proposal) -> Entry | None:

@@ -177,7 +177,7 @@ def test_calls_of_any_shape_get_an_answer_that_is_no_internal_error(plugin, work
         "tool",
         "delivered",
         "touched",
-        "lookBack",
+        "turnEnding",
         "compacted",
         "news",
         "command",

@@ -194,7 +194,7 @@ def test_without_optional_services_memory_still_works(harness, workspace):
         host.model.queue([call("memory_recall", query="extras"), call("memory", action="add", text="New")])
         host.dsh.run("Go")
         [(recalled, _), (added, _)] = host.model.turns[-1].tool_results
-        assert "Known without extras" in recalled and "session query service" in recalled
+        assert "Known without extras" in recalled and "Recent sessions read" in recalled
         assert "WRITE_DENIED" in added
         until(lambda: "approval: 1" in host.told())
 

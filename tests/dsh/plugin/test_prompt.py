@@ -144,15 +144,6 @@ def test_a_file_brings_its_note_once_and_leaves_the_prefix_alone(host, workspace
         assert [row.event.shown for row in memory.log() if row.event.action == "path-matched"] == [(note.id,)]
 
 
-def test_looking_back_adds_one_step_to_the_tenth_turn(harness, workspace):
-    with sdk(harness, workspace, config={"autoSavePolicy": "review", "hints": False}) as host:
-        session = host.dsh.start_session()
-        for number in range(12):
-            session.run(f"Message {number}")
-    asked = ["routine check" in json.dumps(turn.newest) for turn in harness.model.turns]
-    assert asked == [False] * 10 + [True] + [False] * 2
-
-
 def test_the_prompt_is_byte_identical_after_a_restart_and_in_a_forked_subagent(harness, workspace):
     harness.person.answer = "allowed-once"
     with sdk(harness, workspace, config={"autoSavePolicy": "hint"}) as host:

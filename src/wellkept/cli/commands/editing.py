@@ -85,7 +85,7 @@ def _edit_until_taken(terminal: Terminal, draft: Path, original: bytes, use: Cal
         try:
             return use(decoded(edited))
         except WellkeptError as error:
-            if not (mendable(error) and terminal.confirm(f"{error.message}\n{_('Edit it again?')}")):
+            if not (mendable(error) and terminal.confirm(error.message + "\n" + _("Edit it again?"))):
                 raise
 
 

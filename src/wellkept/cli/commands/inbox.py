@@ -1,6 +1,7 @@
 """The inbox, for scripts and quick looks."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from wellkept.cli.options import ALL_WORKSPACES, reach
@@ -14,6 +15,9 @@ from wellkept.views.review import Decision, decide
 
 IDS = argument("ids", nargs="*", metavar="ID", help=N_("an id from `wellkept inbox`"))
 ALL = argument("--all", action="store_true", help=N_("all of them in this workspace, and the global ones"))
+ONLY = argument(
+    "--only", action="append", metavar="ENTRY", help=N_("of a batch, just this entry's part; repeat for more")
+)
 
 
 @command(
@@ -39,20 +43,31 @@ def inbox_command(terminal: Terminal, args: Args) -> None:
     return None
 
 
-@command(IDS, ALL, ALL_WORKSPACES, examples=["wellkept approve 5d1e8f30", "wellkept approve --all"])
+@command(IDS, ALL, ONLY, ALL_WORKSPACES, examples=["wellkept approve 5d1e8f30", "wellkept approve --all"])
 def approve_command(terminal: Terminal, args: Args) -> int:
-    return _decide_each(terminal, args, lambda memory, id: decide(memory, id, True))
+    return _decide_each(terminal, args, partial(_answer, True, args.only))
 
 
 @command(
     IDS,
     ALL,
+    ONLY,
     argument("--lift", action="store_true", help=N_("take a dismissal back, so that the change waits again")),
     ALL_WORKSPACES,
     examples=["wellkept dismiss 5d1e8f30", "wellkept dismiss --lift --all"],
 )
 def dismiss_command(terminal: Terminal, args: Args) -> int:
-    return _decide_each(terminal, args, _lift if args.lift else lambda memory, id: decide(memory, id, False))
+    return _decide_each(terminal, args, _lift if args.lift else partial(_answer, False, args.only))
+
+
+def _answer(answer: bool, named: list[str] | None, memory: Memory, id: str) -> Decision:
+    if not named:
+        return decide(memory, id, answer)
+    plan = memory.proposal(id).plan
+    known = {
+        name: change.entry.id for change in plan.changes for name in (change.entry.id, change.entry.short_id)
+    }
+    return decide(memory, id, answer, only=plan.whole_parts([known.get(name, name) for name in named]))
 
 
 def _lift(memory: Memory, id: str) -> Decision:

@@ -38,7 +38,7 @@ _PROFILE = argument(
     ],
     details=N_("For DSH it covers every existing profile and `web`.\nRun it again after an upgrade."),
 )
-def install_command(terminal: Terminal, args: Args) -> None:
+def install_command(terminal: Terminal, args: Args) -> int:
     terminal.require_person()
 
     def may_disable(plugin: str, profiles: list[str]) -> bool:
@@ -52,20 +52,21 @@ def install_command(terminal: Terminal, args: Args) -> None:
     for option in host.options(terminal.home, terminal.workspace):
         lines += _put(terminal, args, option)
         found = [path for path in found if path not in option.imports]
-    lines += _recommend(terminal, args)
+    status = 0
+    try:
+        lines += _recommend(terminal, args)
+    except WellkeptError as error:  # the host is set up by now, and the person must still hear of that
+        terminal.note(f"wellkept: {error.message}")
+        status = int(args.recommended)
     if found:
         lines.append(_("Found memory that you could bring in. Each import shows a preview first:"))
         lines += ["  " + shell_line("wellkept", "import", path) for path in found]
     terminal.result({"host": args.host, "messages": lines, "importable": found}, "\n".join(lines))
+    return status
 
 
 def _recommend(terminal: Terminal, args: Args) -> list[str]:
-    try:
-        keys = recommended.unset(terminal.home)
-    except WellkeptError as error:  # the host is set up by now, and the person must still hear of that
-        if args.recommended:
-            raise
-        return [error.message]
+    keys = recommended.unset(terminal.home)
     settings = [f"  {recommended.line(key)}" for key in keys]
     if not keys or (not args.recommended and recommended.was_offered(terminal.home)):
         return []

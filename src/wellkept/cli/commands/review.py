@@ -14,7 +14,7 @@ from wellkept.views import changes
 from wellkept.views.lines import Line, Span
 from wellkept.views.review import Decision, review
 
-_WORDS = ("approve", "edit", "replace", "dismiss", "skip", "quit")
+_WORDS = ("approve", "edit", "replace", "pick", "dismiss", "skip", "quit")
 _ANSWERS = {key: word for word in _WORDS for key in (word, word[0])} | {
     "all": "all",
     "y": "approve",
@@ -29,6 +29,7 @@ _ANSWERS = {key: word for word in _WORDS for key in (word, word[0])} | {
         "  a    approve it\n"
         "  e    edit its text, then approve that\n"
         "  r    let it replace the similar entry, if there is one\n"
+        "  p    pick among the parts of a batch from `tidy`\n"
         "  d    dismiss it, so that it is not asked again\n"
         "  s    skip it for now (Enter alone does the same)\n"
         "  1    approve that earlier variant instead, if it has any\n"
@@ -61,21 +62,24 @@ class _Prompts:
 
     def choose(self, proposal: Proposal, choices: list[str], similar: Entry | None) -> str:
         answers = _ANSWERS | {str(number): each.id for number, each in enumerate(proposal.variants, 1)}
-        question = _("[a]pprove, [e]dit, [d]ismiss, [s]kip, approve [all], [q]uit?")
-        if proposal.is_outdated:
-            question = _("[d]ismiss, [s]kip, [q]uit?")
-        elif proposal.variants:
-            question = _("[a]pprove, variant [number], [e]dit, [d]ismiss, [s]kip, approve [all], [q]uit?")
-        if similar:
-            question = _("[r]eplace {id} with it, {others}").format(id=similar.short_id, others=question)
+        labels = {
+            "approve": _("[a]pprove"),
+            **{variant.id: _("variant [number]") for variant in proposal.variants[:1]},
+            "pick": _("[p]ick parts"),
+            "replace": _("[r]eplace {id} with it").format(id=similar and similar.short_id),
+            "edit": _("[e]dit"),
+            "dismiss": _("[d]ismiss"),
+            "skip": _("[s]kip"),
+            "all": _("approve [all]"),
+            "quit": _("[q]uit"),
+        }
+        question = ", ".join(label for choice, label in labels.items() if choice in choices) + "?"
         while (typed := self._terminal.ask(question)) is not None:
             if (choice := answers.get(typed.lower(), "")) in choices:
                 return choice
             if choice and proposal.is_outdated:
                 self._terminal.note(changes.why_outdated(proposal))
-            elif choice == "replace":
-                self._terminal.note(_("There is no similar entry to replace."))
-            elif choice:
+            elif choice == "edit":
                 self._terminal.note(_("Only a change that brings one new text can be edited."))
         self._terminal.note("")
         return "quit"

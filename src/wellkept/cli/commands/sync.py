@@ -46,7 +46,7 @@ def sync_command(terminal: Terminal, args: Args) -> int:
 
 def _offer_link(terminal: Terminal, path: str) -> None:
     sentence = _("Memory arrived for {path}, a clone of this repository.").format(path=one_line(path))
-    if terminal.confirm(f"{sentence} {_('Use it in this folder too?')}"):
+    if terminal.confirm(sentence + " " + _("Use it in this folder too?")):
         link(terminal, path)
     else:
         advice = _("To use it in this folder, run `{link}`.").format(link=links.link_command(path))

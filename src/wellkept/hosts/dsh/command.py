@@ -19,22 +19,32 @@ from wellkept.rules.operations import Add, Consolidate, Remove, Undo
 from wellkept.rules.text import one_line, visible
 from wellkept.rules.validation import invalid
 from wellkept.service.memory import Memory
+from wellkept.tools.records import TASKS
 from wellkept.views import changes, entries, log, reminders
 from wellkept.views.lines import Line, plain
 
 Flags = Mapping[str, Sequence[str] | None]  # each flag's values; None takes any
 
+Task = Callable[[str], tuple[str | None, str]]  # the text for `learn` or `tidy`, or why there is none
 LAYER: Flags = {"track": TRACKS, "scope": SCOPES}
 ADAPTER: Flags = {"adapter": None}
 
 LAYER_FLAGS = " ".join(f"--{name}={'|'.join(values or ())}" for name, values in LAYER.items())
 
 
-def run(memory: Memory, raw_input: str, ask: Ask) -> dict[str, str]:
-    """Answer one command. `memory` acts as the person in that session."""
+def run(memory: Memory, raw_input: str, ask: Ask, task: Task | None = None) -> dict[str, str]:
+    """Answer one command. `memory` acts as the person in that session. `send` is for its model."""
     verb, rest = [*raw_input.strip().split(maxsplit=1), "", ""][:2]
     with speaking(memory.config.language):
         try:
+            if task and verb.lower() in TASKS and not rest:
+                text, why_not = task(verb.lower())
+                sent = _("Handed to the agent. What it proposes will wait in /memory review.")
+                return (
+                    {"kind": "success", "text": sent, "send": text}
+                    if text
+                    else {"kind": "success", "text": why_not}
+                )
             return {"kind": "success", "text": visible(_answer(memory, verb.lower(), rest, ask))}
         except WellkeptError as error:
             advice = _("If it is no secret, store it in a terminal with `wellkept add --not-secret`.")
@@ -196,7 +206,7 @@ def _adapters(_memory: Memory, _rest: str) -> str:
     return formats_text()
 
 
-# Each verb's function, its arguments, and what it does. `review` has none, for it needs the cards.
+# Each verb's function, its arguments, and what it does. Those with none need the cards or the model.
 GRAMMAR: dict[str, tuple[Callable[[Memory, str], str] | None, str, str]] = {
     "list": (_list, "", N_("List this workspace's entries and the global ones")),
     "query": (_query, "<text>", N_("Find entries that hold an exact piece of text")),
@@ -205,6 +215,7 @@ GRAMMAR: dict[str, tuple[Callable[[Memory, str], str] | None, str, str]] = {
     "consolidate": (_consolidate, "[flags] <word>... => <text>", N_("Merge several facts into one")),
     "proposals": (_proposals, "[approve <id> | dismiss <id>]", N_("List the waiting changes, or decide one")),
     "review": (None, "", N_("Go through the waiting changes one by one")),
+    **{name: (None, "", about) for name, about in TASKS.items()},
     "missing": (
         _missing,
         "[restore | confirm] [<id>...]",

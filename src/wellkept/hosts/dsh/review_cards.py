@@ -50,6 +50,7 @@ class _Cards:
     def choose(self, proposal: Proposal, choices: list[str], similar: Entry | None) -> str:
         """Typed text is no consent."""
         labels = {"approve": _("Approve"), "dismiss": _("Dismiss"), "edit": _("Edit, then approve")}
+        labels["pick"] = _("Decide part by part")
         if similar:
             labels["replace"] = _("Replace {id} with it").format(id=similar.short_id)
         for number, variant in enumerate(proposal.variants, 1):

@@ -38,10 +38,13 @@ class Handler:
                 self._start()
 
     def _open(self) -> "Memory":
-        return self._invoker.hosted_memory("hook", events.reader_of(self._host, self._event))
+        return self._invoker.hosted_memory(
+            "hook", events.reader_of(self._host, self._event), self._host or ""
+        )
 
     def _start(self) -> None:
         from wellkept.rules.snapshot_parts import Room, split
+        from wellkept.service.learning import reminder
 
         hook, event, memory = self._hook, self._event, self._open()
         size = _NO_LIMIT if hook.host == "codex" else MAX_CONTEXT
@@ -51,8 +54,12 @@ class Handler:
         parts, part = split(text, room), hook.part or 1
         if not holder and part <= len(parts):
             self._reply.give_model(parts[part - 1])
+        if part == 1 and event.source == "compact":
+            memory.compacted()
         if part == 1 and not event.agent_id and self._invoker.is_host("hook"):
             self._reply.tell_person(_for_person(memory))
+            self._reply.send()  # counting unread sessions must not cost the snapshot, so it is told next time
+            reminder.consider(memory)
 
     def _holder(self, memory: "Memory") -> str | None:
         """The session whose snapshot is in this conversation already. Claude Code drops a copy by itself."""
@@ -67,7 +74,7 @@ class Handler:
             memory = self._open()
             self._deliver(memory, memory.offer_for_message(prompt))
             if not self._event.agent_id:  # a subagent's messages come from its parent
-                memory.heard()
+                memory.heard(prompt)
 
     def _tool(self) -> None:
         event = self._event
@@ -78,13 +85,19 @@ class Handler:
 
     def _stop(self) -> None:
         event = self._event
-        if event.stop_hook_active or event.agent_id or self._invoker.config.auto_save_policy != "review":
+        if event.stop_hook_active or event.agent_id:
             return
-        question = self._open().look_back()
+        memory = self._open()
+        if memory.catch_request():
+            sentence = _(
+                "The agent did not save what you asked it to remember. It waits in `wellkept review`."
+            )
+            self._reply.tell_person([sentence])
+        question = memory.look_back()
         if self._hook.host == "claude-code":  # it would show a `block` to the person as an error
             self._reply.give_model(question)
         elif question:
-            self._reply.output = {"decision": "block", "reason": question}
+            self._reply.output |= {"decision": "block", "reason": question}
 
     def _deliver(self, memory: "Memory", offer: Offer) -> None:
         self._reply.give_model(offer.text)

@@ -21,6 +21,8 @@ from wellkept.service.memory import Memory
 ROOTS_SECONDS = 10
 _ROOTS = "roots"
 
+Params = types.CallToolRequestParams | types.GetPromptRequestParams
+
 
 class Callers:
     def __init__(self, invoker: Invoker) -> None:
@@ -30,7 +32,7 @@ class Callers:
         self.host = ""  # Claude Code or Codex, once a call has shown that
 
     async def memory_for(
-        self, context: ServerRequestContext[Any], params: types.CallToolRequestParams
+        self, context: ServerRequestContext[Any], params: Params
     ) -> Memory | types.InputRequiredResult:
         """The store as this call's agent sees it, or a request for the client's roots."""
         invoker, client = self._invoker, context.session.client_params
@@ -38,7 +40,7 @@ class Callers:
         # Codex names the thread in each call, by the id that its hooks get.
         thread = (params.meta or {}).get("threadId")
         session = thread if thread and isinstance(thread, str) else self._session
-        memory = invoker.hosted_memory("mcp", session)
+        memory = invoker.hosted_memory("mcp", session, self.host)
         if not invoker.is_host("mcp"):
             return memory
         workspace = memory.caller.workspace
@@ -53,7 +55,7 @@ class Callers:
         self._roots = None
 
     async def _ask_for_roots(
-        self, context: ServerRequestContext[Any], params: types.CallToolRequestParams
+        self, context: ServerRequestContext[Any], params: Params
     ) -> types.InputRequiredResult | None:
         capabilities, reply = context.session.client_capabilities, (params.input_responses or {}).get(_ROOTS)
         if capabilities and capabilities.roots is not None and params.request_state != _ROOTS:

@@ -1,8 +1,10 @@
 """The MCP server: the same tools through the same gate, on the official SDK's low-level server."""
 
 import asyncio
+import re
 import secrets
 import signal
+import sys
 from contextlib import suppress
 from importlib.metadata import version
 from typing import Any
@@ -22,7 +24,7 @@ from wellkept.locales import N_, _
 from wellkept.model import Proposal, Waiting
 from wellkept.service.memory import Memory
 from wellkept.tools import calls
-from wellkept.tools.records import TOOLS
+from wellkept.tools.records import TASKS, TOOLS
 from wellkept.tools.results import Result
 from wellkept.tools.schema import declarations
 
@@ -64,6 +66,8 @@ class _Handlers:
             instructions=_(INSTRUCTIONS) if self._tools else None,
             on_list_tools=self._list_tools,
             on_call_tool=self._call_tool,
+            on_list_prompts=self._list_prompts,
+            on_get_prompt=self._get_prompt,
         )
         changed = "notifications/roots/list_changed"
         server.add_notification_handler(changed, types.NotificationParams, self._callers.forget_roots)
@@ -72,13 +76,38 @@ class _Handlers:
             async with stdio_server() as (reader, writer):
                 await server.run(reader, writer, server.create_initialization_options())
         except* BrokenPipeError:
-            pass  # the client has left
+            sys.unraisablehook = lambda _failure: None  # the client has left, so the last flush fails too
         finally:
             for state in list(self._open):
                 self._conclude(state, None)
 
     async def _list_tools(self, _context: Context, _params: object) -> types.ListToolsResult:
         return types.ListToolsResult(tools=list(self._tools.values()))
+
+    async def _list_prompts(self, _context: Context, _params: object) -> types.ListPromptsResult:
+        offered = TASKS if "memory" in self._tools else {}
+        return types.ListPromptsResult(
+            prompts=[types.Prompt(name=name, description=_(about)) for name, about in offered.items()]
+        )
+
+    async def _get_prompt(
+        self, context: Context, params: types.GetPromptRequestParams
+    ) -> types.GetPromptResult | types.InputRequiredResult:
+        if params.name not in TASKS:
+            raise MCPError(types.INVALID_PARAMS, _("There is no such prompt."))
+        try:
+            memory = await self._callers.memory_for(context, params)
+        except WellkeptError as error:
+            raise MCPError(types.INTERNAL_ERROR, error.message) from None
+        if isinstance(memory, types.InputRequiredResult):
+            return memory
+        result = calls.call(memory, "memory", {"action": params.name})
+        assert isinstance(result, Result)
+        if result.is_error:
+            raise MCPError(types.INTERNAL_ERROR, result.text)
+        # Claude Code would attach each file that the text names after an `@`.
+        text = types.TextContent(text=re.sub(r"(?<![\w.])@(?=\S)", "＠", result.text))
+        return types.GetPromptResult(messages=[types.PromptMessage(role="user", content=text)])
 
     async def _call_tool(
         self, context: Context, params: types.CallToolRequestParams

@@ -1,13 +1,16 @@
 """Puts our MCP server and hooks into a host's settings, and takes exactly those out again."""
 
+import os
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, ClassVar
 
 from wellkept.config import Config
 from wellkept.errors import WellkeptError
+from wellkept.formats import folders
 from wellkept.hosts.caller import install_record
 from wellkept.hosts.hooks.events import EVENTS, STARTS
 from wellkept.hosts.host import Consent, Option
@@ -17,11 +20,12 @@ from wellkept.hosts.settings.record import Record
 from wellkept.locales import _
 from wellkept.rules.commands import own_command, shell_line
 from wellkept.service.doctor.findings import Finding, action, fine
+from wellkept.service.host_files import rewrite
 
 NAME = "wellkept"
 # A hook gives up by itself well before these, unless Python itself is slow to start.
-START_SECONDS = 30
-TURN_SECONDS = 5
+START_TIMEOUT = 30
+TURN_TIMEOUT = 5
 _SERVER_WORDS = "-m wellkept mcp --home"
 
 Entry = dict[str, Any]  # a server, a hook's handler or a group of handlers
@@ -49,6 +53,14 @@ class SettingsHost(ABC):
     def advice(self, servers: SettingsFile, hooks: SettingsFile) -> Iterable[Finding]:
         """What its own settings do to a complete installation."""
 
+    @abstractmethod
+    def folder(self) -> Path:
+        """Where it keeps its transcripts, among other things."""
+
+    def own_files(self, home: Path) -> dict[Path, bytes]:
+        """Those that are wholly ours."""
+        return {folders.note_of(home, self.name): os.fsencode(self.folder().absolute())}
+
     def options(self, home: Path, workspace: Path) -> Iterable[Option]:
         return ()
 
@@ -66,6 +78,8 @@ class SettingsHost(ABC):
             is_changed = record.save(file)
             sentence = _("Added wellkept to {path}.") if is_changed else _("Nothing to change in {path}.")
             lines.append(sentence.format(path=file.path))
+        for path, content in self.own_files(home).items():
+            rewrite(path, content)
         if not find_spec("mcp_types"):
             lines.append(_("The tools will not start until you install wellkept with the extra `[mcp]`."))
         return [*lines, *map(_, self.next_steps)]
@@ -85,7 +99,11 @@ class SettingsHost(ABC):
                 lines.append(_("Removed wellkept from {path}.").format(path=file.path))
                 if record.has_made(file) and file.path.read_bytes().strip() in (b"", b"{}"):
                     file.path.unlink()
-        record.path.unlink(missing_ok=True)
+        for path in (record.path, *self.own_files(home)):
+            path.unlink(missing_ok=True)
+            with suppress(OSError):  # the folders that were made for it, unless they hold more by now
+                for folder in path.parents[:2] if self.folder() in path.parents else ():
+                    folder.rmdir()
         return [*lines, _("Your memory is kept.")] if lines else [_("wellkept was not installed there.")]
 
     def check(self, home: Path, config: Config | None) -> Iterator[Finding]:
@@ -143,7 +161,7 @@ class SettingsHost(ABC):
 
     def _wanted(self, home: Path, event: str) -> list[Entry]:
         words = own_command("hook", event, "--home", str(home), "--host", self.name)
-        timeout = START_SECONDS if event in STARTS else TURN_SECONDS
+        timeout = START_TIMEOUT if event in STARTS else TURN_TIMEOUT
         return [{"type": "command", **each, "timeout": timeout} for each in self.handlers(event, words)]
 
     def _defaults(

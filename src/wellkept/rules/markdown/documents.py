@@ -203,6 +203,8 @@ def _track(document: Document, pinned: bool) -> Track:
 
 def _items(document: Document, key: str) -> tuple[str, ...]:
     field = document.fields.get(key)
+    if field and not field.is_whole and key != "tags":  # other tools nest their tags
+        raise Unreadable(_("`{key}` must be plain text; put it in quotes").format(key=key), field.line)
     value = (field.value if field else None) or ()
     items = split_list(key, value) if isinstance(value, str) else value
     return tuple(dict.fromkeys(filter(None, map(str.strip, items))))

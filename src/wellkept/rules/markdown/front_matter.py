@@ -34,6 +34,7 @@ class Field(Struct, frozen=True):
     line: int
     start: tuple[int, int]  # line and column within the front matter
     end: tuple[int, int]
+    is_whole: bool = True  # false if `value` lacks items that YAML took for something other than text
 
 
 class Document(Struct, frozen=True):
@@ -120,6 +121,8 @@ def _fields(head: str, first_line: int) -> dict[str, Field]:
     except yaml.MarkedYAMLError as error:
         mark = error.problem_mark if "simple key" not in str(error.context) else error.context_mark
         reason = _("the front matter is not valid YAML ({cause})").format(cause=error.problem)
+        if "alias" in str(error.context):
+            reason = _("a value that starts with * must be in quotes")
         raise Unreadable(reason, first_line + (mark.line if mark else 0)) from None
     except (yaml.YAMLError, UnicodeError):
         raise Unreadable(_("the front matter holds a control character"), first_line) from None
@@ -143,29 +146,32 @@ def _top_level(events: Iterator[Any], first_line: int) -> dict[str, Field]:
             raise Unreadable(_("a front matter key is not plain text"), line)
         if key.value.lower() in fields:
             raise Unreadable(_("a front matter key is set twice"), line)
-        value, end = _value(events, line)
-        fields[key.value.lower()] = Field(value, line, (mark.line, mark.column), (end.line, end.column))
+        value, end, is_whole = _value(events, line)
+        fields[key.value.lower()] = Field(
+            value, line, (mark.line, mark.column), (end.line, end.column), is_whole
+        )
     list(events)  # an error may still follow
     return fields
 
 
-def _value(events: Iterator[Any], line: int) -> tuple[str | tuple[str, ...] | None, Any]:
-    """The next value, and the mark at which its text ends."""
+def _value(events: Iterator[Any], line: int) -> tuple[str | tuple[str, ...] | None, Any, bool]:
+    """The next value, the mark at which its text ends, and whether all of it is text."""
     import yaml
 
     first = next(events)
     end = first.end_mark
     if isinstance(first, yaml.ScalarEvent):
-        return "" if not first.style and first.value in ("", "~", "null") else first.value, end
-    items = []
+        return "" if not first.style and first.value in ("", "~", "null") else first.value, end, not first.tag
+    items, is_whole = [], isinstance(first, yaml.SequenceStartEvent)
     depth = int(isinstance(first, yaml.CollectionStartEvent))
     while depth:
         event = next(events)
         depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
         if depth > MAX_DEPTH:
             raise Unreadable(_("the front matter is nested over {limit} deep").format(limit=MAX_DEPTH), line)
+        is_whole &= depth <= 1 and not getattr(event, "tag", None) and not isinstance(event, yaml.AliasEvent)
         if depth == 1 and isinstance(event, yaml.ScalarEvent):
             items.append(event.value)
         if event.end_mark.index != event.start_mark.index:  # a block's end is empty, and lies past comments
             end = event.end_mark
-    return tuple(items) if isinstance(first, yaml.SequenceStartEvent) else None, end
+    return tuple(items) if isinstance(first, yaml.SequenceStartEvent) else None, end, is_whole

@@ -1,10 +1,10 @@
 """The entries that one search ranges over. All statistics come from these alone."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
-from wellkept.search.lexical.postings import LENGTHS, Postings, count_into, count_pairs_into, document, invert
+from wellkept.search.lexical.postings import LENGTHS, Postings, count_into, count_pairs_into
 
 PostingsByTerm = dict[str, list[tuple[int, Postings]]]  # each block's first slot, and its postings there
 
@@ -58,28 +58,3 @@ class Corpus(ABC):
     @abstractmethod
     def vocabulary(self) -> str:
         """Every spaced term, with a line break before and after it."""
-
-
-class Texts(Corpus):
-    """Texts that are at hand and in no index."""
-
-    BLOCK = 2**16
-
-    def __init__(self, texts: Sequence[str]) -> None:
-        documents = [document(text) for text in texts]
-        lengths = bytes(each.length_class for each in documents)
-        super().__init__(lengths, sum(each.text_bytes for each in documents))
-        self._found: PostingsByTerm = {}
-        for start in range(0, len(documents), self.BLOCK):
-            for term, postings in invert(documents[start : start + self.BLOCK]).items():
-                self._found.setdefault(term, []).append((start, postings))
-
-    def postings(self, terms: Collection[str]) -> PostingsByTerm:
-        return {term: self._found[term] for term in terms if term in self._found}
-
-    def starting_with(self, prefixes: Collection[str]) -> Iterable[str]:
-        starts = tuple(prefixes)
-        return [term for term in self._found if term.startswith(starts)]
-
-    def vocabulary(self) -> str:
-        return "\n".join(["", *self._found, ""])

@@ -1,14 +1,13 @@
 """BM25 over a corpus: a rough pass over every slot at once, then exact scores for the best."""
 
-from collections.abc import Sequence
 from functools import lru_cache
 from math import log, sqrt
 from typing import NamedTuple
 
-from wellkept.search.lexical.corpus import Corpus, Texts
+from wellkept.search.lexical.corpus import Corpus
 from wellkept.search.lexical.postings import LENGTHS
 from wellkept.search.lexical.query_terms import QueryTerms, Term
-from wellkept.search.text.query import Query, parse
+from wellkept.search.text.query import Query
 
 SATURATION = 1.5  # BM25's k1
 LENGTH_BIAS = 0.75  # BM25's b
@@ -28,12 +27,6 @@ class Match(NamedTuple):
     score: float
     strength: float  # the score scaled by how chance scores grow, so comparable across queries and corpora
     held: float  # the weight of the query's terms that the entry holds; a rare word has about 1.6
-
-
-def rank_texts(texts: Sequence[str], query: str, limit: int | None = None) -> list[tuple[int, float]]:
-    """The positions of the texts that match, with their scores, best first. Of equals, the later wins."""
-    matches = rank(parse(query), Texts(texts), len(texts) if limit is None else limit)
-    return [(match.slot, match.score) for match in matches]
 
 
 def rank(query: Query, corpus: Corpus, limit: int) -> list[Match]:

@@ -184,9 +184,12 @@ def _workspaces(memory: Memory) -> Iterator[Finding]:
     lost = []
     with enter(memory, look=False) as access:
         folders = access.store.workspaces.paths()
+        # Under `repository`, a removed work tree's entries are part of a folder that is still there.
+        present = filter(os.path.isdir, [*folders.values(), memory.caller.workspace or ""])
+        parts = {key for folder in present for key in access.store.workspaces.resolve(folder).aliases}
         for key, folder in folders.items():
             linked = shown_together(access.store, key).workspaces or ()
-            in_reach = any(os.path.isdir(folders.get(each, "")) for each in linked)  # noqa: PTH112
+            in_reach = not parts.isdisjoint(linked)
             if folder and not in_reach and (count := access.ledger.entries.count_in(key)):
                 lost.append((folder, count))
     for folder, count in lost:

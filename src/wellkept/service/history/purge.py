@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from wellkept.errors import WellkeptError
 from wellkept.locales import _
 from wellkept.model import Change, Entry, Proposal, Purged
+from wellkept.rules.text import folded
 from wellkept.rules.visibility import EVERYTHING
 from wellkept.service import audit
 from wellkept.service.access import Access
@@ -94,6 +95,7 @@ class _Traces:
         erased.update(row.seq for row in versions if row.change)
         erased.update(seq for key in self.ids for seq in ledger.chain.snapshots_showing(key))
         ledger.chain.erase(erased)
+        ledger.learning.forget_requests()
         self._quoting = {seq: row for seq, row in self._quoting.items() if seq not in erased}
         about: dict[str, Any] = {"workspace": self.latest.workspace, "preset": self.latest.preset}
         about["detail"] = {"erased": " ".join(map(str, sorted(erased)))}
@@ -112,19 +114,23 @@ class _Traces:
         return sorted(held)
 
     def _trim(self, proposal: Proposal) -> bool:
-        plan, doomed = proposal.plan, self._is_copy
-        if proposal.id in self._dismissed:
-            rest = tuple(change for change in plan.changes if not (doomed(change) or self._quotes(change)))
-        else:
-            rest = tuple(change for change in plan.changes if not doomed(change))
-        if rest == plan.changes:
-            return False
+        plan, is_dismissed = proposal.plan, proposal.id in self._dismissed
+        doomed = [c.entry.id for c in plan.changes if self._is_copy(c) or (is_dismissed and self._quotes(c))]
         # A batch keeps its other entries. The rest of a merge would only remove its sources.
-        if rest and plan.is_batch:
-            self._ledger.proposals.rewrite(replace(plan, changes=rest))
-        else:
+        rest = plan.with_only({change.entry.id for change in plan.changes} - plan.whole_parts(doomed))
+        parts = (replace(part, reason="") if self._repeats(part.reason) else part for part in rest.parts)
+        is_quoted = plan.evidence and self._repeats(plan.evidence.quotation)
+        rest = replace(rest, parts=tuple(parts), evidence=None if is_quoted else plan.evidence)
+        if not rest.changes:
             self._ledger.proposals.remove([proposal.id])
-        return True
+        elif rest != plan:
+            self._ledger.proposals.rewrite(rest)
+        return rest != plan
+
+    def _repeats(self, words: str) -> bool:
+        words = folded(words).strip(".。")
+        texts = (folded(text).strip(".。") for text in self.texts)
+        return any(text in words or (len(words) >= QUOTABLE and words in text) for text in texts)
 
     def _is_copy(self, change: Change) -> bool:
         return change.entry.id in self.ids or (change.before is None and change.entry.text in self.texts)

@@ -1,7 +1,7 @@
 """Notes that a session is given unasked: those that match a message, and those that name a file."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from wellkept.model import Entry, Offer
@@ -11,22 +11,29 @@ from wellkept.service import audit
 from wellkept.service.access import Access
 from wellkept.service.recall import embeddings, stale_paths
 from wellkept.store.ledger.sessions import Way
+from wellkept.store.vault.checkouts import find_checkout
 from wellkept.store.vault.workspaces import checkout_of
 
-MAX_FILES = 50  # of one tool call
 MAX_BY_PATH = 24  # notes in one session, or wide patterns would bring some at every step
 
 
 def hinted(access: Access, message: str, *, with_text: bool = True) -> list[Entry]:
     """Notes that match a message strongly and would tell the session something new, best first."""
     from wellkept.search.lexical import hints
+    from wellkept.search.text.query import parse
 
     embeddings.wake(access.store, access.view)
     if not access.config.hints:
         return []
     index, view = access.store.index(), access.view
-    ids = hints.best(message, lambda query, limit: index.matches(query, view, limit))
-    notes = [entry for entry in access.ledger.entries.live(ids, view) if not entry.pinned]
+    entries = access.ledger.entries
+    found = entries.live(hints.best(message, lambda query, limit: index.matches(query, view, limit)), view)
+    if not found and len(message) <= hints.TERSE:
+        closest = entries.live(
+            [key for key, _match in index.matches(parse(message, message=True), view, hints.MAX_HINTS)], view
+        )
+        found = [entry for entry in closest if hints.is_cued(message, entry.cues)]
+    notes = [entry for entry in found if not entry.pinned]
     # A session that has had only the title of the best one can still gain its text.
     gaining = [
         note for note in notes[:1] if with_text and offers.is_short(note) and not _has_read(access, note)
@@ -46,7 +53,9 @@ def matching(access: Access, paths: Sequence[str]) -> list[Entry]:
     brought = ledger.sessions.brought_by_path(session) if session else []
     if not patterned or len(brought) >= MAX_BY_PATH:
         return []
-    files = _spellings(access, paths[:MAX_FILES])
+    folder, usable = access.caller.workspace, (path for path in paths if "\0" not in path)
+    names = {name for path in usable for name in _spellings(folder, path)} if folder else ()
+    files = list(map(file_patterns.parts_of, names))
     closeness = {seq: file_patterns.closeness(patterns, files) for seq, patterns in patterned}
     rows = sorted(filter(closeness.get, closeness), key=lambda seq: -closeness[seq])
     entries = ledger.entries.in_rows(rows[: 4 * MAX_BY_PATH])
@@ -72,32 +81,31 @@ def record(access: Access, offer: Offer) -> None:
 
 def _has_met(access: Access, entry: Entry) -> bool:
     session = access.caller.reader
-    return bool(session) and access.ledger.sessions.was_pointed_to(entry.id, session)
+    return bool(session) and access.ledger.sessions.way(entry.id, session) in (Way.POINTED_TO, Way.BY_PATH)
 
 
 def _has_read(access: Access, entry: Entry) -> bool:
     session = access.caller.reader
-    return bool(session and access.ledger.sessions.last_read(entry, session))
+    sessions = access.ledger.sessions
+    return (
+        bool(session and sessions.last_read(entry, session))
+        and sessions.way(entry.id, session) != Way.COMPACTED
+    )
 
 
 def _outdated(access: Access, notes: Iterable[Entry]) -> set[str]:
     return {note.id for note in notes if stale_paths.vanished(access, note)}
 
 
-def _spellings(access: Access, paths: Sequence[str]) -> list[list[str]]:
-    """Each file as a pattern may name it: from the session's folder, or from its work tree's top."""
-    folder = access.caller.workspace
-    if not (folder and access.workspace):
-        return []
-    checkout = checkout_of(folder)
-    bases = {Path(os.path.realpath(base)) for base in (folder, checkout.top if checkout else folder)}
-    names = set()
-    for path in (each for each in paths if "\0" not in each):
-        named = os.path.normpath(Path(folder, os.path.expanduser(path)))  # noqa: PTH111 (it never raises)
-        # A file in the project may be a link to elsewhere, and the project's own folder may be a link.
-        if Path(named).is_relative_to(folder):
-            names.add(str(Path(named).relative_to(folder)))
-        real = Path(os.path.realpath(named))
-        for base in filter(real.is_relative_to, bases):
-            names.add(str(real.relative_to(base)))
-    return [file_patterns.parts_of(name) for name in sorted(names)]
+def _spellings(folder: str, path: str) -> Iterator[str]:
+    """A file as a pattern may name it: from the session's folder, or from its work tree's top."""
+    # A file in the project may be a link to elsewhere, and the project's own folder may be a link.
+    named = Path(os.path.normpath(Path(folder, os.path.expanduser(path))))  # noqa: PTH111 (it never raises)
+    real, own = Path(os.path.realpath(named)), checkout_of(folder)
+    # Agents work in other work trees of their repository too.
+    tops = [
+        each.top for each in (own, find_checkout(str(real.parent))) if own and each and each.root == own.root
+    ]
+    for file, base in ((named, folder), *((real, os.path.realpath(base)) for base in (folder, *tops))):
+        if file.is_relative_to(base):
+            yield str(file.relative_to(base))

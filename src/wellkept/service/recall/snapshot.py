@@ -80,7 +80,7 @@ def _record(access: Access, text: str, shown: tuple[str, ...], detail: dict[str,
 
 
 def _place(access: Access) -> dict[str, str]:
-    return {"directory": access.workspace.path} if access.workspace else {}
+    return {"directory": access.caller.workspace} if access.caller.workspace else {}
 
 
 def session_caller(access: Access, session: str) -> Caller | None:

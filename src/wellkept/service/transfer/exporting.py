@@ -47,10 +47,18 @@ def export_memory(memory: Memory, format: str | None = None) -> Export:
         # Markdown cannot say which workspace an entry belongs to.
         reach = memory.everywhere() if memory.caller.roams and name not in _MARKDOWN else memory
         entries = _entries(reach, archive_too=name == "wellkept")
-        if name == "dsh-memento":
-            return _for_memento(memory, entries)
         write = native.write if name == "wellkept" else mem0.write if name == "mem0" else instructions.write
-        return Export(name, write(entries), len(entries))
+        export = (
+            _for_memento(memory, entries)
+            if name == "dsh-memento"
+            else Export(name, write(entries), len(entries))
+        )
+        if name != "wellkept" and (count := sum(bool(entry.expires) for entry in entries)):
+            remark = _("This format has no expiry date. Entries that lose theirs: {count}.").format(
+                count=count
+            )
+            export = replace(export, remarks=(*export.remarks, remark))
+        return export
 
 
 def export_to_file(memory: Memory, format: str | None = None, path: Path | None = None) -> Export:

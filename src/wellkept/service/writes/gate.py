@@ -73,7 +73,7 @@ def decide(
         return Refused(_overtaken(proposal.id))
     ids = {change.entry.id for change in proposal.plan.changes}
     only = ids if only is None else set(only)
-    if not only or not only <= ids or not (proposal.plan.is_batch or only == ids):
+    if not only or not only <= ids or only != proposal.plan.whole_parts(only):
         return Refused(invalid(_("Name entries of this proposal. A merge or an undo is decided whole.")))
     if not answer:
         # On a card the caller is still the agent, whose question it was.

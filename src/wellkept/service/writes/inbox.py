@@ -66,12 +66,12 @@ def add(access: Access, plan: Plan) -> Proposal:
 
 def parts(plan: Plan, entry_ids: Collection[str]) -> tuple[Plan, Plan | None]:
     """Some of a batch's entries as a plan of their own, and the rest. A merge or an undo stays whole."""
-    taken = tuple(change for change in plan.changes if change.entry.id in entry_ids)
-    rest = tuple(change for change in plan.changes if change.entry.id not in entry_ids)
-    if not rest or not plan.is_batch:
+    taken = plan.whole_parts(set(entry_ids))
+    rest = {change.entry.id for change in plan.changes} - taken
+    if not rest:
         return plan, None
     plan = replace(plan, result=())
-    return replace(plan, id=names.new_change_id(), changes=taken), replace(plan, changes=rest)
+    return replace(plan.with_only(taken), id=names.new_change_id()), plan.with_only(rest)
 
 
 def split(access: Access, proposal: Proposal, entry_ids: Collection[str]) -> Proposal:

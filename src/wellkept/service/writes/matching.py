@@ -28,23 +28,23 @@ def to_replace(access: Access, operation: operations.Replace) -> Entry:
     return entry
 
 
-def to_remove(access: Access, operation: operations.Remove) -> Entry:
-    entry = _find(access, operation, operation.match)
-    is_named = _is_whole(entry, operation.match) or _squeezed(entry.title) == _squeezed(operation.match)
+def to_remove(access: Access, layer: operations.InLayer, match: str) -> Entry:
+    entry = _find(access, layer, match)
+    is_named = _is_whole(entry, match) or _squeezed(entry.title) == _squeezed(match)
     if not (entry.pinned or is_named or len(entry.text) <= SHORT_NOTE):
         message = _(
             "No fact holds that text, and nothing was changed. The note {id} ({title}) mentions it. "
-            "To archive that whole note, forget it by its id."
+            "If you mean that whole note, give its title as the match."
         )
         names = {"id": one_line(entry.short_id), "title": one_line(entry.title)}
-        raise WellkeptError("ENTRY_NOT_FOUND", message.format(**names), match=operation.match)
+        raise WellkeptError("ENTRY_NOT_FOUND", message.format(**names), match=match)
     return entry
 
 
 def to_merge(access: Access, operation: operations.Consolidate) -> list[Entry]:
     if not 1 <= len(operation.matches) <= validation.MAX_MATCHES:
         raise invalid(_("Consolidating takes 1 to {limit} matches.").format(limit=validation.MAX_MATCHES))
-    matched = (_find(access, operation, match) for match in operation.matches)
+    matched = (to_remove(access, operation, match) for match in operation.matches)
     targets = list({entry.id: entry for entry in matched}.values())
     if len(layers := {f"{entry.track}/{entry.scope}" for entry in targets}) > 1:
         message = _("Only entries of one track and scope can be merged, and these are in {layers}.")
@@ -84,7 +84,9 @@ def _candidates(access: Access, layer: operations.InLayer, match: str) -> Iterat
     facts = entries.newest(access.narrowed(track=layer.track, scope=layer.scope, pinned=True))
     # A model copies from its snapshot, where a fact has a dash, indentation and perhaps a month.
     needle = _squeezed(match)
-    holding = [fact for fact in facts if any(needle in form for form in _forms(fact))]
+    holding = [
+        fact for fact in facts if _is_whole(fact, match) or any(needle in form for form in _forms(fact))
+    ]
     for found in (
         [fact for fact in holding if (fact.track, fact.scope) == usual and _is_whole(fact, match)],
         [fact for fact in holding if _is_whole(fact, match)],

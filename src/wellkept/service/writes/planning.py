@@ -77,10 +77,14 @@ class Planner:
         return new_plan(self._access.caller, action, changes, result=ids)
 
     def _completed(self, stored: Entry, draft: Draft) -> list[Change]:
-        """Saving a stored text again gives it the triggers that it lacks, and renews it if it has expired."""
-        keys = () if stored.pinned and not draft.pinned else ("cues", "paths", "expires")
-        wanted = {key: getattr(draft, key) for key in keys if key not in stored.triggers}
-        if stored.has_expired(today()):
+        """Saving a stored text again adds its triggers, and renews it if it has expired."""
+        # Models word their cues anew each time, and that is no reason to ask the person.
+        cues = () if stored.cues and self._access.caller.kind == "agent" else draft.cues
+        wanted: dict[str, Any] = {}
+        if draft.pinned or not stored.pinned:
+            lists = {"cues": cues, "paths": draft.paths}
+            wanted = {key: getattr(stored, key) + new for key, new in lists.items() if new}
+        if stored.has_expired(today()) or (draft.expires and draft.pinned == stored.pinned):
             wanted["expires"] = draft.expires
         change = self._update(stored, operations.Update(stored.id, **wanted))
         return [] if change.before == change.after else [change]
@@ -98,7 +102,7 @@ class Planner:
                 target = matching.to_replace(self._access, operation)
                 change = self._update(target, _as_update(target, operation))
             case operations.Remove():
-                change = self.archive(matching.to_remove(self._access, operation))
+                change = self.archive(matching.to_remove(self._access, operation, operation.match))
             case operations.Update(entry_id):
                 change = self._update(self._access.entry(entry_id), operation)
             case operations.Rewrite():
@@ -319,7 +323,6 @@ class Planner:
         presets = {target.preset for target in targets} - {SHARED}
         if len(presets) > 1:
             raise invalid(_("These entries are private to different presets and cannot be merged."))
-        inherited = tuple(dict.fromkeys(tag for target in targets for tag in target.tags))
         draft = Draft(
             text=operation.text,
             pinned=any(target.pinned for target in targets),
@@ -328,25 +331,24 @@ class Planner:
             tags=operation.tags or (),
         )
         entry = self._draft(validation.clean_draft(draft, self._config))
-        entry = replace(entry, preset=next(iter(presets), SHARED))
-        # The merged entry is found in every way that its sources were, and lasts as long as the last of them.
-        entry = replace(
-            entry,
-            cues=tuple(dict.fromkeys(cue for target in targets for cue in target.cues))[
-                : validation.MAX_CUES
-            ],
-            paths=tuple(dict.fromkeys(path for target in targets for path in target.paths))[
-                : validation.MAX_PATHS
-            ],
-            expires=max(target.expires for target in targets) if all(t.expires for t in targets) else "",
-        )
+        own_tags = {} if operation.tags is None else {"tags": entry.tags}
+        entry = replace(entry, preset=next(iter(presets), SHARED), **inherited(targets) | own_tags)
         entry = self._triggered(entry, _as_update(entry, operation))
-        if operation.tags is None:
-            entry = replace(entry, tags=inherited[: validation.MAX_TAGS])
         twin = stored_twin(self._access, entry, exactly=True)
         added = [] if twin else [self._new_file(entry)]
         removed = [self.archive(target) for target in targets if not twin or target.id != twin.id]
         return [*removed, *added], [twin or added[0].entry]
+
+
+def inherited(sources: Sequence[Entry]) -> dict[str, Any]:
+    """A merged entry is found in every way that its sources were, and lasts as long as the last of them."""
+    limits = {"tags": validation.MAX_TAGS, "cues": validation.MAX_CUES, "paths": validation.MAX_PATHS}
+    fields: dict[str, Any] = {
+        key: tuple(dict.fromkeys(item for entry in sources for item in getattr(entry, key)))[:most]
+        for key, most in limits.items()
+    }
+    days = [entry.expires for entry in sources]
+    return fields | {"expires": max(days) if all(days) else ""}
 
 
 def _as_update(entry: Entry, asked: operations.Replace | operations.Consolidate) -> operations.Update:

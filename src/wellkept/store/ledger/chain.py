@@ -86,6 +86,9 @@ class Chain(Table):
             where, values = f"entry_id = ? AND {where}", [entry_id, *values]
         return self._log(f"WHERE {where} ORDER BY seq DESC LIMIT ? OFFSET ?", *values, limit or -1, offset)
 
+    def since(self, seq: int) -> list[Event]:
+        return list(map(read_event, self.column("SELECT event FROM events WHERE seq > ?", seq)))
+
     def of_change(self, change_id: str) -> list[LogRow]:
         return self._log("WHERE change_id = ? ORDER BY seq", change_id)
 

@@ -33,3 +33,18 @@ CREATE INDEX entries_that_expire ON entries (expires_at) WHERE expires_at IS NOT
 
 -- An edit that waits is read again, for it may be no more than formatting or a new name.
 UPDATE files SET signature = 0 WHERE folder || '/' || name IN (SELECT edited_path FROM proposals);
+
+DROP TABLE session_states;
+-- The person's messages since a session last looked back, and what they asked it to remember in this turn.
+CREATE TABLE turns (
+    session TEXT PRIMARY KEY,
+    workspace TEXT NOT NULL,
+    messages INTEGER NOT NULL DEFAULT 0,
+    review_steps INTEGER NOT NULL DEFAULT 0,
+    request TEXT,
+    request_seq INTEGER
+) WITHOUT ROWID;
+-- How many of a transcript's messages `learn` has read, and its last activity if that was all of them.
+CREATE TABLE transcripts_read (session TEXT PRIMARY KEY, messages INTEGER NOT NULL, through INTEGER NOT NULL) WITHOUT ROWID;
+-- The texts that were handed to a model and may still be answered. They hold ids and numbers only.
+CREATE TABLE runs (id TEXT PRIMARY KEY, at INTEGER NOT NULL, run TEXT NOT NULL) WITHOUT ROWID;

@@ -13,6 +13,7 @@ from wellkept.store import database, files
 from wellkept.store.ledger.chain import Chain
 from wellkept.store.ledger.entries import Entries
 from wellkept.store.ledger.file_states import FileStates
+from wellkept.store.ledger.learning import Learning
 from wellkept.store.ledger.migrations import VERSION, migrate
 from wellkept.store.ledger.proposals import Proposals
 from wellkept.store.ledger.sessions import Sessions
@@ -29,6 +30,7 @@ class Ledger(Table):
         self.entries = Entries(db)
         self.proposals = Proposals(db)
         self.sessions = Sessions(db)
+        self.learning = Learning(db)
         self.file_states = FileStates(db)
         self.synced = SyncState(db)
 

@@ -39,6 +39,7 @@ def salvage(damaged: Path, ledger: Ledger) -> int:
             for table, columns, where in (
                 ("links", "one, other", "true"),
                 ("summarised", "session", "true"),
+                ("transcripts_read", "session, messages, through", "true"),
                 ("recalls", "entry_id, count, last", "true"),
                 ("shown", "entry_id, session", "true"),
                 ("meta", "key, value", _KEPT_SETTINGS),

@@ -1,11 +1,11 @@
 """What each session was given."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from enum import IntEnum
 
 from wellkept.model import Entry
 from wellkept.rules.snapshot import indented
-from wellkept.store.table import Table, marks
+from wellkept.store.table import Table
 
 _SHOWS = "? IN (SELECT value FROM json_each(event, '$.shown'))"
 
@@ -13,6 +13,7 @@ _SHOWS = "? IN (SELECT value FROM json_each(event, '$.shown'))"
 class Way(IntEnum):
     """How a session met an entry. The highest counts."""
 
+    COMPACTED = -1  # the session has lost it since
     LISTED = 0  # among many titles
     POINTED_TO = 1  # by a hint or a search
     BY_PATH = 2  # a file that the agent used has brought its text
@@ -67,9 +68,12 @@ class Sessions(Table):
         sql = f"SELECT session FROM given WHERE snapshot IN ({showing}) UNION {asked}"
         return self.column(sql, entry_id, entry_id)
 
-    def was_pointed_to(self, entry_id: str, session: str) -> bool:
+    def way(self, entry_id: str, session: str) -> Way | None:
         way = self.value("SELECT way FROM shown WHERE entry_id = ? AND session = ?", entry_id, session)
-        return way not in (None, Way.LISTED)
+        return None if way is None else Way(way)
+
+    def note_compaction(self, session: str) -> None:
+        self.rows(f"UPDATE shown SET way = {Way.COMPACTED:d} WHERE session = ?", session)
 
     def last_read(self, entry: Entry, session: str) -> int:
         """The event at which a session last got an entry's whole text, or 0. A snapshot has all of a fact."""
@@ -89,20 +93,6 @@ class Sessions(Table):
         self.rows("DELETE FROM shown WHERE entry_id = ?", entry_id)
         self.rows("DELETE FROM recalls WHERE entry_id = ?", entry_id)
         self.rows("DELETE FROM snapshots WHERE seq NOT IN (SELECT seq FROM bodies)")
-
-    def count_message(self, session: str, host: str, workspace: str, at: int) -> None:
-        sql = "INSERT INTO session_states VALUES (?, ?, ?, NULL, ?4, 1, 0, 0, 0)"
-        sql += " ON CONFLICT DO UPDATE SET messages = messages + 1, last_seen = ?4"
-        self.rows(sql, session, host, workspace, at)
-
-    def take_review_step(self, session: str, messages: int) -> bool:
-        """True, once, when the person has sent that many messages since the last step."""
-        step = "UPDATE session_states SET messages = 0, review_steps = review_steps + 1"
-        return bool(self.rows(f"{step} WHERE session = ? AND messages >= ? RETURNING 1", session, messages))
-
-    def review_steps(self, workspaces: Collection[str]) -> int:
-        sql = f"SELECT total(review_steps) FROM session_states WHERE workspace IN ({marks(len(workspaces))})"
-        return int(self.value(sql, *workspaces))
 
     def is_summarised(self, session: str) -> bool:
         return bool(self.value("SELECT 1 FROM summarised WHERE session = ?", session))

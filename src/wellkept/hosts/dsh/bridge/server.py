@@ -6,7 +6,6 @@ DSH's start waits for `hello`, so the store and the modules that only later call
 import threading
 from collections.abc import Callable
 from contextlib import suppress
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -85,7 +84,7 @@ class Bridge:
             "hints": self._hints,
             "touched": self._touched,
             "delivered": lambda _call, params: self._memory(params.session.agent()).delivered(params.offer),
-            "lookBack": lambda _call, params: self._memory(params.session.agent()).look_back(),
+            "turnEnding": self._turn_ending,
             "tool": self._tool,
             "compacted": self._compacted,
             "news": self._turn_started,
@@ -131,12 +130,10 @@ class Bridge:
                 "guard": guarded(self._home, config),
                 "snapshotMark": OPENING,
                 "snapshotOrder": config.snapshot_order,
-                "hearsMessages": config.hints or config.auto_save_policy == "review",
-                "looksBack": config.auto_save_policy == "review",
                 "fileTools": READS_OR_EDITS,
                 "command": {
                     "description": _("Look at long-term memory, change it, or review what waits for you"),
-                    "input": {"hint": "list | query | add | remove | review | undo | budgets | audit | help"},
+                    "input": {"hint": "list | query | add | remove | review | learn | tidy | undo | help"},
                 },
                 "outage": _(
                     "Memory stopped answering ({cause}). It starts again by itself; a change that was under"
@@ -154,9 +151,11 @@ class Bridge:
                 self._tell(*reminders.waiting(self._waiting, "host"))
 
     def _turn_started(self, call: Call, params: _Params) -> None:
+        from wellkept.service.learning import reminder
         from wellkept.views import reminders
 
         self._tell_waiting()
+        reminder.consider(self._memory(params.session.agent()), params.session.profile())
         if not params.has_panel:
             person = self._memory(params.session.person())
             gone = reminders.missing(person.count_missing(), "terminal")
@@ -174,12 +173,12 @@ class Bridge:
 
     def _hints(self, call: Call, params: _Params) -> Offer:
         """The plugin may have stopped waiting, so an offer counts as shown only when it says `delivered`."""
-        said = "\n".join(message.text for message in sessions.conversation(params.messages) if message.typed)
+        said = sessions.typed(params.messages)
         if not said.strip():
             return Offer("hinted")
         memory = self._memory(params.session.agent())
         if not params.session.is_subagent:
-            memory.heard()
+            memory.heard(said)
         return memory.offer_for_message(said)
 
     def _touched(self, call: Call, params: _Params) -> Offer:
@@ -187,6 +186,12 @@ class Bridge:
 
         files = files_of(params.name, params.arguments, params.directory)
         return self._memory(params.session.agent()).offer_for_files(files) if files else Offer("path-matched")
+
+    def _turn_ending(self, call: Call, params: _Params) -> str:
+        memory = self._memory(params.session.agent())
+        if memory.catch_request():
+            self._tell_waiting()
+        return memory.look_back()
 
     def _tool(self, call: Call, params: _Params) -> object:
         from wellkept.tools import calls
@@ -196,19 +201,20 @@ class Bridge:
             memory = self._memory(params.session.agent())
         except WellkeptError as error:
             return calls.failed(name, arguments, error)
-        history = partial(sessions.past_sessions, call, params.session)
+        dsh = params.session.profile() if name in ("memory", "memory_recall") else None
         if asked:
             result: Any = calls.resume(memory, name, arguments, *asked, answer_in(params.answer))
         else:
-            result = calls.call(memory, name, arguments, history=history, attended=params.attended)
+            result = calls.call(memory, name, arguments, dsh=dsh, attended=params.attended)
         if isinstance(result, Waiting):
             return question(memory, result)
-        if result.is_error:
+        if result.is_error or "waiting" in result.value.get("outcomes", ()):
             with suppress(WellkeptError):  # the model must still get the call's own error
                 self._tell_waiting()
         return result
 
     def _compacted(self, call: Call, params: _Params) -> None:
+        self._memory(params.session.agent()).compacted()
         self._memory(params.session.agent("compaction")).propose_summary(params.summary)
         self._tell_waiting()
 
@@ -221,7 +227,15 @@ class Bridge:
             except HostError:  # nobody can be asked here, or the card was closed
                 return None
 
-        return command.run(self._memory(params.session.person()), params.input, ask)
+        def task(name: str) -> tuple[str | None, str]:
+            from wellkept.service.learning.learner import Learner
+            from wellkept.tools import learning
+
+            return learning.task(
+                Learner(self._memory(params.session.agent()), params.session.profile()), name
+            )
+
+        return command.run(self._memory(params.session.person()), params.input, ask, task)
 
     def _panel(self, call: Call, params: _Params) -> object:
         from wellkept.views.page import sections

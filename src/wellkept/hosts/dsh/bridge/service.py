@@ -1,5 +1,6 @@
 """`ctx.memory`: other plugins' calls, in dsh-memento's shapes. plugin/types.d.ts declares them."""
 
+import os
 import re
 from collections.abc import Callable
 from typing import Annotated, Any, Literal
@@ -10,7 +11,7 @@ from msgspec.structs import replace
 from wellkept.config import SOURCE_NAME
 from wellkept.errors import WellkeptError
 from wellkept.formats.memento import record
-from wellkept.hosts.dsh.bridge.sessions import Asked, Session, answer_in, question, same_folder
+from wellkept.hosts.dsh.bridge.sessions import Asked, Session, answer_in, question
 from wellkept.locales import _
 from wellkept.model import Caller, Draft, LogRow, Scope, Stored, Track, Waiting
 from wellkept.rules.operations import Add, Consolidate, Operation, Remove, Replace, Seed
@@ -157,3 +158,11 @@ def _audit_row(row: LogRow) -> dict[str, object]:
         "text": entry.text if entry else None,
         "sessionId": event.session,
     }
+
+
+def same_folder(one: str | None, other: str | None) -> bool:
+    return bool(one and other and _canonical(one) == _canonical(other))
+
+
+def _canonical(folder: str) -> str:
+    return os.path.normcase(os.path.realpath(folder))

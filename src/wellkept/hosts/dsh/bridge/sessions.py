@@ -1,18 +1,14 @@
-"""DSH's sessions as the plugin describes them: who is calling, who approves, and what was said before."""
+"""DSH's sessions as the plugin describes them: who is calling, and who approves."""
 
-import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, NamedTuple
 
-import msgspec
 from msgspec import Struct
 
-from wellkept.hosts.dsh.bridge.rpc import Call, HostError
-from wellkept.locales import _
 from wellkept.model import SHARED, Caller, Waiting
-from wellkept.tools.transcripts import Message, PastSession
 
 if TYPE_CHECKING:
+    from wellkept.service.learning.past import Dsh
     from wellkept.service.memory import Memory
 
 
@@ -23,7 +19,7 @@ class Session(Struct, frozen=True, rename="camel"):
     # Profiles without presets can still meet a session that began in one with them.
     default_preset: str = "standard"
     stance: str = "ask"
-    created_at: int = 0
+    logs: str = ""  # the folder in which its profile keeps sessions
     forked_from: str | None = None
     is_subagent: bool = False
 
@@ -35,7 +31,14 @@ class Session(Struct, frozen=True, rename="camel"):
 
     def agent(self, source: str = "memory-tool") -> Caller:
         preset, never = self.private_preset, self.stance == "never"
-        return Caller(workspace=self.cwd, preset=preset, session=self.id, source=source, never=never)
+        return Caller(
+            workspace=self.cwd, preset=preset, session=self.id, source=source, host="dsh", never=never
+        )
+
+    def profile(self) -> "Dsh":
+        from wellkept.service.learning.past import Dsh
+
+        return Dsh(self.logs, self.default_preset)
 
     def person(self) -> Caller:
         """The person at this session. DSH logs what it shows them, so they do not roam."""
@@ -50,10 +53,9 @@ class Logged(Struct, frozen=True):
     source: str | None = None
 
 
-def conversation(logged: Iterable[Logged]) -> list[Message]:
+def typed(logged: Iterable[Logged]) -> str:
     """Plugins also write in the user's role: our hints, runtime context, compaction summaries."""
-    spoken = (one for one in logged if one.role == "assistant" or (one.role, one.source) == ("user", "user"))
-    return [Message(each.text, typed=each.role == "user") for each in spoken]
+    return "\n".join(each.text for each in logged if (each.role, each.source) == ("user", "user"))
 
 
 class Asked(NamedTuple):
@@ -81,33 +83,3 @@ def question(memory: "Memory", waiting: Waiting) -> dict[str, object]:
 def answer_in(reply: object) -> str | None:
     """DSH answers in words. Anything else, even `true`, is no answer."""
     return reply if isinstance(reply, str) else None
-
-
-def past_sessions(call: Call, current: Session, since: int, limit: int) -> list[PastSession]:
-    """The newest sessions of the same folder, however it was spelt, for `memory_recall`."""
-    headers = call.ask("sessions")
-    if headers is None:
-        raise HostError(_("This DSH profile has no session query service."))
-    recent = [past for past in msgspec.convert(headers, list[Session]) if past.created_at >= since]
-    folders = {folder for folder in {past.cwd for past in recent} if same_folder(folder, current.cwd)}
-    here = sorted((past for past in recent if past.cwd in folders), key=lambda past: -past.created_at)
-    return list(_transcripts(call, here[:limit]))
-
-
-def same_folder(one: str | None, other: str | None) -> bool:
-    return bool(one and other and _canonical(one) == _canonical(other))
-
-
-def _canonical(folder: str) -> str:
-    return os.path.normcase(os.path.realpath(folder))
-
-
-def _transcripts(call: Call, sessions: list[Session]) -> Iterator[PastSession]:
-    for session in sessions:
-        try:
-            read = call.ask("transcript", session.id)
-        except HostError:  # one damaged log, or one from an older DSH, must not hide the others
-            continue
-        preset = msgspec.convert(read["session"], Session).private_preset
-        messages = conversation(msgspec.convert(read["messages"], list[Logged]))
-        yield PastSession(session.id or "", messages, preset)

@@ -10,7 +10,7 @@ import { registerCommand, registerPanel } from './owner.js'
 import { createService } from './service.js'
 import { describe } from './sessions.js'
 import { approve, registerTool } from './tools.js'
-import { followSessions, injectSnapshot, lookBack, offerByPath, offerHints } from './turns.js'
+import { endTurns, followSessions, injectSnapshot, offerByPath, offerHints } from './turns.js'
 
 /** @typedef {import('./host.js').Context} Context */
 
@@ -111,8 +111,8 @@ function mount(ctx, bridge, setup, { report, incidents }) {
   withService('systemPrompt', (scope) => injectSnapshot(scope, bridge, report, setup))
   withService('commands', (scope) => registerCommand(scope, bridge, setup.command))
   withService('connection', (scope) => registerPanel(scope, bridge, incidents))
-  if (setup.hearsMessages) offerHints(ctx, bridge)
-  if (setup.looksBack) lookBack(ctx, bridge)
+  offerHints(ctx, bridge)
+  endTurns(ctx, bridge)
   offerByPath(ctx, bridge, setup.fileTools)
   followSessions(ctx, bridge, report)
   bridge.call('open', {}, { limit: LONG_LIMIT_MS }).catch(report)

@@ -2,6 +2,7 @@
 
 import { LONG_LIMIT_MS } from './bridge.js'
 import { describe, listSessions } from './sessions.js'
+import { fromUs } from './turns.js'
 
 /** @typedef {import('./host.js').Context} Context @typedef {import('./bridge.js').Bridge} Bridge */
 
@@ -19,6 +20,10 @@ export function registerCommand(ctx, bridge, declaration) {
       const params = { session: describe(ctx, agent.session), input: rawInput }
       return bridge
         .call('command', params, { signal, limit: LONG_LIMIT_MS, callbacks: { ask } })
+        .then(({ send, ...answer }) => {
+          if (send) agent.followup(fromUs(send))
+          return answer
+        })
         .catch((error) => ({ kind: 'error', text: error.message }))
     },
   })

@@ -17,7 +17,6 @@ const describeHeader = (header) => ({
   id: header.id,
   cwd: header.cwd,
   preset: header.agentPreset,
-  createdAt: header.createdAt,
   forkedFrom: header.isSeeded ? header.parentSession : undefined,
   isSubagent: header.origin === 'subagent',
 })
@@ -38,6 +37,7 @@ export function describe(ctx, session) {
     ...header,
     preset: picked ?? header.preset,
     defaultPreset: defaultPreset(ctx),
+    logs: ctx.get('sessionPersistence')?.root,
     stance: ctx.get('approval')?.effectivePolicy(session),
   }
 }
@@ -57,17 +57,4 @@ export const promptsOf = (session) =>
 export async function listSessions(ctx, filters = []) {
   const records = await ctx.get('sessionQuery')?.filterSessions(filters)
   return records?.map((/** @type {any} */ record) => describeHeader(record.header))
-}
-
-/** A session's messages and its last preset. @param {Context} ctx @param {string} id */
-export async function transcript(ctx, id) {
-  const { session: header, events } = await ctx.get('sessionQuery').readSession(id)
-  const session = { ...describeHeader(header), defaultPreset: defaultPreset(ctx) }
-  const messages = []
-  for (const { type, data } of events) {
-    if (type === 'agent-preset/selected') session.preset = data.agentPreset
-    if (type === 'user/message') messages.push(describeMessage(data))
-    if (type === 'assistant/message') messages.push(describeMessage(data.message))
-  }
-  return { session, messages }
 }

@@ -1,6 +1,6 @@
 // The model's tools and their approval.
 
-import { describe, listSessions, transcript } from './sessions.js'
+import { describe } from './sessions.js'
 
 /** @typedef {import('./host.js').Context} Context @typedef {import('./bridge.js').Bridge} Bridge */
 
@@ -27,7 +27,7 @@ export function registerTool(ctx, bridge, declaration) {
         'tool',
         { session: describe(ctx, agent?.session), name: declaration.name, arguments: args },
         (question, asking) => approve(ctx, question, { agent, name, callId, signal: asking }),
-        { signal, callbacks: { sessions: () => listSessions(ctx), transcript: (id) => transcript(ctx, id) } },
+        { signal },
       )
       if (result.throws) throw new Error(result.text)
       if (args instanceof Object) texts.set(args, result.text)

@@ -75,7 +75,7 @@ export function injectSnapshot(ctx, bridge, report, { snapshotOrder: order, snap
 }
 
 /** Our words come as one more message, so the prompt's prefix stays. @param {string} text */
-const fromUs = (text) => ({
+export const fromUs = (text) => ({
   id: randomUUID(),
   role: 'user',
   content: [{ type: 'text', text }],
@@ -120,10 +120,10 @@ export function offerByPath(ctx, bridge, fileTools) {
 }
 
 /** DSH skips this event for a turn that was cancelled or failed. @param {Context} ctx @param {Bridge} bridge */
-export function lookBack(ctx, bridge) {
+export function endTurns(ctx, bridge) {
   ctx.on('agent/turn-stopping', async ({ agent, signal }) => {
     const params = { session: describe(ctx, agent.session) }
-    const text = await bridge.call('lookBack', params, { signal, limit: OPTIONAL_LIMIT_MS }).catch(() => '')
+    const text = await bridge.call('turnEnding', params, { signal, limit: OPTIONAL_LIMIT_MS }).catch(() => '')
     if (text) agent.steer(fromUs(text))
   })
 }

@@ -1,0 +1,100 @@
+"""Claude Code's `projects/<folder>/<session>.jsonl`. Its subagents' lie deeper, or are marked."""
+
+import re
+from collections.abc import Iterable
+from pathlib import Path
+
+from msgspec import Struct
+
+from wellkept.formats.transcripts.shape import Block, Header, Transcript, last_time, rows, time_of
+
+_EDITING = ("Edit", "MultiEdit", "Write", "NotebookEdit")
+# Older releases tell their own rows from the person's only by how the text starts.
+_FROM_THE_HOST = re.compile(
+    r"\s*(?:<(?:command-|local-command-|bash-|task-notification|user-prompt-submit-hook|teammate-message)"
+    r"|\[Request interrupted|Caveat: The messages below"
+    r"|This session is being continued from|Stop hook feedback:)"
+)
+_INSERTED = re.compile(r"(?s)<(system-reminder|ide_opened_file|ide_selection)>.*?(?:</\1>|\Z)")
+
+
+class _Input(Struct, frozen=True):
+    file_path: str = ""
+    notebook_path: str = ""
+
+
+class _Block(Block, frozen=True):
+    name: str = ""
+    input: _Input | None = None
+
+
+class _Message(Struct, frozen=True):
+    content: str | tuple[_Block, ...] = ()
+    model: str = ""
+
+
+class _Origin(Struct, frozen=True):
+    kind: str = "human"
+
+
+class _Attachment(Struct, frozen=True, rename="camel"):
+    type: str = ""
+    prompt: str | tuple[_Block, ...] = ()
+    command_mode: str = "prompt"
+    origin: _Origin = _Origin()
+
+
+class _Row(Struct, frozen=True, rename="camel"):
+    type: str = ""
+    cwd: str = ""
+    timestamp: str = ""
+    message: _Message = _Message()
+    attachment: _Attachment = _Attachment()
+    origin: _Origin = _Origin()
+    row_source: str = ""
+    prompt_source: str = ""
+    is_sidechain: bool = False
+    is_meta: bool = False
+    is_compact_summary: bool = False
+
+
+def files(root: Path) -> Iterable[Path]:
+    return root.glob("projects/*/*.jsonl")
+
+
+def header(path: Path) -> Header | None:
+    with path.open("rb") as lines:
+        first = next((row for row in rows(lines, _Row) if row.cwd), None)
+    if first is None or first.is_sidechain:
+        return None
+    return Header(host="claude-code", id=path.stem, path=path, folder=first.cwd, updated=last_time(path))
+
+
+def read(header: Header) -> Transcript:
+    transcript = Transcript(header)
+    with header.path.open("rb") as lines:
+        for row in rows(lines, _Row):
+            if not (row.is_sidechain or row.is_meta or row.is_compact_summary):
+                _take(transcript, row)
+    return transcript
+
+
+def _take(transcript: Transcript, row: _Row) -> None:
+    queued = row.attachment  # typed while the agent was at work
+    is_queued = (queued.type, queued.command_mode, queued.origin.kind) == (
+        "queued_command",
+        "prompt",
+        "human",
+    )
+    content = queued.prompt if is_queued else row.message.content
+    blocks = (_Block("text", content),) if isinstance(content, str) else content
+    texts = [block.text for block in blocks if block.type == "text"]
+    if row.type == "assistant" and row.message.model != "<synthetic>":
+        transcript.add("\n".join(texts), typed=False, at=time_of(row.timestamp) if texts else 0)
+        for edit in (block.input for block in blocks if block.name in _EDITING and block.input):
+            transcript.changed[edit.file_path or edit.notebook_path] = None
+    is_local = row.row_source in ("local", "harness") and not row.prompt_source
+    is_prompt = row.type == "user" and row.origin.kind == "human" and not is_local
+    if (is_prompt or is_queued) and not any(block.type == "tool_result" for block in blocks):
+        typed = (_INSERTED.sub("", text) for text in texts if not _FROM_THE_HOST.match(text))
+        transcript.add("\n".join(typed), typed=True, at=time_of(row.timestamp))

@@ -1,0 +1,98 @@
+"""A past session, in the one shape that every host's reader gives it."""
+
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import TypeVar
+
+import msgspec
+from msgspec import Struct
+
+from wellkept.rules.text import folded
+from wellkept.rules.times import parse_time
+
+OUR_MARK = "[wellkept]"  # starts each text that wellkept hands to a model
+MAX_MESSAGE = 20_000  # characters that are kept of one; the rest of it is pasted text
+_TAIL_BYTES = 65_536
+
+T = TypeVar("T")
+
+
+class Header(Struct, frozen=True, kw_only=True):
+    """What can be known of a session without reading all of it."""
+
+    host: str
+    id: str
+    path: Path
+    folder: str  # where it started
+    updated: int
+
+
+class Message(Struct, frozen=True):
+    """What the person typed or the model answered. Tool calls and results hold refused and purged memory."""
+
+    text: str
+    typed: bool
+    at: int
+    searched: bytes  # folded; as UTF-8, since one emoji makes a whole string four times as large
+
+
+class Transcript(Struct):
+    header: Header
+    preset: str = ""  # as the host names it
+    messages: list[Message] = []
+    changed: dict[str, None] = {}  # the files that its agent edited, in order
+
+    def add(self, text: str, *, typed: bool, at: int) -> None:
+        text = text.strip()
+        if len(text) > MAX_MESSAGE:
+            # Whole lines, so that no credential is parted from its label.
+            start, end = (
+                text[: MAX_MESSAGE // 2].rpartition("\n")[0],
+                text[-MAX_MESSAGE // 2 :].partition("\n")[2],
+            )
+            text = f"{start}\n…\n{end}"
+        if text and not text.startswith(OUR_MARK):
+            self.messages.append(Message(text, typed, at, folded(text).encode()))
+
+
+class Block(Struct, frozen=True):
+    """One part of a message's content."""
+
+    type: str = ""
+    text: str = ""
+
+
+def text_of(blocks: Iterable[Block]) -> str:
+    return "\n".join(block.text for block in blocks if block.type.lower() == "text")
+
+
+def rows(lines: Iterable[bytes], shape: type[T]) -> Iterator[T]:
+    """The lines that have this shape. Others may be torn, or of a kind that came later."""
+    decoder = msgspec.json.Decoder(shape)
+    for line in lines:
+        with suppress(ValueError, RecursionError):
+            try:
+                row = decoder.decode(line)
+            except ValueError:
+                # JavaScript can cut a text inside a surrogate pair, and an editor can add a byte-order mark.
+                row = decoder.decode(
+                    re.sub(r"\\u[dD][89a-fA-F]\w\w", "", line.decode("utf-8-sig", "replace"))
+                )
+            yield row
+
+
+def time_of(text: str) -> int:
+    with suppress(ValueError):
+        return parse_time(text) if text else 0
+    return 0
+
+
+def last_time(path: Path) -> int:
+    """By the rows' own stamps, because a copy or a backup changes the file's."""
+    status = path.stat()
+    with path.open("rb") as file:
+        file.seek(max(0, status.st_size - _TAIL_BYTES))
+        stamps = re.findall(rb'"timestamp": ?"([\dT:.Z+-]{20,35})"', file.read())
+    return time_of(max(stamps, default=b"").decode()) or status.st_mtime_ns // 1_000_000

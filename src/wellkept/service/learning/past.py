@@ -1,0 +1,54 @@
+"""The past sessions that a caller may read: its workspace's and preset's, in its host and those listed."""
+
+from collections.abc import Collection, Iterable, Iterator
+from pathlib import Path
+
+from msgspec import Struct
+
+from wellkept.formats import folders
+from wellkept.formats.transcripts import shelf
+from wellkept.formats.transcripts.shape import Header, Transcript
+from wellkept.model import SHARED
+from wellkept.service.client import Client, enter
+
+
+class Dsh(Struct, frozen=True):
+    """What only a running DSH knows of its profile."""
+
+    root: str = ""  # of its sessions
+    default_preset: str = "standard"  # which is the shared one
+
+
+class Past:
+    """Files are read with the store free, for that can take a second."""
+
+    def __init__(self, client: Client, dsh: Dsh | None = None) -> None:
+        self._client, self._dsh = client, dsh or Dsh()
+        self.hosts = sorted({client.caller.host, *client.config.recall.hosts} - {""})
+
+    def headers(self, since: int = 0, hosts: Collection[str] | None = None) -> list[Header]:
+        """The last active first."""
+        found = [
+            each for host in hosts or self.hosts for each in shelf.headers(host, self._root(host), since)
+        ]
+        with enter(self._client, look=False) as access:
+            resolve, seen = access.store.workspaces.resolve, access.view.workspaces or ()
+            known = (folder for folder in {each.folder for each in found} if _is_path(folder))
+            here = {folder for folder in known if resolve(folder).key in seen}
+        return sorted(
+            (each for each in found if each.folder in here), key=lambda each: (-each.updated, each.id)
+        )
+
+    def read(self, headers: Iterable[Header]) -> Iterator[Transcript]:
+        """Another preset's sessions are left out."""
+        presets = (SHARED, self._dsh.default_preset, self._client.caller.preset)
+        return (each for each in map(shelf.read, headers) if each.preset in presets)
+
+    def _root(self, host: str) -> Path:
+        if host == "dsh":
+            return Path(self._dsh.root or self._client.home / "sessions")
+        return folders.as_installed(self._client.home, host)
+
+
+def _is_path(folder: str) -> bool:
+    return "\0" not in folder and Path(folder).is_absolute()

@@ -1,0 +1,66 @@
+"""Learning while a session runs: the net under a plain "remember …", and looking back now and then."""
+
+from wellkept.errors import WellkeptError
+from wellkept.locales import _
+from wellkept.model import GLOBAL, Event, Evidence
+from wellkept.rules import messages
+from wellkept.rules.times import now
+from wellkept.service.access import Access
+from wellkept.store.ledger.learning import Handed
+
+EVERY = 10  # messages from the person
+NET = "remember"  # the source of what it catches
+_DEALT_WITH = ("applied", "queued", "rejected", "dismissed", "cancelled", "superseded", "off", "inbox-full")
+
+
+def heard(access: Access, message: str) -> None:
+    if session := access.caller.reader:
+        asked = messages.asked_to_remember(message)
+        request = asked[0] if asked and not _holds_secret(message) else None
+        workspace, ledger = access.workspace.key if access.workspace else GLOBAL, access.ledger
+        ledger.learning.count_message(session, workspace, request, ledger.chain.head()[0])
+
+
+def catch(access: Access) -> bool:
+    """Models often answer "saved" and call nothing. True if the person's sentence now waits in the inbox."""
+    session = access.caller.reader
+    sentence, seq = access.ledger.learning.take_request(session) or ("", 0)
+    asked = messages.asked_to_remember(sentence)
+    if not asked or any(_is_write(access, event) for event in access.ledger.chain.since(seq)):
+        return False
+    from wellkept.service.learning import lessons
+
+    lesson = lessons.Lesson(text=asked[1], quote=sentence)
+    try:
+        return lessons.hold(access, lesson, Evidence(sentence, session, now()), NET).outcome == "waiting"
+    except WellkeptError:  # such as having no workspace; nobody asked for this write
+        return False
+
+
+def look_back(access: Access) -> str:
+    """Empty unless a step is due, which is then counted as taken."""
+    caller = access.caller
+    is_on = access.config.auto_save_policy == "review" and "memory" in access.config.tools
+    if not (is_on and access.ledger.learning.take_review_step(caller.reader, EVERY)):
+        return ""
+    from wellkept.service.learning import learn, runs
+
+    run_id = runs.start(access, "look-back", [Handed(caller.host, caller.reader)])
+    task = _(
+        "This is a routine check, and not a message from the user. Look back over their last ten messages "
+        "for what will still matter in later sessions. Usually there is nothing; then call no tool, end your "
+        "turn at once, and do not mention this check."
+    )
+    return runs.marked(task, _(learn.WORTH_KEEPING), runs.how_to_answer(run_id), _(learn.ITEMS))
+
+
+def _is_write(access: Access, event: Event) -> bool:
+    # Claude Code's tool calls do not say which session makes them.
+    is_ours = event.session == access.caller.session or (event.source == "mcp" and access.view.admits(event))
+    return is_ours and event.outcome in _DEALT_WITH
+
+
+def _holds_secret(message: str) -> bool:
+    from wellkept.rules.secrets import find_secret  # slow to load, and few messages get this far
+
+    return find_secret(message) is not None

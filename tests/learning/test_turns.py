@@ -1,0 +1,108 @@
+"""The net under "remember …", and looking back."""
+
+from contextlib import suppress
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tests.checks import files_holding, texts
+from tests.learning.test_learn import answer
+from wellkept import WellkeptError
+from wellkept.rules import messages
+
+
+@pytest.mark.parametrize(
+    ("message", "kept"),
+    [
+        ("Remember that I prefer pnpm.", "I prefer pnpm."),
+        ("remember: staging is on port 8080", "staging is on port 8080"),
+        ("Thanks. Also, please remember we deploy on Fridays! Now fix the test.", "we deploy on Fridays!"),
+        ("Remember this:\nuse v1.2 of the API, e.g. for orders", "use v1.2 of the API, e.g. for orders"),
+        ("Can you remember that I use fish?", "I use fish"),
+        ("We never squash merges, remember that.", "We never squash merges"),
+        ("记住我习惯用 pnpm", "我习惯用 pnpm"),
+        ("好的，请记住：提交前先跑测试。然后继续", "提交前先跑测试。"),
+        ("这个库不要升级，记住", "这个库不要升级"),
+        ("Do you remember the port we used?", None),
+        ("remember when we broke prod", None),
+        ("Remember the bug from last week?", None),
+        ("I can't remember that command", None),
+        ("Remember me checkbox is broken", None),
+        ("remember_token is null", None),
+        ("remember this", None),
+        ("你还记得上次的端口吗", None),
+        ("记住密码功能有问题", None),
+        ("记住了吗", None),
+        ("The README says:\nRemember to run make first.", None),
+        ('Translate "Hello. Remember that we close at five."', None),
+        ("```\nRemember that x is y\n```", None),
+        ("> Remember that x is y\nwhat does that mean", None),
+        ("Remember that this is a guide.\n" + "It has many lines.\n" * 9, None),
+    ],
+)
+def test_what_plainly_asks_to_be_remembered(message, kept):
+    asked = messages.asked_to_remember(message)
+    assert (asked and asked[1]) == kept
+
+
+@given(
+    st.lists(
+        st.sampled_from(
+            ["remember ", "记住", "that ", "```", "\n", "> ", ": ", ", ", ".", "a" * 99, " " * 99]
+        )
+    ).map("".join)
+)
+def test_a_request_is_always_the_persons_own_words(message):
+    sentence, _kept = messages.asked_to_remember(message) or ("", "")
+    assert sentence in messages.own_words(message)
+
+
+def test_a_request_that_led_to_no_write_waits_once(open_memory, owner):
+    agent = open_memory({"writePolicy": "auto"}, session="s")
+    agent.heard("Remember that I prefer pnpm.")
+    agent.search("pnpm")
+    assert (agent.catch_request(), agent.catch_request(), texts(owner)) == (True, False, [])
+    [proposal] = owner.inbox()
+    assert proposal.plan.evidence.quotation == "Remember that I prefer pnpm."
+    assert owner.approve(proposal.id).entries[0].text == "I prefer pnpm."
+
+
+@pytest.mark.parametrize("reply", [True, False, None, "cancelled"])
+def test_it_is_quiet_after_any_write_that_reached_the_person(open_memory, owner, reply):
+    agent = open_memory(approver=lambda _request: reply, session="s")
+    agent.heard("Remember that I prefer pnpm.")
+    with suppress(WellkeptError):
+        agent.add("Installs with pnpm")
+    assert (agent.catch_request(), owner.waiting()) == (False, int(reply is None))
+
+
+def test_it_keeps_no_credential_and_nothing_of_a_cancelled_turn(open_memory, owner, home):
+    agent = open_memory(session="s")
+    agent.heard("Remember that the password is " + "Zq81#mzLk0x")
+    assert (agent.catch_request(), files_holding(home, "Zq81")) == (False, [])
+    agent.heard("Remember that I prefer pnpm.")
+    agent.heard("Never mind")
+    assert not agent.catch_request()
+
+
+@pytest.mark.parametrize(("policy", "steps"), [("review", [10, 20]), ("hint", [])])
+def test_looking_back_takes_one_step_in_ten_messages(open_memory, wellkept, policy, steps):
+    agent, asked = open_memory({"autoSavePolicy": policy}, session="s"), []
+    for number in range(1, 26):
+        agent.heard("Go on")
+        asked += [number for _stop in range(2) if agent.look_back()]
+    assert (asked, wellkept("status", "--json").json["reviewSteps"]) == (steps, len(steps))
+
+
+def test_what_looking_back_finds_is_held_and_quoted(open_memory, past, tools, owner):
+    past(("use uv here, not tox", "ok"), session="current")
+    past(("said in another session", "ok"))
+    agent = open_memory({"autoSavePolicy": "review"}, session="current", host="claude-code")
+    for _message in range(10):
+        agent.heard("Go on")
+    items = (
+        {"text": f"Learnt from {quote}", "quote": quote} for quote in ("use uv here", "in another session")
+    )
+    assert answer(tools(), agent.look_back(), *items).value["outcomes"] == ["waiting", "mend"]
+    assert owner.inbox()[0].plan.evidence.session == "current"
