@@ -3,7 +3,7 @@
 import re
 
 LEFT_OUT = "[…]"
-_HEAD, _TAIL = 700, 400  # characters of a long message; between them is usually what was pasted
+_HEAD, _TAIL = 1500, 1000  # characters of a long message; between them is usually what was pasted
 _PLAIN_CHARS, _PLAIN_LINES = 500, 4  # a longer message with "remember" in it is taken for pasted
 
 _PASTED = (

@@ -17,6 +17,7 @@ from wellkept.service.learning.past import Past
 from wellkept.store.ledger.learning import Handed
 
 CONTEXT = 200  # characters from the end of the answer that a message replies to
+_LONGEST = 4000  # characters of a message with its hidden ones spelt out, so that one always fits
 _TRIFLE = 10  # bytes; a shorter message says something only as the answer to a question
 _KNOWN = 160  # characters of each text that is listed as known
 _ROOM = {"facts": 4500, "notes": 2000, "waiting": 1500, "refused": 1500, "closing": 1200}  # bytes
@@ -113,8 +114,8 @@ def _exchange(message: Message, before: Message | None) -> Iterator[str]:
     if is_trifle or find_secret(message.text):
         return
     if answer and not find_secret(answer):
-        yield "agent: " + "…" * (len(answer) > CONTEXT) + runs.line(answer[-CONTEXT:], CONTEXT)
-    yield "USER: " + runs.line(messages.own_words(message.text), 2000)
+        yield "agent: " + "…" * (len(answer) > CONTEXT) + runs.line(answer[-CONTEXT:], 2 * CONTEXT)
+    yield "USER: " + runs.line(messages.own_words(message.text), _LONGEST)
 
 
 def _known(access: Access, hosts: Sequence[str]) -> Iterator[str]:

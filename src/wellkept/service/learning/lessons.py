@@ -23,7 +23,7 @@ from wellkept.service.writes.planning import Planner
 
 SOURCE = "learn"
 MIN_QUOTATION = 9  # bytes, or three Chinese characters, unless it is a whole message
-MAX_QUOTATION = 1200  # characters
+MAX_QUOTATION = 600  # characters
 _DRESS = r"[\s↵\"'“”‘’「」`]+"  # what a model changes when it copies
 
 

@@ -85,7 +85,8 @@ def marked(*parts: str) -> str:
 
 def line(text: str, limit: int) -> str:
     """Somebody's text as one line, so that it cannot pass for another speaker or for us."""
-    return inert(one_line(text if len(text) <= limit else text[:limit] + "…"))
+    shown = inert(one_line(text[: limit + 1]))
+    return shown if len(shown) <= limit else shown[:limit] + "…"
 
 
 def section(heading: str, lines: Sequence[str], room: int, total: int | None = None) -> str:
