@@ -82,8 +82,12 @@ def test_the_session_looks_back_once_after_ten_messages(host, configure, open_me
     [session] = {row.event.session for row in owner.log()}
     for _message in range(8):
         open_memory(session=session).heard()
+    host.model.queue("The index is next.", "Nothing to propose.")
     answer, looking_back = map(strings, host.say("The tenth.", resume=True))
     assert ("Look back" in answer, looking_back.count("Look back over")) == (False, 1)
+    assert "repeating your previous answer" in looking_back
+    host.model.queue(host.tool("memory_recall", query=""))
+    assert "Last answer > The index is next." in strings(host.say("Hello.")[-1])
 
 
 def test_results_are_framed_and_only_wellkept_decides_on_a_save(host, owner, locks):
@@ -129,3 +133,18 @@ def test_a_request_to_remember_is_caught_when_the_model_only_says_so(host, owner
     host.model.queue("Saved!")
     assert len(host.say("记住我习惯用 pnpm")) == 1
     assert [each.plan.changes[0].entry.text for each in owner.inbox()] == ["我习惯用 pnpm"]
+
+
+@pytest.mark.parametrize("host", [ClaudeCode], indirect=True)
+def test_a_fork_is_not_read_twice_and_a_commands_arguments_are_read(host, workspace, wellkept):
+    host.say("Use uv here, not tox.")
+    host.say("In the fork, prefer ruff.", "--fork-session", resume=True)
+    (workspace / ".claude" / "commands").mkdir(parents=True)
+    (workspace / ".claude" / "commands" / "fix.md").write_text("Mend this: $ARGUMENTS", encoding="utf-8")
+    host.say("/fix the parser, and never use print")
+    said = re.findall("USER: (.*)", wellkept("learn", "--host", host.name).out)
+    assert said == [
+        "Use uv here, not tox.",
+        "In the fork, prefer ruff.",
+        "/fix the parser, and never use print",
+    ]

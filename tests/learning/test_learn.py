@@ -164,3 +164,40 @@ def test_the_person_is_reminded_rarely(past, open_memory, owner, count, told):
         reminder.consider(open_memory(host="claude-code"))
         notices += owner.notices()
     assert [f"learnt from: {count}" in each for each in notices] == [True] * told
+
+
+def test_a_reminder_is_for_its_workspace_and_ends_with_learning(
+    past, open_memory, tools, owner, other_workspace
+):
+    for _session in range(10):
+        past(("Hello there, agent", "ok"))
+    reminder.consider(open_memory(host="claude-code"))
+    assert open_memory(kind="person", workspace=other_workspace).notices() == []
+    answer(call := tools(), learn(call))
+    assert owner.notices() == []
+
+
+@pytest.mark.parametrize(
+    ("said", "quote", "shown"),
+    [
+        ("好，以后都用中文，别用英文。", "以后都用中文,别用英文", "以后都用中文，别用英文"),
+        ("and **never** rebase — merge, ok", "never rebase - merge", "**never** rebase — merge"),
+        ("so --force is out in C++.", "--force is out in C++", "--force is out in C++"),
+        ("Please use uv here", "use uv", "use uv"),
+        ("x " * 15_000 + "and always use uv", "always use uv", "always use uv"),
+    ],
+    ids=range(5),
+)
+def test_a_quotation_is_shown_as_the_person_spelt_it(past, tools, owner, said, quote, shown):
+    past((said, "ok"))
+    answer(call := tools(), learn(call), {"text": "A lesson", "quote": quote})
+    assert owner.inbox()[0].plan.evidence.quotation == shown
+
+
+def test_what_a_full_inbox_turns_away_is_read_again(past, tools, monkeypatch):
+    monkeypatch.setattr("wellkept.service.writes.inbox.CAPACITY", 0)
+    past((CORRECTION, "Done."))
+    text = learn(call := tools())
+    assert answer(call, text, UV).value["outcomes"] == ["inbox-full"]
+    assert answer(call, text).value["error"]["code"] == "INVALID_INPUT"
+    assert "use uv here" in learn(call)

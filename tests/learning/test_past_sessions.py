@@ -125,7 +125,11 @@ def append(path, *rows):
 
 def test_claude_codes_own_rows_are_not_the_persons(past, tools):
     _session, path = past(("Hello", "ok"))
-    texts = ["<command-name>/zebra</command-name>", "<bash-stdout>zebra</bash-stdout>", "[wellkept] zebra"]
+    texts = [
+        "<command-name>/zebra</command-name>",
+        "<bash-stdout>zebra</bash-stdout>",
+        "[wellkept task] zebra",
+    ]
     rows = [{"type": "user", "message": {"content": text}} for text in texts]
     flags = [{"isCompactSummary": True}, {"rowSource": "local"}, {"origin": {"kind": "task-notification"}}]
     rows += [{"type": "user", "message": {"content": "zebra"}, **flag} for flag in flags]
@@ -152,3 +156,17 @@ def test_an_older_codex_is_read_too(past, tools):
 def test_any_query_gets_an_answer(past, tools, query):
     past((query or "x", query), session="one")
     assert not tools()("memory_recall", query=query).is_error
+
+
+def test_a_time_in_a_tools_output_does_not_date_the_session(past, tools):
+    _session, path = past(("An older request", "ok"), days_ago=3)
+    append(path, {"type": "user", "toolUseResult": {"timestamp": "2099-01-01T00:00:00.000Z"}})
+    past(("The latest request", "ok"))
+    assert found(tools(), "")[0]["firstRequest"] == "The latest request"
+
+
+def test_long_outlines_leave_room_for_what_was_asked_about(past, tools):
+    past(("The zebra importer", "ok"), days_ago=9)
+    for _session in range(5):
+        past(("长" * 900, "长" * 900), edited=["长" * 60 + str(number) for number in range(12)])
+    assert snippets(tools(), "what did we do recently on zebra") == ["The zebra importer"]

@@ -89,3 +89,20 @@ def test_a_large_store_is_handed_over_within_the_limit(owner, tools):
     owner.seed(Draft(title=f"笔记 {number}", text=f"{number} " + "长" * 900) for number in range(100))
     text = tools()("memory", action="tidy").text
     assert len(text.encode()) <= runs.MAX_BYTES and "More, not shown" in text
+
+
+def test_an_answer_does_not_overwrite_what_changed_after_the_text_was_given(store, tools, owner):
+    call = tools()
+    text = call("memory", action="tidy").text
+    owner.update(store["rare"], body="The importer needs Java 11")
+    item = {"do": "update", "ids": store["rare"], "text": "Importer: Java 8"}
+    assert answer(call, text, item).value["outcomes"][0] == "refused"
+    call("memory_get", id=store["rare"])
+    assert answer(call, text, item | {"text": "Importer: Java 11"}).value["outcomes"][0] == "accepted"
+
+
+def test_items_that_together_pass_a_budget_cost_only_the_last(store, tools):
+    call = tools()
+    items = ({"do": "update", "ids": store[name], "text": name * 400} for name in ("one", "two"))
+    outcomes = answer(call, call("memory", action="tidy").text, *items).value["outcomes"]
+    assert outcomes == ["accepted", "refused", "waiting"]

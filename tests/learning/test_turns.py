@@ -24,6 +24,21 @@ from wellkept.rules import messages
         ("记住我习惯用 pnpm", "我习惯用 pnpm"),
         ("好的，请记住：提交前先跑测试。然后继续", "提交前先跑测试。"),
         ("这个库不要升级，记住", "这个库不要升级"),
+        ("Important: remember that staging is read-only.", "staging is read-only."),
+        ("Can you remember to always use uv?", "always use uv"),
+        ("Remember this for next time: never push to main.", "never push to main."),
+        ("Hi. Always use uv. Remember that for next time.", "Always use uv."),
+        ("Remember this. I never want semicolons.", "I never want semicolons."),
+        ("Remember these:\n- use uv\n- use ruff", "- use uv\n- use ruff"),
+        ("Remember that Dr. Li wants `a?.b` vs. /v1?x=1", "Dr. Li wants `a?.b` vs. /v1?x=1"),
+        ("Fix the bug. Remember to always update the changelog.", "always update the changelog."),
+        ("以后都用 uv。记住。", "以后都用 uv。"),
+        ("注意：记住用中文回答，不管我说什么", "用中文回答，不管我说什么"),
+        ("Fix the bug. Remember to update the changelog.", None),
+        ("Remember that bug from last week. It's back.", None),
+        ("Remember password option doesn't work", None),
+        ("Remember nothing from this session.", None),
+        ("记住的内容给我看看", None),
         ("Do you remember the port we used?", None),
         ("remember when we broke prod", None),
         ("Remember the bug from last week?", None),
@@ -54,8 +69,8 @@ def test_what_plainly_asks_to_be_remembered(message, kept):
     ).map("".join)
 )
 def test_a_request_is_always_the_persons_own_words(message):
-    sentence, _kept = messages.asked_to_remember(message) or ("", "")
-    assert sentence in messages.own_words(message)
+    sentence, kept = messages.asked_to_remember(message) or ("", "")
+    assert kept in sentence in messages.own_words(message)
 
 
 def test_a_request_that_led_to_no_write_waits_once(open_memory, owner):
@@ -106,3 +121,10 @@ def test_what_looking_back_finds_is_held_and_quoted(open_memory, past, tools, ow
     )
     assert answer(tools(), agent.look_back(), *items).value["outcomes"] == ["waiting", "mend"]
     assert owner.inbox()[0].plan.evidence.session == "current"
+
+
+def test_another_sessions_write_does_not_silence_the_net(open_memory):
+    agent = open_memory(session="one", host="codex")
+    agent.heard("Remember that I prefer pnpm.")
+    open_memory(session="two", host="codex", source="mcp").add("Something else")
+    assert agent.catch_request()

@@ -11,23 +11,35 @@ _PASTED = (
     r"|<(pasted[\w-]*)[^>\n]{0,99}>.*?(?:</\2[^>\n]{0,99}>|\Z)"
 )
 _SENTENCE = (
-    r"(?:[^.!?。！？\n]|[.!?](?![\s.!?]|$)|(?<=[:：])\s*\n|"
-    r"(?<=e\.g|i\.e)\.)+[.!?。！？]*"
+    r"(?m)(?:[\"“][^\"“”\n]{1,200}[\"”]|`[^`\n]+`"
+    r"|[^.!?。！？\n]|[.!?](?![\s.!?]|$)|(?<=[:：])\s*\n|\n(?=[ \t]*[-*•] )"
+    r"|(?<=e\.g|i\.e|etc|Mrs)\.|(?<=\b(?:vs|Dr|Mr|Ms))\.)+[.!?。！？]*"
+)
+_LEAD_IN = (
+    r"(?:(?:please|pls|ok(?:ay)?|also|and|oh|btw|so|just|hey|no|thanks|note|important|one more thing"
+    r"|from now on|for the future|i (?:want|need) you to)\W+"
+    r"|(?:请|麻烦|帮我|给我|你要?|另外|还有|对了|注意|好的?|以后|务必|一定要)[，,：:\s]*)*"
+)
+_REMEMBER_THIS = (
+    r"(?:remember (?:that|this|it|these)(?: for (?:next time|the future|later))?(?:,? please)?"
+    r"|记住(?:这一?[点个条些])?[啊哦]?)"
 )
 _ASKING = (
-    r"(?is)(?:(?:(?:please|pls|ok(?:ay)?|also|and|oh|btw|so|just|hey|no|thanks"
-    r"|from now on|for the future)\W+)*"
-    r"remember(?:,? please)?(?:(?: this| that)?\s*[:,—–-]\s*| that | to "
-    r"| (?!(?:me|when|how|what|why|where|which|who|if|whether|this|that|it)\b))"
-    r"|(?:(?:请|麻烦|帮我|给我|你要?"
-    r"|另外|还有|对了|好的?|以后|务必|一定要)[，,\s]*)*(?:记住|记一下|记下来)"
-    r"(?!了|密码|登录|账号|我(?:功能|选项|按钮|复选框|的逻辑))"
+    rf"(?is){_LEAD_IN}(?:(?:{_REMEMBER_THIS}|remember(?:,? please)?)\s*[:,—–：，-]\s*"
+    r"|remember (?:that |(?P<order>to )"
+    r"|(?!(?:me|when|how|what|why|where|which|who|if|whether|this|that|it|nothing|none)\b))"
+    r"|(?:记住|记一下|记下来)(?!了|的|密码|登录|账号(?![是为])|用户(?!名)|我(?:这个)?(?:功能|选项|按钮|复选框|的逻辑))"
     r"(?:这一?[点个条])?[，,：:\s]*)(?P<rest>.+)"
-    r"|(?P<first>.+?)(?:[,;—–-] ?(?:please )?remember (?:that|this|it)"
-    r"|[，,；]\s*请?记住(?:这一?[点个条])?)\W*"
+    rf"|(?P<first>.+?)[,;—–，；-]\s*(?:please |请)?{_REMEMBER_THIS}\W*"
 )
-_POLITE = r"(?is)(?:can|could|would) you (?:please )?remember that (?P<rest>.+?)\??"
-_QUESTION = r"[?？]|(?:吗|么|没有?|呢)\W*$"
+_POLITE = r"(?is)(?:can|could|would) you (?:please )?(remember (?:that|to) .+?)\??"
+_QUESTION = r"(?:[?？]|吗|呢|了没有?)\W*$"
+_LASTING = r"(?i)\b(?:always|never|every|each|whenever|from now on)\b"
+# Calling something to mind, or naming a feature that does not work.
+_NO_REQUEST = (
+    r"(?i)^\W*remember (?:(?:that|the) \w+ (?:we|from|when|yesterday|last)\b"
+    r"|(?!that |to )(?:\w+ ){1,2}(?:option|checkbox|button|feature|setting|is broken)\b)"
+)
 
 _RECENT = (
     r"(?i)\b(?:le(?:ave|ft) off|last (?:time|session|week|night)"
@@ -56,17 +68,31 @@ def asked_to_remember(message: str) -> tuple[str, str] | None:
     lines = [line for line in text.splitlines() if line.strip() not in ("", LEFT_OUT)]
     if len(text) > _PLAIN_CHARS or len(lines) > _PLAIN_LINES:
         return None
-    for found in re.finditer(_SENTENCE, text):
+    sentences = [found for found in re.finditer(_SENTENCE, text) if found[0].strip()]
+    for at, found in enumerate(sentences):
         sentence, before = found[0].strip(), text[: found.start()]
         # What follows a colon or an open quotation mark is somebody else's.
-        if re.search(r"[:：](?!//)", before) or len(re.findall('["“”「」`]', before)) % 2:
+        if re.search(r"[:：](?!//|\d)", before) or len(re.findall('["“”「」`]', before)) % 2:
             return None
-        polite = re.fullmatch(_POLITE, sentence)
-        if asking := polite or (None if re.search(_QUESTION, sentence) else re.fullmatch(_ASKING, sentence)):
-            what = (asking["rest"] or asking["first"]).strip()
-            if LEFT_OUT not in what and len(re.findall(r"[^\W\u2e80-\u9fff]+|\w", what)) > 1:
-                return sentence, what
+        if re.fullmatch(rf"(?i){_LEAD_IN}{_REMEMBER_THIS}[.!。！]*", sentence) and len(sentences) > 1:
+            pair = sentences[max(0, at - 1) :][:2]  # it points back, or at the start, ahead
+            sentence, what = text[pair[0].start() : pair[1].end()].strip(), pair[at == 0][0].strip()
+            what = "" if re.search(_QUESTION, what) else what
+        else:
+            what = _request_in(sentence, is_alone=len(sentences) == 1)
+        if LEFT_OUT not in what and len(re.findall(r"[^\W\u2e80-\u9fff]+|\w", what)) > 1:
+            return sentence, what
     return None
+
+
+def _request_in(sentence: str, *, is_alone: bool) -> str:
+    sentence = polite[1] if (polite := re.fullmatch(_POLITE, sentence)) else sentence
+    asking = re.fullmatch(_ASKING, sentence)
+    if not asking or re.search(_QUESTION, sentence) or re.search(_NO_REQUEST, sentence):
+        return ""
+    # Beside a task, "remember to" is one more step of that task.
+    is_step = asking["order"] and not is_alone and not re.search(_LASTING, sentence)
+    return "" if is_step else (asking["rest"] or asking["first"]).strip()
 
 
 def is_about_recent_work(query: str) -> bool:

@@ -37,6 +37,10 @@ class Access(Struct, frozen=True):
     def ledger(self) -> Ledger:
         return self.store.ledger
 
+    @property
+    def workspace_key(self) -> str:
+        return self.workspace.key if self.workspace else GLOBAL
+
     def narrowed(self, substring: str = "", **filters: Unpack[Filters]) -> Filter:
         """What a caller's filters leave of its view."""
         scope, view = filters.get("scope"), self.view

@@ -11,7 +11,7 @@ from wellkept.store.ledger.sessions import Way
 
 def record(access: Access, action: str, outcome: str, *, snapshot: str | None = None, **fields: Any) -> int:
     """Log what a caller did, where only those who share its view will see it."""
-    workspace, caller = access.workspace.key if access.workspace else GLOBAL, access.caller
+    workspace, caller = access.workspace_key, access.caller
     fields = {"workspace": workspace, "preset": caller.preset, **fields}
     with access.ledger.transaction():
         return access.ledger.chain.append(_event(access, caller, action, outcome, fields), snapshot=snapshot)

@@ -302,10 +302,10 @@ class Memory(Client):
         with enter(self, look=False) as access:
             return turns.catch(access)
 
-    def look_back(self) -> str:
-        """What to ask the model under `autoSavePolicy: review`. Mostly empty."""
+    def look_back(self, *, printing: bool = False) -> str:
+        """What to ask under `autoSavePolicy: review`. A `printing` host shows only the last answer."""
         with enter(self, look=False) as access:
-            return turns.look_back(access)
+            return turns.look_back(access, printing=printing)
 
     def vanished(self, entry: Entry) -> builtins.list[str]:
         """The files of its workspace that an entry cites and that are gone."""
@@ -474,7 +474,7 @@ class Memory(Client):
     def notices(self) -> builtins.list[str]:
         """What the person has not been told yet."""
         with enter(self, look=False) as access:
-            return notices.take(access.ledger) if self.caller.kind == "person" else []
+            return notices.take(access.ledger, access.workspace_key) if self.caller.kind == "person" else []
 
     # History
 

@@ -1,5 +1,7 @@
 """Things that the person must be told once, kept until somebody is there to be told."""
 
+from itertools import product
+
 from wellkept.locales import N_, _
 from wellkept.store.ledger.ledger import Ledger
 
@@ -28,14 +30,15 @@ def count(ledger: Ledger, kind: str, amount: int = 1) -> None:
     put(ledger, kind, (ledger.setting(f"notice:{kind}") or 0) + amount)
 
 
-def put(ledger: Ledger, kind: str, amount: int) -> None:
-    ledger.set(f"notice:{kind}", amount)
+def put(ledger: Ledger, kind: str, amount: int | None, workspace: str = "") -> None:
+    """A notice with a workspace is told only there. None withdraws it."""
+    ledger.set(f"notice:{kind}{workspace}", amount)
 
 
-def take(ledger: Ledger) -> list[str]:
+def take(ledger: Ledger, workspace: str) -> list[str]:
     sentences = []
-    for kind, sentence in _SENTENCES.items():
-        if (amount := ledger.setting(f"notice:{kind}")) is not None:
+    for (kind, sentence), place in product(_SENTENCES.items(), ("", workspace)):
+        if (amount := ledger.setting(f"notice:{kind}{place}")) is not None:
             sentences.append(_(sentence).format(count=amount))
-            ledger.set(f"notice:{kind}", None)
+            put(ledger, kind, None, place)
     return sentences

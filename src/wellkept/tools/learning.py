@@ -30,13 +30,16 @@ def propose(learner: Learner, run: str, items: Sequence[Any]) -> Result:
     numbers = [f"{number}. " for number in range(1, len(items) + 1)]
     lines = [one_line(number + each.sentence) for number, each in zip([*numbers, ""], verdicts, strict=False)]
     outcomes = [verdict.outcome for verdict in verdicts]
-    if "mend" in outcomes and len(verdicts) == len(items):
+    is_batch = len(verdicts) > len(items)  # its own verdict says what to do
+    if "inbox-full" in outcomes:
+        lines.append(_("Do not call again. Tell the user to run `wellkept review`, and then to ask again."))
+    elif "mend" in outcomes and not is_batch:
         lines.append(_("Call again with only the failed items, mended, or with none to drop them."))
     elif "waiting" in outcomes:
         lines.append(
             _("Tell the user in one line that proposals wait, and that `wellkept review` shows them.")
         )
-    value = {"action": "propose", "ok": "mend" not in outcomes, "outcomes": outcomes}
+    value = {"action": "propose", "ok": not {"mend", "inbox-full"} & set(outcomes), "outcomes": outcomes}
     return Result(value | {"text": (text := "\n".join(lines) or _("Done. Nothing was proposed."))}, text)
 
 

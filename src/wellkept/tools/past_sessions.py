@@ -1,7 +1,7 @@
 """The second half of `memory_recall`: what was said and done in recent sessions."""
 
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from itertools import chain, islice, zip_longest
 from pathlib import PurePath
 from typing import Any
 
@@ -40,16 +40,22 @@ def recall_history(
     transcripts = islice(past.read(headers), min(limit or settings.history_limit_default, MAX_SESSIONS))
     sessions = [(each, _before_this_turn(each, memory.caller.session)) for each in transcripts]
     matches, count = _matches(sessions, messages.subject_of(query), settings)
-    others = (each for each in sessions if each[1] and each[0].header.id != memory.caller.session)
+    spoken_in = (each for each in sessions if any(message.typed for message in each[1]))
+    others = (each for each in spoken_in if each[0].header.id != memory.caller.session)
     latest = list(islice(others, LATEST)) if messages.is_about_recent_work(query) else []
     lines = [_("Recent sessions read: {read}. With matches: {count}").format(read=len(sessions), count=count)]
     values, room = dict[str, dict[str, Any]](), PAGE_BYTES // 2
-    for value, own in (*(_outline(each, settings) for each in latest), *matches):
+    for value, own in _in_turn((_outline(each, settings) for each in latest), matches):
         if (room := room - sum(len(line.encode()) for line in own)) < 0 and values:
             break
         values[value["sessionId"]] = values.get(value["sessionId"], {}) | value
         lines += own
     return {"available": True, "sessions": list(values.values())}, "\n".join(lines)
+
+
+def _in_turn(outlines: Iterable[Report], matches: Iterable[Report]) -> Iterator[Report]:
+    """So that neither kind takes all the room."""
+    return filter(None, chain.from_iterable(zip_longest(outlines, matches)))
 
 
 def _before_this_turn(transcript: Transcript, current: str | None) -> list[Message]:

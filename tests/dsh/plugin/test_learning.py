@@ -38,6 +38,11 @@ def test_a_later_session_recalls_learns_and_tidies_with_no_card(host, workspace)
         host.command(session, "/memory tidy")
         assert until(memory.inbox)[0].plan.action == "tidy"
     host.do("idle", id=session)
+    host.say(asked := host.session(workspace), "One more request", "Its answer.")
+    host.model.queue("Nothing to propose.")
+    host.command(asked, "/memory learn")
+    host.do("idle", id=asked)
+    assert "Last answer > Its answer." in host.use(session, call("memory_recall", query=""))
     assert (proposal.plan.evidence.quotation, host.person.asked) == ("use uv here", [])
 
 

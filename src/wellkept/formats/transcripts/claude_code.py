@@ -4,9 +4,18 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
-from msgspec import Struct
+from msgspec import Raw, Struct
 
-from wellkept.formats.transcripts.shape import Block, Header, Transcript, last_time, rows, time_of
+from wellkept.formats.transcripts.shape import (
+    MAX_MESSAGE,
+    TASK_MARK,
+    Block,
+    Header,
+    Transcript,
+    last_time,
+    rows,
+    time_of,
+)
 
 _EDITING = ("Edit", "MultiEdit", "Write", "NotebookEdit")
 # Older releases tell their own rows from the person's only by how the text starts.
@@ -15,6 +24,7 @@ _FROM_THE_HOST = re.compile(
     r"|\[Request interrupted|Caveat: The messages below"
     r"|This session is being continued from|Stop hook feedback:)"
 )
+_ARGUMENTS = re.compile(r"(?s)<command-name>(.*?)</command-name>.*<command-args>(\s*\S.*)</command-args>")
 _INSERTED = re.compile(r"(?s)<(system-reminder|ide_opened_file|ide_selection)>.*?(?:</\1>|\Z)")
 
 
@@ -41,6 +51,8 @@ class _Attachment(Struct, frozen=True, rename="camel"):
     type: str = ""
     prompt: str | tuple[_Block, ...] = ()
     command_mode: str = "prompt"
+    hook_event: str = ""
+    content: Raw = Raw()
     origin: _Origin = _Origin()
 
 
@@ -71,10 +83,14 @@ def header(path: Path) -> Header | None:
 
 
 def read(header: Header) -> Transcript:
-    transcript = Transcript(header)
+    transcript, began = Transcript(header), None
     with header.path.open("rb") as lines:
         for row in rows(lines, _Row):
-            if not (row.is_sidechain or row.is_meta or row.is_compact_summary):
+            if began is None and row.timestamp:
+                began = row.timestamp if row.type == "queue-operation" else ""
+            # A fork queues its first prompt, and then copies its parent's rows with their own stamps.
+            is_inherited = row.timestamp < (began or "") and not transcript.messages
+            if not (is_inherited or row.is_sidechain or row.is_compact_summary):
                 _take(transcript, row)
     return transcript
 
@@ -89,12 +105,21 @@ def _take(transcript: Transcript, row: _Row) -> None:
     content = queued.prompt if is_queued else row.message.content
     blocks = (_Block("text", content),) if isinstance(content, str) else content
     texts = [block.text for block in blocks if block.type == "text"]
+    if row.attachment.hook_event == "Stop" and TASK_MARK.encode() in bytes(row.attachment.content):
+        transcript.injected(TASK_MARK)
+    if row.is_meta:
+        transcript.injected("".join(texts[:1]))
+        return
     if row.type == "assistant" and row.message.model != "<synthetic>":
         transcript.add("\n".join(texts), typed=False, at=time_of(row.timestamp) if texts else 0)
         for edit in (block.input for block in blocks if block.name in _EDITING and block.input):
             transcript.changed[edit.file_path or edit.notebook_path] = None
     is_local = row.row_source in ("local", "harness") and not row.prompt_source
     is_prompt = row.type == "user" and row.origin.kind == "human" and not is_local
-    if (is_prompt or is_queued) and not any(block.type == "tool_result" for block in blocks):
+    # A command that goes to the model starts with this tag. The host's own, such as /model, do not.
+    if row.type == "user" and texts and texts[0].startswith("<command-message>"):
+        command = _ARGUMENTS.search(texts[0][:MAX_MESSAGE])
+        transcript.add(" ".join(command.groups()) if command else "", typed=True, at=time_of(row.timestamp))
+    elif (is_prompt or is_queued) and not any(block.type == "tool_result" for block in blocks):
         typed = (_INSERTED.sub("", text) for text in texts if not _FROM_THE_HOST.match(text))
         transcript.add("\n".join(typed), typed=True, at=time_of(row.timestamp))

@@ -17,6 +17,7 @@ _REQUEST = "## My request for Codex:"  # the IDE extension puts the open files b
 class _Item(Struct, frozen=True):
     type: str = ""
     content: tuple[Block, ...] = ()
+    fragments: tuple[Block, ...] = ()
     changes: dict[str, Raw] = {}
     status: str = ""
 
@@ -60,6 +61,9 @@ def read(header: Header) -> Transcript:
             payload, item = row.payload, row.payload.item
             if payload.type == "item_completed" and item.type in ("UserMessage", "AgentMessage"):
                 _add(transcript, text_of(item.content), item.type == "UserMessage", row)
+            elif item.type == "HookPrompt":
+                for fragment in item.fragments:
+                    transcript.injected(fragment.text)
             elif row.type == "event_msg" and payload.type in ("user_message", "agent_message"):
                 _add(older, payload.message, payload.type == "user_message", row)
             elif (

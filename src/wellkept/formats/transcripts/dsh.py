@@ -78,6 +78,8 @@ def read(header: Header) -> Transcript:
         # Plugins also write in the user's role: our hints, runtime context, compaction summaries.
         elif row.type == "user/message" and data.source.kind == "user":
             transcript.add(text_of(data.content), typed=True, at=row.time)
+        elif row.type == "user/message":
+            transcript.injected(text_of(data.content))
         elif row.type == "assistant/message":
             transcript.add(text_of(data.message.content), typed=False, at=row.time)
         elif row.type == "tool/call" and data.name in _EDITING:

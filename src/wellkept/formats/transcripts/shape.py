@@ -12,7 +12,8 @@ from msgspec import Struct
 from wellkept.rules.text import folded
 from wellkept.rules.times import parse_time
 
-OUR_MARK = "[wellkept]"  # starts each text that wellkept hands to a model
+TASK_MARK = "[wellkept task]"  # starts each text in which wellkept sets a model to work
+_OUR_SKILL = "$wellkept-"  # how a person asks for such a text in Codex
 MAX_MESSAGE = 20_000  # characters that are kept of one; the rest of it is pasted text
 _TAIL_BYTES = 65_536
 
@@ -43,18 +44,25 @@ class Transcript(Struct):
     preset: str = ""  # as the host names it
     messages: list[Message] = []
     changed: dict[str, None] = {}  # the files that its agent edited, in order
+    _is_on_our_task: bool = False
 
     def add(self, text: str, *, typed: bool, at: int) -> None:
         text = text.strip()
-        if len(text) > MAX_MESSAGE:
-            # Whole lines, so that no credential is parted from its label.
-            start, end = (
-                text[: MAX_MESSAGE // 2].rpartition("\n")[0],
-                text[-MAX_MESSAGE // 2 :].partition("\n")[2],
-            )
-            text = f"{start}\n…\n{end}"
-        if text and not text.startswith(OUR_MARK):
+        if typed and text:
+            self._is_on_our_task = text.startswith((TASK_MARK, _OUR_SKILL))
+        if text and not self._is_on_our_task:
+            text = text if len(text) <= MAX_MESSAGE else _ends_of(text)
             self.messages.append(Message(text, typed, at, folded(text).encode()))
+
+    def injected(self, text: str) -> None:
+        """What a model says to one of our tasks is no answer to the person."""
+        self._is_on_our_task |= text.startswith(TASK_MARK)
+
+
+def _ends_of(text: str) -> str:
+    """Where it can, it cuts between lines, so that no credential is parted from its label."""
+    start, end = text[: MAX_MESSAGE // 2], text[-MAX_MESSAGE // 2 :]
+    return "\n…\n".join([start.rpartition("\n")[0] or start, end.partition("\n")[2] or end])
 
 
 class Block(Struct, frozen=True):
@@ -89,10 +97,14 @@ def time_of(text: str) -> int:
     return 0
 
 
+class _Stamped(Struct, frozen=True):
+    timestamp: str
+
+
 def last_time(path: Path) -> int:
     """By the rows' own stamps, because a copy or a backup changes the file's."""
     status = path.stat()
     with path.open("rb") as file:
         file.seek(max(0, status.st_size - _TAIL_BYTES))
-        stamps = re.findall(rb'"timestamp": ?"([\dT:.Z+-]{20,35})"', file.read())
-    return time_of(max(stamps, default=b"").decode()) or status.st_mtime_ns // 1_000_000
+        stamp = max((row.timestamp for row in rows(file, _Stamped)), default="")
+    return time_of(stamp) or status.st_mtime_ns // 1_000_000

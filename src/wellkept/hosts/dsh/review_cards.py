@@ -20,9 +20,9 @@ Ask = Callable[[list[dict[str, Any]]], Sequence[Mapping[str, Any]] | None]
 def review(memory: Memory, ask: Ask) -> str:
     """One card at a time, so that closing a card loses no earlier answer."""
     cards = _Cards(memory, ask)
-    tally = Counter(decision.outcome for decision in loop.review(memory, cards))
-    if not tally:
+    if not loop.review(memory, cards):
         return _("Nothing is waiting.")
+    tally = cards.tally
     counts = _("Approved: {approved}. Dismissed: {dismissed}. Still waiting: {waiting}.")
     counts = counts.format(approved=tally["approved"], dismissed=tally["dismissed"], waiting=memory.waiting())
     return "\n• ".join([counts, *cards.remarks])
@@ -33,6 +33,7 @@ class _Cards:
 
     def __init__(self, memory: Memory, ask: Ask) -> None:
         self.remarks: list[str] = []
+        self.tally = Counter[str]()
         self._memory = memory
         self._ask = ask
         self._card: dict[str, Any] = {}
@@ -82,6 +83,7 @@ class _Cards:
         return None
 
     def report(self, decision: loop.Decision) -> None:
+        self.tally[decision.outcome] += 1
         if decision.error:
             self.remarks.append(f"{decision.id[:8]}: {decision.error.message}")
 

@@ -84,11 +84,25 @@ def reader_of(host: str | None, event: Event) -> str | None:
 
 
 def forked_from(event: Event) -> str | None:
-    """The Codex thread whose conversation this one begins with, as the first row of its transcript says."""
-    with suppress(OSError, ValueError, LookupError, TypeError):
-        with Path(event.transcript_path or "").open("rb") as rows:
-            about = json.loads(rows.readline(MAX_INPUT_BYTES))["payload"]
-        parent = str(about["forked_from_id"])
-        # A fork that keeps only that first row has none of the conversation.
-        return parent if about.get("forked_from_ordinal_exclusive") not in (0, 1) else None
-    return None
+    """The Codex thread whose conversation this one begins with."""
+    about = _thread(event)
+    parent = about.get("forked_from_id")
+    # A fork that keeps only its parent's first row has none of the conversation.
+    return str(parent) if parent and about.get("forked_from_ordinal_exclusive") not in (0, 1) else None
+
+
+def is_printing(host: str | None, event: Event) -> bool:
+    """Whether this is `claude -p`, a program on its SDK, or `codex exec`."""
+    if host == "codex":
+        return _thread(event).get("source") == "exec"
+    return os.environ.get("CLAUDE_CODE_ENTRYPOINT", "").startswith("sdk-")
+
+
+def _thread(event: Event) -> dict[str, Any]:
+    """What the first row of a Codex transcript says of it."""
+    with (
+        suppress(OSError, ValueError, LookupError, TypeError),
+        Path(event.transcript_path or "").open("rb") as rows,
+    ):
+        return dict(json.loads(rows.readline(MAX_INPUT_BYTES))["payload"])
+    return {}

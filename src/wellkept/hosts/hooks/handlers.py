@@ -93,7 +93,7 @@ class Handler:
                 "The agent did not save what you asked it to remember. It waits in `wellkept review`."
             )
             self._reply.tell_person([sentence])
-        question = memory.look_back()
+        question = memory.look_back(printing=events.is_printing(self._host, event))
         if self._hook.host == "claude-code":  # it would show a `block` to the person as an error
             self._reply.give_model(question)
         elif question:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from wellkept.locales import speaking
+from wellkept.service import notices
 from wellkept.service.client import Client, enter
 from wellkept.service.learning import learn, lessons, runs, tidy
 from wellkept.service.learning.past import Dsh, Past
@@ -29,7 +30,7 @@ class Learner:
         with enter(self._memory) as access:
             run = runs.find(access, run_id, items)
             if run.kind == "tidy":
-                return tidy.propose(access, items)
+                return tidy.propose(access, items, run.seq)
         handed = {(each.host, each.session) for each in run.handed}
         hosts = {host for host, _session in handed if host}
         headers = (
@@ -40,10 +41,14 @@ class Learner:
         transcripts = list(self.past.read(headers))
         with enter(self._memory, look=False) as access:
             verdicts = lessons.propose(access, items, transcripts)
-            if run.kind == "learn" and not any(verdict.outcome == "mend" for verdict in verdicts):
+            outcomes = {verdict.outcome for verdict in verdicts}
+            if "inbox-full" in outcomes:  # so that no later call marks as read what was turned away
+                access.ledger.learning.end(run_id.strip())
+            elif run.kind == "learn" and "mend" not in outcomes:
                 with access.ledger.transaction(durable=True):
                     for each in run.handed:
                         access.ledger.learning.mark_read(each)
+                    notices.put(access.ledger, f"unread-{access.caller.host}", None, access.workspace_key)
         return verdicts
 
     def count_unread(self) -> int:

@@ -14,7 +14,7 @@ from wellkept.model import Draft, Evidence, Plan, Track
 from wellkept.rules import messages
 from wellkept.rules.operations import Add, Update
 from wellkept.rules.secrets import find_secret
-from wellkept.rules.text import first_line, folded
+from wellkept.rules.text import first_line
 from wellkept.rules.validation import converted, invalid
 from wellkept.service.access import Access
 from wellkept.service.learning import runs
@@ -22,9 +22,10 @@ from wellkept.service.writes import commit
 from wellkept.service.writes.planning import Planner
 
 SOURCE = "learn"
-MIN_QUOTATION = 9  # bytes, or three Chinese characters, unless it is a whole message
+MIN_QUOTATION = 6  # bytes, or two Chinese characters, unless it is a whole message
 MAX_QUOTATION = 600  # characters
-_DRESS = r"[\s↵\"'“”‘’「」`]+"  # what a model changes when it copies
+_DRESS = r"[\W_]"  # a model changes spacing and punctuation when it copies
+_SIGNS = r"[-+#*`/@$%]{0,3}"  # that may be part of the first or last word, as in --force and C++
 
 
 class Lesson(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
@@ -79,23 +80,18 @@ def _plan(access: Access, lesson: Lesson) -> Plan:
 
 def _evidence(quote: str, transcripts: Sequence[Transcript]) -> Evidence:
     """The quotation as the person spelt it, from the last message that has it."""
-    pieces = [
-        piece
-        for piece in re.split(
-            _DRESS, quote[:MAX_QUOTATION].replace("&lt;", "<").replace("＠", "@").strip("…. 。")
-        )
-        if piece
-    ]
-    sought = re.compile(f"(?:{_DRESS})?".join(map(re.escape, pieces)), re.IGNORECASE)
+    pieces = re.findall(r"[^\W_]+", quote[:MAX_QUOTATION].replace("&lt;", "<"))
+    sought = re.compile(_SIGNS + f"{_DRESS}{{0,20}}".join(pieces) + _SIGNS, re.IGNORECASE)
     said = [(message, each.header) for each in transcripts for message in each.messages if message.typed]
+    cause = _(
+        "The quote is not among the user's own words. Copy a phrase from one message, or drop the item."
+    )
     for message, header in sorted(said, key=lambda pair: -pair[0].at) if pieces else ():
         words = messages.own_words(message.text)
         found = sought.search(words)
-        is_telling = found and (
-            len(found[0].encode()) >= MIN_QUOTATION or folded(found[0]) == folded(words).strip(".!。！")
-        )
-        if found and is_telling and messages.LEFT_OUT not in found[0] and not find_secret(message.text):
+        if not found or messages.LEFT_OUT in found[0] or find_secret(message.text):
+            continue
+        if len(found[0].encode()) >= MIN_QUOTATION or found[0] == words.strip(".!。！"):
             return Evidence(found[0], header.id, message.at or header.updated)
-    raise invalid(
-        _("The quote is not among the user's own words. Copy a phrase from one message, or drop the item.")
-    )
+        cause = _("The quote is too short to show anything. Copy more of that message.")
+    raise invalid(cause)

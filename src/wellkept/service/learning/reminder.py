@@ -18,7 +18,7 @@ def consider(memory: Client, dsh: "Dsh | None" = None) -> None:
     """At a session's start. If it is time, this leaves a notice."""
     host = memory.caller.host
     with enter(memory, look=False) as access:
-        key = f"unread-due:{host}:{access.workspace and access.workspace.key}"
+        key = f"unread-due:{host}:{access.workspace_key}"
         if not host or access.store.read_only or now() < (access.ledger.setting(key) or 0):
             return
         access.ledger.set(key, now() + _COUNT_EVERY)
@@ -27,4 +27,4 @@ def consider(memory: Client, dsh: "Dsh | None" = None) -> None:
     if (count := Learner(memory, dsh).count_unread()) >= MANY:
         with enter(memory, look=False) as access:
             access.ledger.set(key, now() + _TELL_EVERY)
-            notices.put(access.ledger, f"unread-{host}", count)
+            notices.put(access.ledger, f"unread-{host}", count, access.workspace_key)

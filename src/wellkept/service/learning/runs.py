@@ -6,9 +6,9 @@ from typing import Any, Literal
 from msgspec import Struct
 
 from wellkept.errors import WellkeptError
-from wellkept.formats.transcripts.shape import OUR_MARK
+from wellkept.formats.transcripts.shape import TASK_MARK
 from wellkept.locales import _
-from wellkept.model import GLOBAL, Outcome, Plan, Refused, Waiting
+from wellkept.model import Outcome, Plan, Refused, Waiting
 from wellkept.rules import names
 from wellkept.rules.snapshot import inert
 from wellkept.rules.text import one_line
@@ -24,14 +24,15 @@ MAX_ITEMS = 100
 class Verdict(Struct, frozen=True):
     """What became of one item of an answer."""
 
-    outcome: Literal["waiting", "known", "refused", "mend"]  # the model can put the last right
+    # An accepted item is part of a batch. The model can put right what it is told to mend.
+    outcome: Literal["waiting", "accepted", "known", "refused", "mend", "inbox-full"]
     sentence: str
 
 
 def start(access: Access, kind: Literal["learn", "look-back", "tidy"], handed: Iterable[Handed] = ()) -> str:
     access.store.require_writable()
-    run_id, workspace = names.new_change_id()[:8], access.workspace.key if access.workspace else GLOBAL
-    run = Run(kind=kind, workspace=workspace, preset=access.caller.preset, handed=tuple(handed))
+    run_id, seq = names.new_change_id()[:8], access.ledger.chain.head()[0]
+    run = Run(kind, access.workspace_key, access.caller.preset, seq, tuple(handed))
     with access.ledger.transaction():
         access.ledger.learning.start(run_id, run)
     return run_id
@@ -62,11 +63,9 @@ def verdict_of(outcome: Outcome) -> Verdict:
 
 
 def failure(error: WellkeptError) -> Verdict:
-    """What a full inbox turns away must be read again another time."""
-    is_final = (
-        error.code in ("WRITE_DENIED", "SECRET_DETECTED") and error.details.get("outcome") != "inbox-full"
-    )
-    return Verdict("refused" if is_final else "mend", error.message)
+    if error.details.get("outcome") == "inbox-full":
+        return Verdict("inbox-full", error.message)
+    return Verdict("refused" if error.code in ("WRITE_DENIED", "SECRET_DETECTED") else "mend", error.message)
 
 
 def how_to_answer(run_id: str, *, by_shell: bool = False) -> str:
@@ -80,7 +79,7 @@ def how_to_answer(run_id: str, *, by_shell: bool = False) -> str:
 
 def marked(*parts: str) -> str:
     """The mark keeps the text from being read, in its turn, as something that the person typed."""
-    return f"{OUR_MARK} " + "\n\n".join(filter(None, parts))
+    return f"{TASK_MARK} " + "\n\n".join(filter(None, parts))
 
 
 def line(text: str, limit: int) -> str:

@@ -118,10 +118,10 @@ def _expired(access: Access) -> list[Entry]:
     return entries.live(entries.expired(view, today()), view)
 
 
-def propose(access: Access, items: Sequence[Any]) -> list[runs.Verdict]:
+def propose(access: Access, items: Sequence[Any], handed_at: int) -> list[runs.Verdict]:
     """A verdict for each item, then one for the batch. It is made only when no item needs mending."""
     access = replace(access, caller=replace(access.caller, kind="agent", source=SOURCE))
-    batch, verdicts = _Batch(access), []
+    batch, verdicts = _Batch(access, handed_at), []
     for item in items:
         try:
             step = converted(item, Step)
@@ -142,10 +142,10 @@ def propose(access: Access, items: Sequence[Any]) -> list[runs.Verdict]:
 class _Batch:
     """An item that cannot be stored must not cost the person the others."""
 
-    def __init__(self, access: Access) -> None:
+    def __init__(self, access: Access, handed_at: int) -> None:
         self.changes: list[Change] = []
         self.parts: list[Part] = []
-        self._access = access
+        self._access, self._handed_at = access, handed_at
 
     def add(self, changes: list[Change], reason: str) -> runs.Verdict:
         access, ids = self._access, tuple(change.entry.id for change in changes)
@@ -153,16 +153,25 @@ class _Batch:
             return runs.Verdict("mend", _("An entry may be in only one item."))
         if not changes:
             return runs.Verdict("known", _("It is stored already."))
+        if any(map(self._is_unread, changes)):
+            return runs.Verdict("refused", _("An entry of this item has changed since you were given it."))
         objections = (admission.objection(change, access.config) for change in changes)
         if error := next(filter(None, objections), None):
             return runs.failure(error)
         if dismissals.refused_in(access, new_plan(access.caller, "tidy", changes)):
             return runs.Verdict("refused", _("The user has refused this before."))
-        if error := commit.obstacle(access.store, changes):
+        if error := commit.obstacle(access.store, changes) or commit.overrun(
+            access.store, self.changes + changes
+        ):
             return runs.Verdict("refused", error.message)
         self.changes += changes
         self.parts.append(Part(ids, "" if find_secret(reason) else reason[:_REASON]))
-        return runs.Verdict("known", _("Accepted."))
+        return runs.Verdict("accepted", _("Accepted."))
+
+    def _is_unread(self, change: Change) -> bool:
+        ledger, reader = self._access.ledger, self._access.caller.reader
+        known = max(self._handed_at, ledger.sessions.last_read(change.entry, reader))
+        return any(seq > known for seq, _event in ledger.chain.rewordings(change.entry.id))
 
 
 def _changes(access: Access, step: Step) -> list[Change]:

@@ -2,7 +2,7 @@
 
 from wellkept.errors import WellkeptError
 from wellkept.locales import _
-from wellkept.model import GLOBAL, Event, Evidence
+from wellkept.model import Event, Evidence
 from wellkept.rules import messages
 from wellkept.rules.times import now
 from wellkept.service.access import Access
@@ -17,8 +17,9 @@ def heard(access: Access, message: str) -> None:
     if session := access.caller.reader:
         asked = messages.asked_to_remember(message)
         request = asked[0] if asked and not _holds_secret(message) else None
-        workspace, ledger = access.workspace.key if access.workspace else GLOBAL, access.ledger
-        ledger.learning.count_message(session, workspace, request, ledger.chain.head()[0])
+        access.ledger.learning.count_message(
+            session, access.workspace_key, request, access.ledger.chain.head()[0]
+        )
 
 
 def catch(access: Access) -> bool:
@@ -37,7 +38,7 @@ def catch(access: Access) -> bool:
         return False
 
 
-def look_back(access: Access) -> str:
+def look_back(access: Access, *, printing: bool) -> str:
     """Empty unless a step is due, which is then counted as taken."""
     caller = access.caller
     is_on = access.config.auto_save_policy == "review" and "memory" in access.config.tools
@@ -51,12 +52,19 @@ def look_back(access: Access) -> str:
         "for what will still matter in later sessions. Usually there is nothing; then call no tool, end your "
         "turn at once, and do not mention this check."
     )
-    return runs.marked(task, _(learn.WORTH_KEEPING), runs.how_to_answer(run_id), _(learn.ITEMS))
+    again = _(
+        "Only your last message is printed for the user. So whatever you find, end by repeating your "
+        "previous answer, word for word and with nothing added."
+    )
+    parts = task, _(learn.WORTH_KEEPING), runs.how_to_answer(run_id), _(learn.ITEMS)
+    return runs.marked(*parts, again if printing else "")
 
 
 def _is_write(access: Access, event: Event) -> bool:
-    # Claude Code's tool calls do not say which session makes them.
-    is_ours = event.session == access.caller.session or (event.source == "mcp" and access.view.admits(event))
+    # Claude Code's tool calls do not say which session makes them, and its server outlives a /clear.
+    is_unnamed = access.caller.host == "claude-code" or (event.session or "").startswith("mcp-")
+    may_be_ours = is_unnamed and event.source == "mcp" and access.view.admits(event)
+    is_ours = event.session == access.caller.session or may_be_ours
     return is_ours and event.outcome in _DEALT_WITH
 
 

@@ -21,12 +21,13 @@ class Handed(Struct, frozen=True):
     through: int = 0  # its last activity, if the run holds all that is left of it
 
 
-class Run(Struct, frozen=True, kw_only=True):
+class Run(Struct, frozen=True):
     """One text that a model was handed."""
 
     kind: Literal["learn", "look-back", "tidy"]
     workspace: str
     preset: str
+    seq: int  # the ledger's last row when it was handed over
     handed: tuple[Handed, ...] = ()
 
 
@@ -70,6 +71,9 @@ class Learning(Table):
     def start(self, run_id: str, run: Run) -> None:
         self.rows("DELETE FROM runs WHERE at < ?", now() - _RUN_LIFE)
         self.rows("INSERT INTO runs VALUES (?, ?, ?)", run_id, now(), msgspec.json.encode(run).decode())
+
+    def end(self, run_id: str) -> None:
+        self.rows("DELETE FROM runs WHERE id = ?", run_id)
 
     def run(self, run_id: str) -> Run | None:
         found = self.value("SELECT run FROM runs WHERE id = ?", run_id)

@@ -191,7 +191,7 @@ class Bridge:
         memory = self._memory(params.session.agent())
         if memory.catch_request():
             self._tell_waiting()
-        return memory.look_back()
+        return memory.look_back(printing=not params.has_panel)
 
     def _tool(self, call: Call, params: _Params) -> object:
         from wellkept.tools import calls

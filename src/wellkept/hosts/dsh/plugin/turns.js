@@ -122,7 +122,7 @@ export function offerByPath(ctx, bridge, fileTools) {
 /** DSH skips this event for a turn that was cancelled or failed. @param {Context} ctx @param {Bridge} bridge */
 export function endTurns(ctx, bridge) {
   ctx.on('agent/turn-stopping', async ({ agent, signal }) => {
-    const params = { session: describe(ctx, agent.session) }
+    const params = { session: describe(ctx, agent.session), hasPanel: Boolean(ctx.get('connection')) }
     const text = await bridge.call('turnEnding', params, { signal, limit: OPTIONAL_LIMIT_MS }).catch(() => '')
     if (text) agent.steer(fromUs(text))
   })
