@@ -5,6 +5,7 @@ This is advice for a reader. What is dropped unasked as the same is for `rules.s
 
 import re
 import string
+import sys
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
@@ -39,6 +40,7 @@ _LIKING = r"(?i)\b(?:(?:dis)?likes?|loves?|enjoys?|hates?)\b|喜欢|喜爱|讨�
 _REPEATING = 0.65  # the share of their content words that two texts have in common
 _ROUGHLY = 0.25  # the share of their pieces below which two texts are not even read
 _RAREST = 6  # pieces by which a text is looked up
+_SAMPLE, _COMMON = 500, 0.05  # a piece is common if this share of so many texts has it
 _NO_SIGNS = str.maketrans(string.punctuation, " " * len(string.punctuation))
 _BRIEF = 100  # characters
 _SHORT = 600  # characters; longer texts are compared as wholes, not as statements
@@ -99,28 +101,39 @@ def _pieces(text: str) -> frozenset[str]:
 
 def duplicates(texts: Sequence[str], may_pair: Callable[[int, int], bool]) -> Iterator[tuple[int, int]]:
     """Pairs of positions whose texts nearly repeat, the earlier first. A text is the later of one at most."""
-    counts = Counter(chain.from_iterable(map(_pieces, texts)))
-    by_rarity = sorted((piece for piece in counts if counts[piece] > 1), key=counts.__getitem__)
-    ranks = {piece: rank for rank, piece in enumerate(by_rarity, 1)}
+    # Texts that are nearly the same share their rarest pieces, so only those are looked up.
+    sample = texts[:: max(1, len(texts) // _SAMPLE)] if len(texts) > _SAMPLE else ()
+    sampled = Counter(chain.from_iterable(map(_pieces, sample)))
+    common = {piece for piece in sampled if sampled[piece] > _COMMON * len(sample)}
+    telling = [_telling(_pieces(text), common) for text in texts]
+    counts = Counter(chain.from_iterable(telling))
+    by_rarity = sorted((piece in common, count, piece) for piece, count in counts.items() if count > 1)
+    ranks = {piece: rank for rank, (*_rarity, piece) in enumerate(by_rarity, 1)}
     holders: defaultdict[int, list[int]] = defaultdict(list)
     for later, text in enumerate(texts):
-        # Texts that are nearly the same share their rarest pieces, so only those are looked up.
-        pieces = _pieces(text)
-        rarest = sorted(filter(None, map(ranks.get, pieces)))[:_RAREST]
+        rarest = sorted(filter(None, map(ranks.get, telling[later])))[:_RAREST]
         candidates = Counter(chain.from_iterable(holders[rank][-50:] for rank in rarest))
         least = 1 if len(text) <= _BRIEF else _RAREST // 2
         likely = (at for at, shared in candidates.most_common() if shared >= least and may_pair(at, later))
         for earlier in islice(likely, 5):
-            if _overlap(pieces, _pieces(texts[earlier])) >= _ROUGHLY and _repeats(text, texts[earlier]):
+            if _repeats(text, texts[earlier]):
                 yield earlier, later
                 break
         for rank in rarest:
             holders[rank].append(later)
 
 
+def _telling(pieces: frozenset[str], common: set[str]) -> tuple[str, ...]:
+    """Leaving the common ones out halves the work. Interned, the rest take little room."""
+    rare = pieces - common
+    return tuple(map(sys.intern, rare if len(rare) >= 3 * _RAREST else pieces))
+
+
 def _repeats(new: str, old: str) -> bool:
     return (
-        _overlap(_shape(new).subject, _shape(old).subject) >= _REPEATING and relation(new, old) == "repeats"
+        _overlap(_pieces(new), _pieces(old)) >= _ROUGHLY
+        and _overlap(_shape(new).subject, _shape(old).subject) >= _REPEATING
+        and relation(new, old) == "repeats"
     )
 
 

@@ -70,7 +70,9 @@ def _cannot_open(error: WellkeptError, store: Store) -> Finding:
 def _modes(store: Store) -> Iterator[Finding]:
     ledger = store.ledger_path
     databases = [path for path in ledger.parent.glob("*") if path.name.startswith(ledger.name)]
-    exposed = [path for path in (*_tree(store.vault.root), *databases) if _is_open_to_others(path)]
+    exposed = [
+        Path(path) for path in (*_tree(store.vault.root), *map(str, databases)) if _is_open_to_others(path)
+    ]
     if not exposed:
         yield fine("modes", _("Only you can read memory's files."))
         return
@@ -80,16 +82,16 @@ def _modes(store: Store) -> Iterator[Finding]:
     yield action("modes", message, mend, count=len(exposed), path=exposed[0])
 
 
-def _tree(root: Path) -> Iterator[Path]:
+def _tree(root: Path) -> Iterator[str]:
     for folder, folders, names in os.walk(root):
         folders[:] = [name for name in folders if name != ".git"]  # git sets its own modes
-        yield Path(folder)
-        yield from (Path(folder, name) for name in names if not name.startswith("."))
+        yield folder
+        yield from (f"{folder}/{name}" for name in names if not name.startswith("."))
 
 
-def _is_open_to_others(path: Path) -> bool:
+def _is_open_to_others(path: str) -> bool:
     try:
-        mode = path.lstat().st_mode
+        mode = os.lstat(path).st_mode
     except OSError:  # gone meanwhile, or out of reach, which the check of the files reports
         return False
     return not stat.S_ISLNK(mode) and bool(mode & (stat.S_IRWXG | stat.S_IRWXO))

@@ -100,10 +100,15 @@ class _Sync:
         self._saved = saved
         self._reader = Reader(repository, memory.config)
         self._report = Report(remote=without_credentials(address))
+        self._has_received = False
 
     def run(self) -> Report:
         head, refusal = self._send(self._repository.fetch())
-        self._receive(head)  # a remote that we may only read still serves
+        if not self._has_received:  # a remote that we may only read still serves
+            with enter(self._owner, look=False) as access, self._compared(access, head) as compared:
+                self._receive(access, *compared)
+        if head:
+            self._repository.mark_synced(head)
         self._report.push_error = refusal
         return self._report
 
@@ -113,6 +118,9 @@ class _Sync:
             with enter(self._owner, thorough=True) as access:
                 with self._compared(access, head) as (remote, comparison):
                     push = Push(access, remote, comparison)
+                    if not (push.files or comparison.outgoing or comparison.conflicts):
+                        self._receive(access, remote, comparison)  # one comparison serves both ways
+                        return head, None
                 commit = self._repository.commit(head, push.files) if push.files else head
                 listing = self._repository.listing(commit) if push.files else remote.listing
                 pairs = push.pairs({path: blob.id for path, blob in listing.items()})
@@ -134,31 +142,28 @@ class _Sync:
                 return commit, None
         return head, _("The remote kept changing while this sync tried to push. Run it again.")
 
-    def _receive(self, head: str | None) -> None:
-        report = self._report
-        with enter(self._owner, look=False) as access, self._compared(access, head) as (remote, comparison):
-            batch = Batch(access, remote, comparison)
-            met = {*access.store.workspaces.paths(), *chain(*access.ledger.links())}
-            met.update(access.workspace.aliases if access.workspace else ())
-            with access.ledger.transaction(durable=True):
-                access.ledger.synced.note_offers(batch.pairs())
-                access.ledger.synced.note_twins(batch.twins)
-                if batch.refused_by:
-                    about: dict[str, Any] = {"workspace": GLOBAL, "decided_by": batch.refused_by}
-                    audit.record(access, f"{ACTION}-denied", "off", **about)
-                for key, label in remote.labels.items():
-                    access.ledger.set(ARRIVED_LABEL.format(key=key), label.as_file().decode())
-            report.outcome, report.change = self._offer(access, batch)
-            offered = {change.entry.id: change.entry for change in batch.changes}
-            report.incoming, report.dismissed = len(offered), batch.dismissed
-            report.refused_by, report.unpinned = batch.refused_by, batch.unpinned
-            report.conflicts += [offered[each.id] for each in comparison.contested if each.id in offered]
-            report.unsent = comparison.unsent
-            report.problems = [*comparison.problems.values(), *batch.problems]
-            paths = {entry.project_path for entry in offered.values() if entry.workspace not in met}
-            report.elsewhere = sorted(paths - {""})
-        if head:
-            self._repository.mark_synced(head)
+    def _receive(self, access: Access, remote: Remote, comparison: Comparison) -> None:
+        report, self._has_received = self._report, True
+        batch = Batch(access, remote, comparison)
+        met = {*access.store.workspaces.paths(), *chain(*access.ledger.links())}
+        met.update(access.workspace.aliases if access.workspace else ())
+        with access.ledger.transaction(durable=True):
+            access.ledger.synced.note_offers(batch.pairs())
+            access.ledger.synced.note_twins(batch.twins)
+            if batch.refused_by:
+                about: dict[str, Any] = {"workspace": GLOBAL, "decided_by": batch.refused_by}
+                audit.record(access, f"{ACTION}-denied", "off", **about)
+            for key, label in remote.labels.items():
+                access.ledger.set(ARRIVED_LABEL.format(key=key), label.as_file().decode())
+        report.outcome, report.change = self._offer(access, batch)
+        offered = {change.entry.id: change.entry for change in batch.changes}
+        report.incoming, report.dismissed = len(offered), batch.dismissed
+        report.refused_by, report.unpinned = batch.refused_by, batch.unpinned
+        report.conflicts += [offered[each.id] for each in comparison.contested if each.id in offered]
+        report.unsent = comparison.unsent
+        report.problems = [*comparison.problems.values(), *batch.problems]
+        paths = {entry.project_path for entry in offered.values() if entry.workspace not in met}
+        report.elsewhere = sorted(paths - {""})
 
     def _offer(self, access: Access, batch: Batch) -> tuple[Outcome, str | None]:
         """One batch waits at most: a new one takes the place of the last."""
