@@ -13,7 +13,6 @@ from wellkept.rules import budgets
 from wellkept.rules.filters import Filter
 from wellkept.rules.sameness import words
 from wellkept.rules.text import folded
-from wellkept.rules.times import DAY
 from wellkept.rules.visibility import View
 from wellkept.store.ledger.chain import read_body
 from wellkept.store.ledger.substrings import Substrings
@@ -25,10 +24,6 @@ _COLUMNS = (
 _AMONG = "seq IN (SELECT value FROM json_each(?))"
 _RECALLS = "LEFT JOIN recalls ON entry_id = id"
 _ENTRIES = f"SELECT seq, body, path, count, last FROM entries JOIN bodies USING (seq) {_RECALLS}"
-
-
-_HEAD_START = 7 * DAY  # for each use
-_USES_THAT_COUNT = 12  # or a note that was once popular would keep its place for good
 
 
 def row_of(seq: int, change: Change) -> tuple[Any, ...]:
@@ -137,13 +132,14 @@ class Entries(Table):
     def most_useful(self, wanted: Filter, limit: int) -> list[Entry]:
         """The lately changed or used first, with a head start for those that are used often."""
         where, values = self._clause(wanted)
-        newest = f"SELECT seq FROM entries WHERE {where} ORDER BY updated_at DESC, seq DESC LIMIT ?"
-        used = f"SELECT seq FROM recalls CROSS JOIN entries ON entry_id = id WHERE {where}"
-        uses = f"min(coalesce(count, 0), {_USES_THAT_COUNT})"
-        worth = f"max(updated_at, coalesce(last, 0)) + {uses} * {_HEAD_START}"
-        either = f"seq IN (SELECT seq FROM ({newest}) UNION ALL {used})"
-        sql = f"SELECT seq FROM entries {_RECALLS} WHERE {either} ORDER BY {worth} DESC, seq DESC LIMIT ?"
-        return self.in_rows(self.column(sql, *values, limit, *values, limit))
+        sql = f"SELECT seq, updated_at FROM entries WHERE {where} ORDER BY updated_at DESC, seq DESC LIMIT ?"
+        worths = dict(self.rows(sql, *values, limit))
+        # Where all have a place, their order is all that use decides, so only their own rows are read.
+        joined = "entries CROSS JOIN recalls" if len(worths) < limit else "recalls CROSS JOIN entries"
+        used = f"SELECT seq, worth FROM {joined} ON entry_id = id WHERE {where} AND worth"
+        for seq, earned in self.rows(f"{used} ORDER BY worth DESC LIMIT ?", *values, limit):
+            worths[seq] = max(earned, worths.get(seq, 0))
+        return self.in_rows(sorted(worths, key=lambda seq: (worths[seq], seq), reverse=True)[:limit])
 
     def with_paths(self, view: View) -> list[tuple[int, list[str]]]:
         """The row and the patterns of each live entry that has some, newest first."""

@@ -13,7 +13,14 @@ DROP TABLE snapshot_entries;
 DROP TABLE entry_flags;
 
 -- Totals, so that loading an entry costs the same after any number of sessions.
-CREATE TABLE recalls (entry_id TEXT PRIMARY KEY, count INTEGER NOT NULL, last INTEGER) WITHOUT ROWID;
+CREATE TABLE recalls (
+    entry_id TEXT PRIMARY KEY,
+    count INTEGER NOT NULL,
+    last INTEGER,
+    -- A week's head start for each use, up to twelve, or a note that was once popular would keep its place for good.
+    worth INTEGER AS (last + min(count, 12) * 7 * 86400000)
+) WITHOUT ROWID;
+CREATE INDEX recalls_by_worth ON recalls (worth);
 INSERT INTO recalls
 SELECT entry_id, sum(recalls), max(last_recalled) FROM shown WHERE recalls OR last_recalled GROUP BY entry_id;
 ALTER TABLE shown DROP COLUMN recalls;
