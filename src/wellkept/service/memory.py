@@ -272,12 +272,15 @@ class Memory(Client):
                 access, self._checked(access, lambda access: offers.hinted(access, message), list)
             )
 
+    def has_notes_for(self, paths: Sequence[str]) -> bool:
+        """Most files match nothing, and that needs no look at the vault."""
+        with enter(self, look=False) as access:
+            return bool(offers.matching(access, paths))
+
     def offer_for_files(self, paths: Sequence[str]) -> model.Offer:
         """Likewise, the notes whose `paths` match files that the agent has read or edited."""
-        # Most files match nothing, and that needs no look at the vault.
-        with enter(self, look=False) as access:
-            if not offers.matching(access, paths):
-                return model.Offer("path-matched")
+        if not self.has_notes_for(paths):
+            return model.Offer("path-matched")
         with enter(self) as access:
             return offers.for_files(
                 access, self._checked(access, lambda access: offers.matching(access, paths), list)

@@ -79,7 +79,7 @@ class Handler:
     def _tool(self) -> None:
         event = self._event
         files = touched.files_of(event.tool_name, event.tool_input, event.cwd or str(self._invoker.workspace))
-        if files and (memory := self._open()).offer_for_files(files).text:
+        if files and (memory := self._open()).has_notes_for(files):
             with memory.alone():  # hosts run tools side by side, and only one of them is to bring a note
                 self._deliver(memory, memory.offer_for_files(files))
 
