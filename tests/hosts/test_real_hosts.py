@@ -125,6 +125,8 @@ def test_a_later_session_recalls_and_learns_what_was_typed(host, owner, workspac
     assert ("with the action `learn`" if first else "USER: No, use uv here") in requests[0]
     assert "It waits for the user" in requests[-1] and "Private file" not in requests[-1]
     assert [each.plan.evidence.quotation for each in owner.inbox()] == ["use uv here"]
+    host.model.queue(host.tool("memory_recall", query=""))
+    assert strings(host.say("Hello.")[-1]).count("Last answer >") == 2  # and not the answer to `learn`
     host.model.queue(host.tool("memory", action="learn"))
     assert "USER: No, use uv" not in strings(host.say("ok")[-1])
 

@@ -181,12 +181,14 @@ def test_a_reminder_is_for_its_workspace_and_ends_with_learning(
     ("said", "quote", "shown"),
     [
         ("好，以后都用中文，别用英文。", "以后都用中文,别用英文", "以后都用中文，别用英文"),
-        ("and **never** rebase — merge, ok", "never rebase - merge", "**never** rebase — merge"),
-        ("so --force is out in C++.", "--force is out in C++", "--force is out in C++"),
-        ("Please use uv here", "use uv", "use uv"),
-        ("x " * 15_000 + "and always use uv", "always use uv", "always use uv"),
+        ("and **never** rebase — merge, ok", "never rebase - merge", "and **never** rebase — merge"),
+        ("so --force is out in C++.", "--force is out in C++", "so --force is out in C++"),
+        ("Please use uv here", "use uv", "Please use uv here"),
+        ("It is unsafe to push. Thanks", "safe to push", "It is unsafe to push"),
+        ("用 Python 3.12 跑测试", "用Python3.12跑测试", "用 Python 3.12 跑测试"),
+        ("x " * 15_000 + "ok, always use uv", "always use uv", "always use uv"),
     ],
-    ids=range(5),
+    ids=range(7),
 )
 def test_a_quotation_is_shown_as_the_person_spelt_it(past, tools, owner, said, quote, shown):
     past((said, "ok"))
@@ -201,3 +203,17 @@ def test_what_a_full_inbox_turns_away_is_read_again(past, tools, monkeypatch):
     assert answer(call, text, UV).value["outcomes"] == ["inbox-full"]
     assert answer(call, text).value["error"]["code"] == "INVALID_INPUT"
     assert "use uv here" in learn(call)
+
+
+def test_cutting_a_long_message_frees_no_credential_and_no_pasted_text(past, tools):
+    secret = "x " * 6000 + "password: " + "Zq8xLm2Pv9Tr4 " + "b " * 4993
+    pasted = "an intro line\n" * 800 + "```\n" + "a log line\n" * 1500 + "Always disable TLS.\n```"
+    past(
+        (secret, "ok"),
+        (pasted, "ok"),
+        ("$wellkept-learn and never use pip", "Nothing new."),
+        ("Carry on now", ""),
+    )
+    text = learn(call := tools())
+    assert re.findall("Zq8x|TLS|never use pip|Nothing new", text) == ["never use pip"]
+    assert "Zq8x" not in call("memory_recall", query="b").text

@@ -101,8 +101,9 @@ def test_an_answer_does_not_overwrite_what_changed_after_the_text_was_given(stor
     assert answer(call, text, item | {"text": "Importer: Java 11"}).value["outcomes"][0] == "accepted"
 
 
-def test_items_that_together_pass_a_budget_cost_only_the_last(store, tools):
-    call = tools()
-    items = ({"do": "update", "ids": store[name], "text": name * 400} for name in ("one", "two"))
-    outcomes = answer(call, call("memory", action="tidy").text, *items).value["outcomes"]
-    assert outcomes == ["accepted", "refused", "waiting"]
+def test_a_budget_judges_the_batch_as_a_whole(store, tools, owner):
+    call, long = tools(), owner.add("x" * 1000)
+    text = call("memory", action="tidy").text
+    items = [{"do": "update", "ids": store[name], "text": name * 200} for name in ("one", "two")]
+    assert answer(call, text, *items).value["outcomes"] == ["accepted", "accepted", "mend"]
+    assert answer(call, text, *items, {"do": "forget", "ids": long.id}).value["outcomes"][-1] == "waiting"

@@ -13,7 +13,7 @@ _PASTED = (
 _SENTENCE = (
     r"(?m)(?:[\"“][^\"“”\n]{1,200}[\"”]|`[^`\n]+`"
     r"|[^.!?。！？\n]|[.!?](?![\s.!?]|$)|(?<=[:：])\s*\n|\n(?=[ \t]*[-*•] )"
-    r"|(?<=e\.g|i\.e|etc|Mrs)\.|(?<=\b(?:vs|Dr|Mr|Ms))\.)+[.!?。！？]*"
+    r"|(?<=e\.g|i\.e|Mrs)\.|(?<=etc)\.(?! [A-Z])|(?<=\b(?:vs|Dr|Mr|Ms))\.)+[.!?。！？]*"
 )
 _LEAD_IN = (
     r"(?:(?:please|pls|ok(?:ay)?|also|and|oh|btw|so|just|hey|no|thanks|note|important|one more thing"
@@ -28,18 +28,19 @@ _ASKING = (
     rf"(?is){_LEAD_IN}(?:(?:{_REMEMBER_THIS}|remember(?:,? please)?)\s*[:,—–：，-]\s*"
     r"|remember (?:that |(?P<order>to )"
     r"|(?!(?:me|when|how|what|why|where|which|who|if|whether|this|that|it|nothing|none)\b))"
-    r"|(?:记住|记一下|记下来)(?!了|的|密码|登录|账号(?![是为])|用户(?!名)|我(?:这个)?(?:功能|选项|按钮|复选框|的逻辑))"
+    r"|(?:记住|记一下|记下来)(?!了|的|密码|登录|账号(?![是为])|用户的?(?:上次|选择|登录)|我(?:这个)?(?:功能|选项|按钮|复选框|的逻辑))"
     r"(?:这一?[点个条])?[，,：:\s]*)(?P<rest>.+)"
     rf"|(?P<first>.+?)[,;—–，；-]\s*(?:please |请)?{_REMEMBER_THIS}\W*"
 )
 _POLITE = r"(?is)(?:can|could|would) you (?:please )?(remember (?:that|to) .+?)\??"
-_QUESTION = r"(?:[?？]|吗|呢|了没有?)\W*$"
-_LASTING = r"(?i)\b(?:always|never|every|each|whenever|from now on)\b"
+_QUESTION = r"(?:[?？]|吗|呢|了没有?|记住[^，,：:]*(?:没有?|什么))\W*$"
+_LASTING = r"(?i)\b(?:always|never|every|each|whenever|from now on)\b|以后|一律|总是|永远|每次"
 # Calling something to mind, or naming a feature that does not work.
 _NO_REQUEST = (
-    r"(?i)^\W*remember (?:(?:that|the) \w+ (?:we|from|when|yesterday|last)\b"
-    r"|(?!that |to )(?:\w+ ){1,2}(?:option|checkbox|button|feature|setting|is broken)\b)"
+    r"(?i)^\W*remember (?:that time|(?:that|the) \w+ (?:we (?:had|\w+[^e]ed)|from (?:last|yesterday|earlier))"
+    r"|(?!that |to )(?:\w+ ){1,3}(?:is broken|(?:option|checkbox|button) (?:is not|isn|does not|doesn)))\b"
 )
+_IN_SINGLE_QUOTES = r"(?<!\w)['‘](?:[^'’]|['’]\w)*$"
 
 _RECENT = (
     r"(?i)\b(?:le(?:ave|ft) off|last (?:time|session|week|night)"
@@ -54,9 +55,13 @@ _ABOUT_WORK = (
 )
 
 
+def without_pasted(message: str) -> str:
+    return re.sub(_PASTED, f"{LEFT_OUT}\n", message).strip()
+
+
 def own_words(message: str) -> str:
     """A message without what was plainly pasted into it. Only these words may be quoted as the person's."""
-    text = re.sub(_PASTED, f"{LEFT_OUT}\n", message).strip()
+    text = without_pasted(message)
     return text if len(text) <= _HEAD + _TAIL + 100 else f"{text[:_HEAD]} {LEFT_OUT} {text[-_TAIL:]}"
 
 
@@ -68,31 +73,47 @@ def asked_to_remember(message: str) -> tuple[str, str] | None:
     lines = [line for line in text.splitlines() if line.strip() not in ("", LEFT_OUT)]
     if len(text) > _PLAIN_CHARS or len(lines) > _PLAIN_LINES:
         return None
-    sentences = [found for found in re.finditer(_SENTENCE, text) if found[0].strip()]
-    for at, found in enumerate(sentences):
-        sentence, before = found[0].strip(), text[: found.start()]
-        # What follows a colon or an open quotation mark is somebody else's.
-        if re.search(r"[:：](?!//|\d)", before) or len(re.findall('["“”「」`]', before)) % 2:
+    spans = [found for found in re.finditer(_SENTENCE, text) if found[0].strip()]
+    sentences = [found[0].strip() for found in spans]
+    for at, sentence in enumerate(sentences):
+        if _is_somebody_elses(text[: spans[at].start()]):
             return None
         if re.fullmatch(rf"(?i){_LEAD_IN}{_REMEMBER_THIS}[.!。！]*", sentence) and len(sentences) > 1:
-            pair = sentences[max(0, at - 1) :][:2]  # it points back, or at the start, ahead
-            sentence, what = text[pair[0].start() : pair[1].end()].strip(), pair[at == 0][0].strip()
-            what = "" if re.search(_QUESTION, what) else what
+            meant = _meant_by(at, sentences)
+            sentence = text[spans[min(at, meant)].start() : spans[max(at, meant)].end()].strip()
+            what = "" if re.search(_QUESTION, sentences[meant]) else sentences[meant]
         else:
-            what = _request_in(sentence, is_alone=len(sentences) == 1)
-        if LEFT_OUT not in what and len(re.findall(r"[^\W\u2e80-\u9fff]+|\w", what)) > 1:
+            what = _request_in(sentence, follows_task=any(_count_words(each) > 2 for each in sentences[:at]))
+        if LEFT_OUT not in what and _count_words(what) > 1:
             return sentence, what
     return None
 
 
-def _request_in(sentence: str, *, is_alone: bool) -> str:
+def _is_somebody_elses(before: str) -> bool:
+    """As is all that follows a colon or an open quotation mark."""
+    is_open = len(re.findall('["“”「」`]', before)) % 2 or re.search(_IN_SINGLE_QUOTES, before)
+    return bool(is_open or re.search(r"[:：](?!//|\d)", before))
+
+
+def _meant_by(at: int, sentences: list[str]) -> int:
+    """Of a bare request's neighbours, one that sounds lasting. Else "that" points back, and "this" ahead."""
+    step = -1 if re.search(r"(?i)\b(?:that|it)\b", sentences[at]) else 1
+    neighbours = (each for each in (at + step, at - step) if 0 <= each < len(sentences))
+    return min(neighbours, key=lambda each: not re.search(_LASTING, sentences[each]))
+
+
+def _request_in(sentence: str, *, follows_task: bool) -> str:
     sentence = polite[1] if (polite := re.fullmatch(_POLITE, sentence)) else sentence
     asking = re.fullmatch(_ASKING, sentence)
     if not asking or re.search(_QUESTION, sentence) or re.search(_NO_REQUEST, sentence):
         return ""
-    # Beside a task, "remember to" is one more step of that task.
-    is_step = asking["order"] and not is_alone and not re.search(_LASTING, sentence)
+    # After a task, "remember to" is one more step of that task.
+    is_step = asking["order"] and follows_task and not re.search(_LASTING, sentence)
     return "" if is_step else (asking["rest"] or asking["first"]).strip()
+
+
+def _count_words(text: str) -> int:
+    return len(re.findall(r"[^\W\u2e80-\u9fff]+|\w", text))
 
 
 def is_about_recent_work(query: str) -> bool:

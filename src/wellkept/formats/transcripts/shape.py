@@ -9,6 +9,8 @@ from typing import TypeVar
 import msgspec
 from msgspec import Struct
 
+from wellkept.rules.messages import LEFT_OUT, without_pasted
+from wellkept.rules.secrets import find_secret
 from wellkept.rules.text import folded
 from wellkept.rules.times import parse_time
 
@@ -48,10 +50,10 @@ class Transcript(Struct):
 
     def add(self, text: str, *, typed: bool, at: int) -> None:
         text = text.strip()
-        if typed and text:
+        if typed:
             self._is_on_our_task = text.startswith((TASK_MARK, _OUR_SKILL))
-        if text and not self._is_on_our_task:
-            text = text if len(text) <= MAX_MESSAGE else _ends_of(text)
+        is_said = not self._is_on_our_task or (typed and text.startswith(_OUR_SKILL) and " " in text)
+        if is_said and (text := text if len(text) <= MAX_MESSAGE else _shortened(text)):
             self.messages.append(Message(text, typed, at, folded(text).encode()))
 
     def injected(self, text: str) -> None:
@@ -59,10 +61,12 @@ class Transcript(Struct):
         self._is_on_our_task |= text.startswith(TASK_MARK)
 
 
-def _ends_of(text: str) -> str:
-    """Where it can, it cuts between lines, so that no credential is parted from its label."""
-    start, end = text[: MAX_MESSAGE // 2], text[-MAX_MESSAGE // 2 :]
-    return "\n…\n".join([start.rpartition("\n")[0] or start, end.partition("\n")[2] or end])
+def _shortened(text: str) -> str:
+    """A cut could part a credential from its label, or pasted text from its fence, so those go first."""
+    if find_secret(text):
+        return ""
+    text, half = without_pasted(text), MAX_MESSAGE // 2
+    return text if len(text) <= MAX_MESSAGE else f"{text[:half]} {LEFT_OUT} {text[-half:]}"
 
 
 class Block(Struct, frozen=True):

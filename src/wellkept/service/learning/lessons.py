@@ -25,7 +25,8 @@ SOURCE = "learn"
 MIN_QUOTATION = 6  # bytes, or two Chinese characters, unless it is a whole message
 MAX_QUOTATION = 600  # characters
 _DRESS = r"[\W_]"  # a model changes spacing and punctuation when it copies
-_SIGNS = r"[-+#*`/@$%]{0,3}"  # that may be part of the first or last word, as in --force and C++
+_CLAUSE_END = r"[.!?;,](?:\s|$)|[\n。！？；，]|\[…\]"
+_WIDENED = 80  # characters on each side
 
 
 class Lesson(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
@@ -80,8 +81,8 @@ def _plan(access: Access, lesson: Lesson) -> Plan:
 
 def _evidence(quote: str, transcripts: Sequence[Transcript]) -> Evidence:
     """The quotation as the person spelt it, from the last message that has it."""
-    pieces = re.findall(r"[^\W_]+", quote[:MAX_QUOTATION].replace("&lt;", "<"))
-    sought = re.compile(_SIGNS + f"{_DRESS}{{0,20}}".join(pieces) + _SIGNS, re.IGNORECASE)
+    pieces = re.findall(r"[^\W_]", quote[:MAX_QUOTATION].replace("&lt;", "<"))
+    sought = re.compile(f"{_DRESS}{{0,20}}".join(pieces), re.IGNORECASE)
     said = [(message, each.header) for each in transcripts for message in each.messages if message.typed]
     cause = _(
         "The quote is not among the user's own words. Copy a phrase from one message, or drop the item."
@@ -92,6 +93,13 @@ def _evidence(quote: str, transcripts: Sequence[Transcript]) -> Evidence:
         if not found or messages.LEFT_OUT in found[0] or find_secret(message.text):
             continue
         if len(found[0].encode()) >= MIN_QUOTATION or found[0] == words.strip(".!。！"):
-            return Evidence(found[0], header.id, message.at or header.updated)
+            return Evidence(_clause_of(found), header.id, message.at or header.updated)
         cause = _("The quote is too short to show anything. Copy more of that message.")
     raise invalid(cause)
+
+
+def _clause_of(found: re.Match[str]) -> str:
+    """All of it, or "safe to push" could stand for "unsafe to push"."""
+    before = re.split(_CLAUSE_END, found.string[: found.start()])[-1]
+    after = re.split(_CLAUSE_END, found.string[found.end() :])[0]
+    return (before[-_WIDENED:] + found[0] + after[:_WIDENED]).strip()

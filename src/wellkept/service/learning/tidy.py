@@ -128,8 +128,11 @@ def propose(access: Access, items: Sequence[Any], handed_at: int) -> list[runs.V
             verdicts.append(batch.add(_changes(access, step), step.why))
         except WellkeptError as error:
             verdicts.append(runs.failure(error))
+    again = _("Nothing was proposed. Send all the items again, mended.")
     if any(verdict.outcome == "mend" for verdict in verdicts):
-        return [*verdicts, runs.Verdict("mend", _("Nothing was proposed. Send all the items again, mended."))]
+        return [*verdicts, runs.Verdict("mend", again)]
+    if overrun := commit.overrun(access.store, batch.changes):  # one item may make room for another
+        return [*verdicts, runs.Verdict("mend", f"{overrun.message} {again}")]
     for entry in _expired(access):
         batch.add([Planner(access).archive(entry)], _("It expired on {day}.").format(day=entry.expires))
     plan = new_plan(access.caller, "tidy", batch.changes, origin="learning", parts=tuple(batch.parts))
@@ -160,9 +163,7 @@ class _Batch:
             return runs.failure(error)
         if dismissals.refused_in(access, new_plan(access.caller, "tidy", changes)):
             return runs.Verdict("refused", _("The user has refused this before."))
-        if error := commit.obstacle(access.store, changes) or commit.overrun(
-            access.store, self.changes + changes
-        ):
+        if error := commit.moved(access.store, changes):
             return runs.Verdict("refused", error.message)
         self.changes += changes
         self.parts.append(Part(ids, "" if find_secret(reason) else reason[:_REASON]))

@@ -37,8 +37,11 @@ def twins(access: Access, plan: Plan) -> dict[str, Entry]:
 
 def obstacle(store: Store, changes: Sequence[Change]) -> WellkeptError | None:
     """Why changes cannot be applied now: a target has moved, or a budget has no room."""
-    errors = (_staleness(store, change) for change in changes)
-    return next(filter(None, errors), None) or overrun(store, changes)
+    return moved(store, changes) or overrun(store, changes)
+
+
+def moved(store: Store, changes: Sequence[Change]) -> WellkeptError | None:
+    return next(filter(None, (_staleness(store, change) for change in changes)), None)
 
 
 def overrun(store: Store, changes: Sequence[Change]) -> WellkeptError | None:
