@@ -21,7 +21,7 @@ test-heavy: .venv/semantic.done node_modules/.done .cache/model/model.safetensor
 # The same tests on the lowest versions that pyproject.toml allows.
 test-oldest:
 	$(PYTHON) -m venv .cache/oldest
-	sed -n 's/^[^"]*"\([A-Za-z_-]*\)>=\([0-9.]*\).*/\1==\2/p' pyproject.toml > .cache/oldest/constraints.txt
+	sed -n 's/^[^"]*"\([A-Za-z][A-Za-z_.-]*\)>=\([0-9.]*\).*/\1==\2/p' pyproject.toml > .cache/oldest/constraints.txt
 	.cache/oldest/bin/python -m pip install --quiet --constraint .cache/oldest/constraints.txt ".[dsh,mcp,dev,semantic]"
 	.cache/oldest/bin/pytest -n auto -m "$(LIGHT)" $(ARGS)
 
