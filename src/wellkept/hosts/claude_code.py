@@ -17,7 +17,7 @@ from wellkept.hosts.settings.install import NAME, Entry, SettingsHost
 from wellkept.hosts.settings.record import Record
 from wellkept.locales import N_, _
 from wellkept.rules.commands import shell_line
-from wellkept.service.doctor.findings import Finding, action, note
+from wellkept.service.doctor.findings import Finding, note
 from wellkept.service.memory import Memory
 from wellkept.service.transfer.importing import import_memory
 from wellkept.views.transfer import outcome
@@ -50,10 +50,7 @@ class ClaudeCode(SettingsHost):
 
     def advice(self, servers: SettingsFile, hooks: SettingsFile) -> Iterator[Finding]:
         if hooks.data.get("disableAllHooks") is True:
-            message = _("{path} switches hooks off, so sessions start without memory.")
-            yield action(
-                self.name, message, _("Remove `{key}`.").format(key="disableAllHooks"), path=hooks.path
-            )
+            yield self.hooks_are_off(hooks, "disableAllHooks")
         if _has_auto_memory(hooks):
             message = _("Claude Code's auto memory runs beside wellkept, and saves without asking you.")
             yield note(

@@ -11,7 +11,7 @@ from wellkept.hosts.settings.install import NAME, Entry, SettingsHost, our_hooks
 from wellkept.locales import N_, _
 from wellkept.rules.commands import shell_line
 from wellkept.rules.markdown import front_matter
-from wellkept.service.doctor.findings import Finding, action, note
+from wellkept.service.doctor.findings import Finding, note
 from wellkept.tools.records import TASKS
 
 
@@ -61,10 +61,7 @@ class Codex(SettingsHost):
 
     def advice(self, servers: SettingsFile, hooks: SettingsFile) -> Iterator[Finding]:
         if (servers.get(["features"], dict) or {}).get("hooks") is False:
-            message = _("{path} switches hooks off, so sessions start without memory.")
-            yield action(
-                self.name, message, _("Remove `{key}`.").format(key="features.hooks"), path=servers.path
-            )
+            yield self.hooks_are_off(servers, "features.hooks")
         states = servers.get(["hooks", "state"], dict) or {}
         if not all(_is_trusted(states.get(key)) for key in _state_keys(hooks)):
             message = _("Codex has not been told to trust all of wellkept's hooks, and skips the others.")

@@ -48,4 +48,8 @@ def first_line(text: str) -> str:
     """The title of an entry that has none."""
     line = text.partition("\n")[0]
     line = " ".join(re.sub(r"^#{1,6} +(?=\s*\S)", "", line).split())
-    return line if len(line) <= MAX_TITLE else line[: MAX_TITLE - 1] + "…"
+    return clipped(line, MAX_TITLE)
+
+
+def clipped(text: str, limit: int) -> str:
+    return text if len(text) <= limit else text[: limit - 1] + "…"

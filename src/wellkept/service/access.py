@@ -78,7 +78,7 @@ class Access(Struct, frozen=True):
 
     def expired(self) -> list[Entry]:
         self.require_person()
-        return self.ledger.entries.live(self.ledger.entries.expired(self.view, today()), self.view)
+        return self.ledger.entries.load_expired(self.view, today())
 
     def require_person(self) -> None:
         if self.caller.kind != "person":

@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from wellkept.model import Entry
+from wellkept.model import Page
 from wellkept.rules import snapshot as rules
 from wellkept.rules.filters import Filter
 from wellkept.rules.times import DAY, now
@@ -21,10 +21,8 @@ class Use(Struct, frozen=True, kw_only=True):
     titles: int
     notes: int
     notes_with_paths: int
-    lately: list[Entry]  # the last used first
-    lately_count: int
-    never: list[Entry]  # notes only, for facts are in every prompt; the oldest first
-    never_count: int
+    lately: Page  # the last used first
+    never: Page  # notes only, for facts are in every prompt; the oldest first
     review_steps: int
 
 
@@ -33,8 +31,6 @@ def use(memory: Client, limit: int) -> Use:
         access.require_person()
         contents, entries = snapshot.contents_for(access), access.ledger.entries
         notes = Filter(access.view, pinned=False)
-        lately = entries.used_since(Filter(access.view), now() - LATELY_DAYS * DAY, limit)
-        never = entries.never_used(notes, limit)
         return Use(
             workspace=access.workspace.path if access.workspace else "",
             snapshot=rules.render(contents, access.config),
@@ -42,9 +38,7 @@ def use(memory: Client, limit: int) -> Use:
             titles=len(contents.notes),
             notes=entries.count(notes),
             notes_with_paths=len(entries.with_paths(access.view)),
-            lately=list(lately.entries),
-            lately_count=lately.total,
-            never=list(never.entries),
-            never_count=never.total,
+            lately=entries.used_since(Filter(access.view), now() - LATELY_DAYS * DAY, limit),
+            never=entries.never_used(notes, limit),
             review_steps=access.ledger.learning.review_steps(access.view.workspaces or ()),
         )

@@ -10,7 +10,7 @@ from wellkept.formats.transcripts.shape import Message, Transcript
 from wellkept.locales import _
 from wellkept.rules import messages
 from wellkept.rules.secrets import find_secret
-from wellkept.rules.text import one_line
+from wellkept.rules.text import clipped, one_line
 from wellkept.rules.times import DAY, local_day, now
 from wellkept.search.lexical import scan
 from wellkept.search.text.query import parse
@@ -96,7 +96,7 @@ def _outline(session: Session, settings: Recall) -> Report:
     first = next(_safe([each for each in said if each.typed][:_TRIED]), None)
     last = next(_safe([each for each in reversed(said) if not each.typed][:_TRIED]), None)
     request, answer = (
-        _clipped(each.text, 2 * settings.snippet_chars) if each else "" for each in (first, last)
+        clipped(each.text, 2 * settings.snippet_chars) if each else "" for each in (first, last)
     )
     files = [_within(name, transcript.header.folder) for name in transcript.changed if name]
     value, heading = _about(transcript)
@@ -122,10 +122,6 @@ def _speaker(message: Message) -> str:
     return "user" if message.typed else "agent"
 
 
-def _clipped(text: str, limit: int) -> str:
-    return text if len(text) <= limit else text[: limit - 1] + "…"
-
-
 def _within(name: str, folder: str) -> str:
     path = PurePath(name)
-    return _clipped(path.relative_to(folder).as_posix() if path.is_relative_to(folder) else name, 200)
+    return clipped(path.relative_to(folder).as_posix() if path.is_relative_to(folder) else name, 200)

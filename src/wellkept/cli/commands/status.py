@@ -51,8 +51,8 @@ def status_command(terminal: Terminal, args: Args) -> None:
         "waiting": {"count": len(waiting), "proposals": [each.id for each in waiting[:limit]]},
         "missing": memory.count_missing(),
         "expired": listed(expired[:limit], len(expired)),
-        "usedLately": listed(found.lately, found.lately_count),
-        "neverUsed": listed(found.never, found.never_count),
+        "usedLately": listed(found.lately.entries, found.lately.total),
+        "neverUsed": listed(found.never.entries, found.never.total),
     }
     lines = [
         *_given(found, sizes, len(tools), memory.config.hints),
@@ -60,8 +60,10 @@ def status_command(terminal: Terminal, args: Args) -> None:
             _("Waiting for you: {count}"), len(waiting), [changes.summary(each) for each in waiting[:limit]]
         ),
         *(_section(_("Expired: {count}"), len(expired), _items(expired[:limit])) if expired else ()),
-        *_section(_("Used in the last {days} days: {count}"), found.lately_count, _items(found.lately)),
-        *_section(_("Notes never used: {count}"), found.never_count, _items(found.never)),
+        *_section(
+            _("Used in the last {days} days: {count}"), found.lately.total, _items(found.lately.entries)
+        ),
+        *_section(_("Notes never used: {count}"), found.never.total, _items(found.never.entries)),
     ]
     terminal.result(record, lines)
 

@@ -67,6 +67,10 @@ class SettingsHost(ABC):
     def take_back_options(self, hooks: SettingsFile, record: Record) -> None:
         return
 
+    def hooks_are_off(self, file: SettingsFile, key: str) -> Finding:
+        message = _("{path} switches hooks off, so sessions start without memory.")
+        return action(self.name, message, _("Remove `{key}`.").format(key=key), path=file.path)
+
     def install(self, home: Path, names: Sequence[str] = (), may_disable: Consent | None = None) -> list[str]:
         servers, hooks = files = self.files()
         record, lines = Record(home, self.name), []

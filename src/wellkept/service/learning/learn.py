@@ -50,13 +50,12 @@ def hand_over(client: Client, past: Past, *, by_shell: bool = False) -> str | No
     """The text, or None if nothing is unread. A session counts as read only once the run is answered."""
     headers = past.headers()
     with enter(client) as access:
-        progress = {each.id: access.ledger.learning.read_so_far(each.id) for each in headers}
+        starts = unread(access, headers)
         opening = [_(_TASK).format(today=today()), _(WORTH_KEEPING), *_known(access, past.hosts)]
-    unread = [each for each in headers if progress[each.id][1] < each.updated]
     room = runs.MAX_BYTES - _ROOM["closing"] - sum(map(runs.size, [*opening, _(ITEMS)]))
     handed, sessions = list[Handed](), list[str]()
-    for transcript in past.read(unread):
-        text, part = _session(transcript, progress[transcript.header.id][0], room)
+    for transcript in past.read(starts):
+        text, part = _session(transcript, starts[transcript.header], room)
         if not part.through and sessions:  # it starts the next run, which can show more of it together
             break
         handed.append(part)
@@ -71,13 +70,15 @@ def hand_over(client: Client, past: Past, *, by_shell: bool = False) -> str | No
             return None
         run_id = runs.start(access, "learn", handed)
         audit.record(access, "learn", audit.delivery(access.caller))
-    left = len(unread) - len(handed) + (not handed[-1].through)
+    left = len(starts) - len(handed) + (not handed[-1].through)
     closing = [runs.how_to_answer(run_id, by_shell=by_shell), _(ITEMS), _closing(left)]
     return runs.marked(*opening, *reversed(sessions), "## " + _("Your answer"), *closing)
 
 
-def count_unread(access: Access, headers: Sequence[Header]) -> int:
-    return sum(access.ledger.learning.read_so_far(each.id)[1] < each.updated for each in headers)
+def unread(access: Access, headers: Sequence[Header]) -> dict[Header, int]:
+    """The sessions that have gone on since they were read, each with its first unread message."""
+    progress = ((each, *access.ledger.learning.read_so_far(each.id)) for each in headers)
+    return {header: start for header, start, through in progress if through < header.updated}
 
 
 def _closing(left: int) -> str:

@@ -54,4 +54,4 @@ class Learner:
     def count_unread(self) -> int:
         headers = self.past.headers()
         with enter(self._memory, look=False) as access:
-            return learn.count_unread(access, headers)
+            return len(learn.unread(access, headers))

@@ -8,7 +8,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from wellkept.errors import WellkeptError
-from wellkept.formats.transcripts.shape import Transcript
+from wellkept.formats.transcripts.shape import Header, Message, Transcript
 from wellkept.locales import _
 from wellkept.model import Draft, Evidence, Plan, Track
 from wellkept.rules import messages
@@ -28,6 +28,8 @@ _DRESS = r"[\W_]"  # a model changes spacing and punctuation when it copies
 _CLAUSE_END = r"[.!?;,](?:\s|$)|[\n。！？；，]|\[…\]"
 _WIDENED = 80  # characters on each side
 
+Said = tuple[str, Message, Header]  # the words of a message that may be quoted, and where they stand
+
 
 class Lesson(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     text: str
@@ -43,11 +45,11 @@ class Lesson(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
 
 
 def propose(access: Access, items: Sequence[Any], transcripts: Sequence[Transcript]) -> list[runs.Verdict]:
-    verdicts = []
+    verdicts, said = [], _said_in(transcripts)
     for item in items:
         try:
             lesson = converted(item, Lesson)
-            verdicts.append(hold(access, lesson, _evidence(lesson.quote, transcripts), SOURCE))
+            verdicts.append(hold(access, lesson, _evidence(lesson.quote, said), SOURCE))
         except WellkeptError as error:
             verdicts.append(runs.failure(error))
     return verdicts
@@ -79,16 +81,21 @@ def _plan(access: Access, lesson: Lesson) -> Plan:
     return Planner(access).plan(Add(replace(draft, pinned=False, title=first_line(lesson.text.strip()))))
 
 
-def _evidence(quote: str, transcripts: Sequence[Transcript]) -> Evidence:
+def _said_in(transcripts: Sequence[Transcript]) -> list[Said]:
+    """What the person typed, the latest first."""
+    typed = [(message, each.header) for each in transcripts for message in each.messages if message.typed]
+    typed.sort(key=lambda pair: -pair[0].at)
+    return [(messages.own_words(message.text), message, header) for message, header in typed]
+
+
+def _evidence(quote: str, said: Sequence[Said]) -> Evidence:
     """The quotation as the person spelt it, from the last message that has it."""
     pieces = re.findall(r"[^\W_]", quote[:MAX_QUOTATION].replace("&lt;", "<"))
     sought = re.compile(f"{_DRESS}{{0,20}}".join(pieces), re.IGNORECASE)
-    said = [(message, each.header) for each in transcripts for message in each.messages if message.typed]
     cause = _(
         "The quote is not among the user's own words. Copy a phrase from one message, or drop the item."
     )
-    for message, header in sorted(said, key=lambda pair: -pair[0].at) if pieces else ():
-        words = messages.own_words(message.text)
+    for words, message, header in said if pieces else ():
         found = sought.search(words)
         if not found or messages.LEFT_OUT in found[0] or find_secret(message.text):
             continue

@@ -8,7 +8,7 @@ from msgspec import Struct
 from wellkept.errors import WellkeptError
 from wellkept.formats.transcripts.shape import TASK_MARK
 from wellkept.locales import _
-from wellkept.model import Outcome, Plan, Refused, Waiting
+from wellkept.model import Plan, Refused, Waiting
 from wellkept.rules import names
 from wellkept.rules.snapshot import inert
 from wellkept.rules.text import one_line
@@ -49,17 +49,12 @@ def find(access: Access, run_id: str, items: Sequence[Any]) -> Run:
 
 def hold(access: Access, plan: Plan) -> Verdict:
     """No policy stores it, and nobody is interrupted by it."""
-    return verdict_of(gate.submit(access, plan, hold=True))
-
-
-def verdict_of(outcome: Outcome) -> Verdict:
-    if isinstance(outcome, Waiting):
-        return Verdict("waiting", _("It waits for the user as {id}.").format(id=outcome.proposal.id[:8]))
-    return (
-        failure(outcome.error)
-        if isinstance(outcome, Refused)
-        else Verdict("known", _("It is stored already."))
-    )
+    match gate.submit(access, plan, hold=True):
+        case Waiting(proposal):
+            return Verdict("waiting", _("It waits for the user as {id}.").format(id=proposal.id[:8]))
+        case Refused(error):
+            return failure(error)
+    return Verdict("known", _("It is stored already."))
 
 
 def failure(error: WellkeptError) -> Verdict:

@@ -61,7 +61,8 @@ class Step(Struct, frozen=True, forbid_unknown_fields=True):
 
 def hand_over(access: Access, *, by_shell: bool = False) -> str | None:
     """The text, or None if there is no entry. What most needs it comes first, for not all may fit."""
-    entries, expired = access.ledger.entries.newest(Filter(access.view)), _expired(access)
+    entries = access.ledger.entries.newest(Filter(access.view))
+    expired = access.ledger.entries.load_expired(access.view, today())
     if not (entries or expired):
         return None
     closing = [runs.how_to_answer(runs.start(access, "tidy"), by_shell=by_shell), _(_ITEMS)]
@@ -113,11 +114,6 @@ def _entry(entry: Entry, remarks: list[str]) -> str:
     return f"- {head} {title}{runs.line(entry.text, 4000 if entry.pinned else _SHOWN)}"
 
 
-def _expired(access: Access) -> list[Entry]:
-    view, entries = replace(access.view, day=""), access.ledger.entries
-    return entries.live(entries.expired(view, today()), view)
-
-
 def propose(access: Access, items: Sequence[Any], handed_at: int) -> list[runs.Verdict]:
     """A verdict for each item, then one for the batch. It is made only when no item needs mending."""
     access = replace(access, caller=replace(access.caller, kind="agent", source=SOURCE))
@@ -133,7 +129,7 @@ def propose(access: Access, items: Sequence[Any], handed_at: int) -> list[runs.V
         return [*verdicts, runs.Verdict("mend", again)]
     if overrun := commit.overrun(access.store, batch.changes):  # one item may make room for another
         return [*verdicts, runs.Verdict("mend", f"{overrun.message} {again}")]
-    for entry in _expired(access):
+    for entry in access.ledger.entries.load_expired(access.view, today()):
         batch.add([Planner(access).archive(entry)], _("It expired on {day}.").format(day=entry.expires))
     plan = new_plan(access.caller, "tidy", batch.changes, origin="learning", parts=tuple(batch.parts))
     return [

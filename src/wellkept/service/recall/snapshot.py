@@ -18,7 +18,7 @@ def give(access: Access, inherit: str | None, room: Room | None) -> str:
     """A person gets a preview of a new session's, which is neither frozen nor logged."""
     session = access.caller.session
     if access.caller.kind == "person":
-        return snapshot.render(_contents(access, room), access.config)
+        return snapshot.render(contents_for(access, room), access.config)
     ledger = access.ledger
     if session and (frozen := given(access, session)) is not None:
         return frozen
@@ -28,7 +28,7 @@ def give(access: Access, inherit: str | None, room: Room | None) -> str:
             return frozen
         detail = _place(access)
         if not (inherited := inherit and _frozen(access, inherit)):
-            contents = _contents(access, room)
+            contents = contents_for(access, room)
             inherited = snapshot.render(contents, access.config), tuple(entry.id for entry in contents.shown)
             if contents.facts_left_out:
                 detail[_LEFT_OUT] = str(len(contents.facts_left_out))
@@ -93,7 +93,7 @@ def session_caller(access: Access, session: str) -> Caller | None:
     return Caller(workspace=folder, preset=event.preset, session=session, source=event.source)
 
 
-def _contents(access: Access, room: Room | None) -> snapshot.Contents:
+def contents_for(access: Access, room: Room | None = None) -> snapshot.Contents:
     config, entries = access.config, access.ledger.entries
     access = replace(access, view=view_of(replace(access.caller, kind="agent"), access.view.workspaces))
     view, places = access.view, config.standing_max_items
@@ -106,7 +106,3 @@ def _contents(access: Access, room: Room | None) -> snapshot.Contents:
     waiting = access.ledger.proposals.count_items(view)
     contents = snapshot.Contents(tuple(entries.facts(view)), tuple(titles), note_count, waiting)
     return contents if room is None else fit(contents, config, room)
-
-
-def contents_for(access: Access) -> snapshot.Contents:
-    return _contents(access, None)

@@ -7,6 +7,7 @@ from typing import Any
 
 import apsw
 import msgspec
+from msgspec.structs import replace
 
 from wellkept.model import Change, Entry, Page
 from wellkept.rules import budgets
@@ -153,6 +154,10 @@ class Entries(Table):
         where, values = visible_in(view)
         source = "entries INDEXED BY entries_that_expire WHERE expires_at < ? AND state = 'live'"
         return self.column(f"SELECT id FROM {source} AND {where} ORDER BY expires_at", _digits(day), *values)
+
+    def load_expired(self, view: View, day: str) -> list[Entry]:
+        """Also for a view that would not show them."""
+        return self.live(self.expired(view, day), replace(view, day=""))
 
     def count(self, wanted: Filter) -> int:
         where, values = self._clause(wanted)

@@ -53,8 +53,8 @@ export const promptsOf = (session) =>
     .filter((event) => event?.type === 'system/message')
     .map((event) => textOf(event.data.message.content))
 
-/** The headers of live and stored sessions. @param {Context} ctx @param {object[]} [filters] */
-export async function listSessions(ctx, filters = []) {
+/** The headers of live and stored sessions. @param {Context} ctx @param {object[]} filters */
+export async function listSessions(ctx, filters) {
   const records = await ctx.get('sessionQuery')?.filterSessions(filters)
   return records?.map((/** @type {any} */ record) => describeHeader(record.header))
 }
