@@ -25,8 +25,8 @@ _CLOCK = """(trigger) => {
   window.elapsed = new Promise((resolve) => document.addEventListener(trigger, ({ timeStamp }) => {
     let asked = false
     const watcher = new MutationObserver(() => {
-      asked ||= Boolean(document.querySelector('.wk-results[aria-busy=true]'))
-      if (!asked || !document.querySelector('.wk-results[aria-busy=false] .wk-row')) return
+      asked ||= Boolean(document.querySelector('.wk-results [aria-busy=true]'))
+      if (!asked || !document.querySelector('.wk-results [aria-busy=false] .wk-row')) return
       watcher.disconnect()
       requestAnimationFrame(() => setTimeout(() => resolve(performance.now() - timeStamp)))
     })
@@ -54,7 +54,7 @@ def measure(notes: int = 10_000) -> dict[str, float]:
             for _opening in range(OPENINGS):
                 tabs.first.click()
                 openings.append(_time(page, "click", tabs.last.click))
-            box, keystrokes = page.locator(".wk-search input"), []
+            box, keystrokes = page.locator(".wk-search"), []
             for query in queries:
                 box.focus()
                 box.select_text()

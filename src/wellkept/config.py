@@ -124,10 +124,10 @@ def load_config(home: Path, overrides: Mapping[str, Any] | None = None, origin: 
     """The file's settings under `overrides`, which errors name as `origin`."""
     path = config_path(home)
     saved = _read(path)
-    config = _validate(saved, str(path))
+    config = validated(saved, str(path))
     if overrides:
-        _validate(overrides, origin)
-        config = _validate(_merge(saved, overrides), origin)
+        validated(overrides, origin)
+        config = validated(merged(saved, overrides), origin)
     return config
 
 
@@ -146,7 +146,7 @@ def _read(path: Path) -> Any:
         raise _invalid(str(path), str(error)) from None
 
 
-def parse_settings(data: bytes, path: Path) -> Any:
+def parse_settings(data: bytes, path: Path | str) -> Any:
     """What a settings file says, not yet validated."""
     import yaml  # 15 ms that a home with no settings need not pay
 
@@ -178,7 +178,7 @@ def _lowered(values: Any) -> Any:
     return values | lowered
 
 
-def _validate(values: Any, origin: str) -> Config:
+def validated(values: Any, origin: str) -> Config:
     policies = values.get("writePolicies") if isinstance(values, Mapping) else None
     for key, policy in policies.items() if isinstance(policies, Mapping) else ():
         if not re.fullmatch(_POLICY_KEY, str(key)) or policy not in get_args(Policy):
@@ -192,8 +192,12 @@ def _validate(values: Any, origin: str) -> Config:
         raise _invalid(origin, str(error).replace("`$.", "`")) from None
 
 
-def _merge(base: Mapping[str, Any], over: Mapping[str, Any]) -> dict[str, Any]:
-    sections = {key: _merge(base[key], over[key]) for key in over if isinstance(base.get(key), Mapping)}
+def merged(base: Mapping[str, Any], over: Mapping[str, Any]) -> dict[str, Any]:
+    sections = {
+        key: merged(base[key], over[key])
+        for key in over
+        if isinstance(base.get(key), Mapping) and isinstance(over[key], Mapping)
+    }
     return {**base, **over, **sections}
 
 

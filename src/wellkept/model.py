@@ -186,6 +186,15 @@ class Plan(Struct, frozen=True, kw_only=True):
             return {change.entry.id for change in self.changes}
         return {*ids, *(key for part in self.parts if set(part.ids) & set(ids) for key in part.ids)}
 
+    @property
+    def units(self) -> list[Part]:
+        """Its changes, in the smallest groups that can be decided by themselves."""
+        ids = tuple(change.entry.id for change in self.changes)
+        if not self.is_batch:
+            return [Part(ids)]
+        joined = {key for part in self.parts for key in part.ids}
+        return [*self.parts, *(Part((key,)) for key in ids if key not in joined)]
+
     def with_only(self, ids: Collection[str]) -> "Plan":
         changes = tuple(change for change in self.changes if change.entry.id in ids)
         return replace(self, changes=changes, parts=tuple(part for part in self.parts if part.ids[0] in ids))
@@ -215,6 +224,7 @@ class Edit(Struct, frozen=True, kw_only=True):
     """What a person changes in a proposal while approving it."""
 
     text: str | None = None
+    title: str | None = None
     scope: Scope | None = None
     pinned: bool | None = None
     replaces: str | None = None  # the entry that takes the new text, so that none is added
@@ -336,6 +346,7 @@ class Refused(Struct, frozen=True):
     error: WellkeptError
     said_no: bool = False  # this is the person's no, which has now been recorded
     put_back: bool = False  # with it, a file that was edited outside has been put back
+    change_id: str | None = None  # what `undo` takes to lift that no
 
 
 Outcome = Stored | Waiting | Refused

@@ -10,6 +10,7 @@ from pathlib import Path
 from playwright.sync_api import expect, sync_playwright
 
 from tests.dsh.web import serving
+from tests.web.serving import ui
 from wellkept.errors import WellkeptError
 from wellkept.hosts.dsh.demo.harness import Harness
 from wellkept.locales import _
@@ -18,6 +19,8 @@ from wellkept.service.memory import Memory
 
 PATIENCE_MS = 30_000
 ROUTE = "/api/wellkept/panel"
+WIDE = {"width": 1280, "height": 860}
+NARROW = {"width": 390, "height": 800}
 
 
 @contextmanager
@@ -80,11 +83,27 @@ class Site:
             yield self
 
     @contextmanager
+    def alone(self, browser, **options):
+        """The page as `wellkept ui` serves it. A script error, or any request elsewhere, fails the visit."""
+        with (
+            ui(
+                self.folder, "--no-open", env={"DSH_HOME": str(self.home), "HOME": str(self.home.parent)}
+            ) as address,
+            browser.new_context(**{"viewport": WIDE, **options}) as context,
+        ):
+            context.set_default_timeout(PATIENCE_MS)
+            page, errors, origin = context.new_page(), [], address.partition("/?")[0]
+            page.on("pageerror", lambda error: errors.append(error))
+            page.on("console", lambda message: message.type == "error" and errors.append(message.text))
+            page.on("request", lambda request: request.url.startswith(origin) or errors.append(request.url))
+            page.goto(address)
+            yield page
+            assert not errors
+
+    @contextmanager
     def visit(self, browser, **options):
         """A logged-in page, ready for a message. A script error on it fails the visit."""
-        with browser.new_context(
-            **{"viewport": {"width": 1280, "height": 860}, "locale": "en-US", **options}
-        ) as context:
+        with browser.new_context(**{"viewport": WIDE, "locale": "en-US", **options}) as context:
             context.set_default_timeout(PATIENCE_MS)
             # A machine with only loopback counts as offline, and DSH would not connect.
             context.add_init_script("Object.defineProperty(navigator, 'onLine', {get: () => true})")
@@ -113,3 +132,10 @@ def open_tab(page):
     """The panel, in a session that has had a message."""
     page.get_by_role("tab", name=_("Memory"), exact=True).click()
     return page.locator(".wk-panel")
+
+
+def sticking_out(panel):
+    """The parts that reach beyond the page's right edge."""
+    return panel.evaluate("""(panel) => [...panel.querySelectorAll('*')]
+        .filter((part) => part.getBoundingClientRect().right > panel.getBoundingClientRect().right + 1)
+        .map((part) => part.className || part.tagName)""")

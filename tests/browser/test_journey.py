@@ -34,16 +34,17 @@ def test_approve_see_it_start_anew_and_review_the_inbox(new_site, browser):
         page.reload()  # the question outlasts it, and the tab must come back beside the card
         expect(page.locator("[data-composer-seat]")).to_contain_text(FACT)
         panel = open_tab(page)
+        panel.get_by_role("tab", name="Entries").click()
         expect(panel).to_contain_text("Nothing is remembered here yet.")
 
         allow.click()
         expect(panel.locator(".wk-row")).to_contain_text([FACT])
-        expect(panel.get_by_role("progressbar", name="Agent · Workspace")).to_have_attribute(
+        expect(panel.get_by_role("progressbar", name="about the work · this workspace")).to_have_attribute(
             "value", str(len(FACT))
         )
         panel.get_by_role("tab", name="Snapshot").click()
         expect(panel).to_contain_text(re.compile("The exact text|snapshot is empty"))
-        expect(panel).not_to_contain_text(FACT)
+        expect(panel.get_by_role("tabpanel")).not_to_contain_text(FACT)
 
         page.get_by_role("button", name="New session").last.click()
         expect(page.get_by_role("tab", name="Chat")).to_have_count(0)
@@ -60,16 +61,14 @@ def test_approve_see_it_start_anew_and_review_the_inbox(new_site, browser):
         assert given in second.system
 
         site.propose(QUEUED)
-        expect(page.locator(".wk-dock")).to_contain_text("waiting for your approval: 1.")
         panel.get_by_role("tab", name="Inbox (1)").click()
-        expect(panel.locator("[data-kind=added]")).to_have_text([f"+ {QUEUED}"])
+        expect(panel.locator(".wk-item [data-kind=added]")).to_have_text([f"+ {QUEUED}"])
         send(page, "/memory review")
         card = page.locator("[data-composer-seat]")
         expect(card).to_contain_text(QUEUED)
         card.get_by_role("radio", name="Approve", exact=True).click()
         card.get_by_role("button", name="Submit").click()
         expect(panel).to_contain_text("Nothing is waiting.")
-        expect(page.locator(".wk-dock")).to_have_count(0)
         panel.get_by_role("tab", name="Entries").click()
         expect(panel.locator(".wk-row")).to_contain_text([QUEUED, FACT])
 
@@ -87,8 +86,8 @@ def test_an_old_session_keeps_its_workspace_and_snapshot_after_a_restart(new_sit
         panel = open_tab(page)
         expect(panel.locator(".wk-row")).to_contain_text([QUEUED, FACT])
         panel.get_by_role("tab", name="Snapshot").click()
-        expect(panel).to_contain_text(FACT)
-        expect(panel).not_to_contain_text(QUEUED)
+        expect(panel.get_by_role("tabpanel")).to_contain_text(FACT)
+        expect(panel.get_by_role("tabpanel")).not_to_contain_text(QUEUED)
 
 
 def test_the_start_page_tells_what_waits_in_the_set_language(new_site, browser):
@@ -100,7 +99,7 @@ def test_the_start_page_tells_what_waits_in_the_set_language(new_site, browser):
         new_site.propose(text)
     with speaking("zh"), new_site.running() as site, site.visit(browser, locale="zh-CN") as page:
         dock = page.locator(".wk-dock")
-        waiting = _("Memory changes waiting for your approval: {count}. Type /memory review.").format(count=3)
+        waiting = _("Memory changes waiting for your approval: {count}.").format(count=3)
         expect(dock.get_by_text(waiting)).to_be_in_viewport(ratio=1)
         expect(dock.locator("[data-tone=warning]")).to_have_count(1)  # the notice that old.md was taken in
         dock.get_by_role("button", name=_("Show")).click()
@@ -109,6 +108,7 @@ def test_the_start_page_tells_what_waits_in_the_set_language(new_site, browser):
         expect(dialog.locator("[data-kind=added]")).to_have_count(3)
         page.keyboard.press("Escape")
         page.get_by_role("button", name=_("Memory"), exact=True).click()
+        dialog.get_by_role("tab", name=_("Entries")).click()
         expect(dialog.locator(".wk-row")).to_contain_text(["回答要简短"])
 
 
@@ -122,14 +122,14 @@ def test_a_bridge_that_cannot_start_or_dies_is_said_and_recovery_needs_no_reload
         send(page, "Hello")
         expect(page.get_by_text("Still here.")).to_be_visible()
         page.get_by_role("tab", name="wellkept").click()
-        expect(page.locator(".wk-panel").get_by_role("alert")).to_contain_text("wellkept doctor")
+        expect(page.locator(".wk-tab").get_by_role("alert")).to_contain_text("wellkept doctor")
 
         launcher.write_text(LAUNCHER, encoding="utf-8")
         panel = open_tab(page)
         expect(panel).to_contain_text("Nothing is remembered here yet.")
 
         os.kill(int(pid.read_text(encoding="utf-8")), signal.SIGTERM)
-        expect(page.locator(".wk-dock")).to_contain_text("SIGTERM")
+        expect(panel.get_by_text("SIGTERM")).to_be_visible()
         with site.owner() as memory:
             memory.add(FACT)
         expect(panel.locator(".wk-row")).to_contain_text([FACT])

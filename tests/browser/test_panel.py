@@ -10,11 +10,9 @@ from urllib.parse import urlsplit
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.driving import ROUTE, Site, open_tab, send
+from tests.browser.driving import NARROW, ROUTE, WIDE, Site, open_tab, send, sticking_out
 
 pytestmark = pytest.mark.browser
-
-WIDE = {"width": 1280, "height": 860}
 
 
 @pytest.fixture(scope="module")
@@ -40,7 +38,7 @@ def page(site, browser):
 @pytest.fixture
 def panel(page):
     page.set_viewport_size(WIDE)
-    page.get_by_role("tab", name="Chat").click()
+    page.reload()
     return open_tab(page)
 
 
@@ -54,10 +52,10 @@ def test_filters_and_pages(panel):
     expect(panel).to_contain_text("1–5 of 7")
     panel.get_by_role("button", name="Next").click()
     expect(titles(panel)).to_have_text(["Runbook 1", "Runbook 0"])
-    panel.get_by_role("combobox", name="Scope").select_option(label="Global")
+    panel.get_by_role("combobox", name="Applies to").select_option(label="every workspace")
     expect(panel).to_contain_text("Nothing matches.")
     panel.get_by_role("button", name="Clear search and filters").click()
-    panel.get_by_role("combobox", name="Track").select_option(label="User")
+    panel.get_by_role("combobox", name="Subject").select_option(label="about the user")
     expect(titles(panel)).to_have_text(["Prefers short answers."])
 
     panel.get_by_role("tab", name="Audit").click()
@@ -94,9 +92,9 @@ def test_an_open_entry_follows_writes_and_outside_edits(site, page, panel):
 
     broken = file.with_name("broken.md")
     broken.write_text("---\ntitle: [\n---\nText\n", encoding="utf-8")
-    expect(page.locator(".wk-dock")).to_contain_text("broken.md:")
-    page.locator(".wk-dock").get_by_role("button", name="Hide").click()
-    expect(page.locator(".wk-dock")).to_have_count(0)
+    expect(panel.locator(".wk-banner .wk-line")).to_contain_text("broken.md:")
+    panel.locator(".wk-banner .wk-line").get_by_role("button", name="Hide").click()
+    expect(panel.locator(".wk-banner .wk-line")).to_have_count(0)
     broken.unlink()
 
 
@@ -105,7 +103,7 @@ def test_the_keyboard_alone_searches_reads_and_changes_section(page, panel):
     page.keyboard.press("Tab")
     expect(panel.get_by_role("searchbox")).to_be_focused()
     page.keyboard.type("runbook")
-    expect(panel.locator(".wk-results[aria-busy=false] mark")).to_have_text(["Runbook"] * 5)
+    expect(panel.locator(".wk-results [aria-busy=false] mark")).to_have_text(["Runbook"] * 5)
     for key in ("ArrowDown", "ArrowDown", "Enter"):
         page.keyboard.press(key)
     expect(panel.get_by_role("heading", level=2)).to_have_text(titles(panel).nth(1).text_content())
@@ -118,19 +116,14 @@ def test_the_keyboard_alone_searches_reads_and_changes_section(page, panel):
     expect(panel.get_by_role("tabpanel", name="Audit")).to_be_visible()
 
 
-def test_at_400_px_nothing_sticks_out(page, panel):
-    def sticking_out():
-        return panel.evaluate("""(panel) => [...panel.querySelectorAll('*')]
-            .filter((part) => part.getBoundingClientRect().right > panel.getBoundingClientRect().right + 1)
-            .map((part) => part.className)""")
-
-    page.set_viewport_size({"width": 400, "height": 800})
+def test_at_390_px_nothing_sticks_out(page, panel):
+    page.set_viewport_size(NARROW)
     panel.get_by_role("searchbox").fill("支付")
     expect(titles(panel)).to_have_text(["支付回调"])
-    assert sticking_out() == []
+    assert sticking_out(panel) == []
     panel.locator(".wk-row").click()
     expect(panel.get_by_role("heading", name="支付回调")).to_be_in_viewport()
-    assert sticking_out() == []
+    assert sticking_out(panel) == []
     panel.get_by_role("button", name="Back").click()
     expect(panel.locator(".wk-row")).to_be_focused()
 
@@ -182,4 +175,6 @@ def test_the_route_needs_the_login(site, page):
         refused = connection.getresponse()
         assert refused.status == 401
         assert b"short answers" not in refused.read()
+        connection.request("POST", ROUTE, '{"do": "add", "text": "Planted"}')
+        assert connection.getresponse().status == 401
     assert "short answers" in page.evaluate("async (path) => (await fetch(path)).text()", path)

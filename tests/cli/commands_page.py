@@ -4,8 +4,8 @@ import argparse
 from pathlib import Path
 
 from wellkept.cli.app import build_parser
-from wellkept.cli.commands import COMMANDS
-from wellkept.hosts.dsh.command import GRAMMAR, LAYER_FLAGS
+from wellkept.cli.commands import COMMANDS, GROUPS
+from wellkept.hosts.dsh.command.verbs import VERBS
 
 PAGE = Path(__file__).parents[2] / "docs" / "commands.md"
 
@@ -25,16 +25,21 @@ INTRODUCTION = """\
   gone. `outsideEdit` is present when `text` comes from an edit that is not approved yet.
 - Terminal escapes and other hidden characters are shown as `<U+001B>`; JSON holds the exact text.
   `NO_COLOR=1` turns colour off.
+- With no command, it shows how things stand and the next step.
+- Any unique start of an id will do. A command that gets several ids makes one change of them. With `--json`
+  it prints a list, where one id gives one record.
 - Put `--` before a text that starts with a dash.
 - For completion in bash, run `wellkept completion bash > ~/.wellkept.bash` once and add
   `source ~/.wellkept.bash` to `~/.bashrc`.
 """
 
-SLASH = f"""\
+SLASH = """\
 ## /memory in DSH
 
-Flags are `{LAYER_FLAGS}`, by default `user` and `workspace`.
-A misspelt flag is an error; after `--` everything is text. There is no quoting.
+The flags are `--scope workspace|global` (or `project|user-global`) and `--track user|agent`, with a space
+or `=`. `add` and `save` take `--not-secret` too.
+A misspelt flag is an error; after `--` everything is text.
+`/memory help VERB` explains one verb, and `/memory proposals approve|dismiss ID` works as in dsh-memento.
 DSH logs a command's output and by default uploads that log, so `/memory` shows nothing from other workspaces.
 
 | Command | What it does |
@@ -59,7 +64,9 @@ def _cell(text):
 def _spelling(action):
     value = "|".join(action.choices) if action.choices else action.metavar or action.dest.upper()
     if action.option_strings:
-        return action.option_strings[-1] + ("" if action.nargs == 0 else f" {value}")
+        return max(action.option_strings, key=lambda name: name.startswith("--")) + (
+            "" if action.nargs == 0 else f" {value}"
+        )
     return {"?": f"[{value}]", "*": f"[{value}...]", "+": f"{value}..."}.get(action.nargs, value)
 
 
@@ -87,11 +94,14 @@ def _section(name, parser):
 
 
 def page():
-    contents = " · ".join(f"[{name}](#{name})" for name in COMMANDS)
+    contents = "\n".join(
+        f"- {heading}: " + " · ".join(f"[{name}](#{name})" for name in group)
+        for heading, group in GROUPS.items()
+    )
     sections = [part for name, parser in parsers().items() for part in _section(name, parser)]
     verbs = [
         f"| `{_cell(f'/memory {verb} {arguments}'.strip())}` | {summary} |"
-        for verb, (_function, arguments, summary) in GRAMMAR.items()
+        for verb, (_function, arguments, summary) in VERBS.items()
     ]
     return "\n\n".join([INTRODUCTION.strip(), contents, *sections, "\n".join([SLASH, *verbs])]) + "\n"
 

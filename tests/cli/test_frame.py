@@ -24,7 +24,6 @@ def test_a_folder_named_like_a_command_is_a_folder(wellkept, workspace):
 @pytest.mark.parametrize(
     "words",
     [
-        (),
         ("serch",),
         ("add",),
         ("list", "--limit", "0"),
@@ -110,7 +109,7 @@ def test_search_imports_nothing_heavy(wellkept, wellkept_process):
     ran = wellkept_process("search", "pnpm", env={"PYTHONPROFILEIMPORTTIME": "1"})
     imported = {line.rpartition("|")[2].strip() for line in ran.err.splitlines()}
     assert "Prefers pnpm" in ran.out and "wellkept.views.entries" in imported
-    assert not imported & {"rich", "yaml", "asyncio", "numpy", "mcp", "shtab", "wellkept.views.diffs"}
+    assert not imported & {"rich", "yaml", "asyncio", "numpy", "mcp", "shtab", "wellkept.rules.diffs"}
 
 
 def test_a_reader_that_stops_early_causes_no_traceback(wellkept, workspace):

@@ -89,7 +89,7 @@ def test_log_shows_versions_and_who_decided(wellkept, propose):
     wellkept("approve", propose(Replace("port", "The port is 9090")))
     wellkept("snapshot", agent="reader-7")
     shown = wellkept("log", entry["id"][:8]).out
-    for expected in ("- The port is 8080", "+ The port is 9090", "memory-tool", "decided by you", "reader-7"):
+    for expected in ("- The port is 8080", "+ The port is 9090", "through DSH", "decided by you", "reader-7"):
         assert expected in shown
     assert wellkept("log", entry["id"], "--json").json[-1]["after"]["text"] == "The port is 8080"
     assert "+ The port is 8080" in wellkept("undo").out

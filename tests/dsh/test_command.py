@@ -8,8 +8,9 @@ import pytest
 from markdown_it import MarkdownIt
 
 from wellkept.errors import WellkeptError
-from wellkept.hosts.dsh.command import GRAMMAR, run
-from wellkept.model import Caller
+from wellkept.hosts.dsh.command import run
+from wellkept.hosts.dsh.command.verbs import VERBS
+from wellkept.model import Caller, Draft
 from wellkept.service.memory import Memory
 
 
@@ -63,14 +64,14 @@ def answering(*answers):
 
 
 def test_no_input_gives_the_usage(slash):
-    assert all(verb in slash(" ") for verb in GRAMMAR)
+    assert all(verb in slash(" ") for verb in VERBS)
 
 
 def test_the_everyday_round(slash, memory):
-    assert "user/workspace: 12/2000" in slash("add Prefers pnpm")
+    assert "12/2000  about the user · this workspace" in slash("add Prefers pnpm")
     slash("add Indents with tabs")
     slash("add --track=agent 部署前先跑测试 --scope=user-global")
-    assert re.search("部署前先跑测试.*agent/user-global", slash("list"))
+    assert re.search("部署前先跑测试.*every workspace", slash("list"))
     assert "pnpm" in slash("query PNPM") and "tabs" not in slash("query PNPM")
     slash("consolidate pnpm tabs => pnpm => tabs")
     slash("remove --track=agent --scope=user-global 测试")
@@ -78,8 +79,8 @@ def test_the_everyday_round(slash, memory):
     slash("undo")
     slash("undo")
     assert stored(memory) == {"Prefers pnpm", "Indents with tabs", "部署前先跑测试"}
-    assert "agent/user-global: 7/4000" in slash("budgets")
-    assert "by you through command" in slash("audit")
+    assert "7/4000  about the work · every workspace" in slash("budgets")
+    assert "by you through /memory" in slash("audit")
 
 
 @pytest.mark.parametrize(
@@ -87,7 +88,7 @@ def test_the_everyday_round(slash, memory):
     [
         "add --trak=agent Likes tea",
         "add Likes tea --scop=workspace",
-        "add --track agent Likes tea",
+        "add --track Likes tea",
         "add --track=agnet Likes tea",
         "add —track=agent Likes tea",
         "add --global Likes tea",
@@ -150,10 +151,10 @@ def test_review_follows_the_cards(slash, memory, propose):
         propose(text)
     order = [proposal.plan.changes[0].entry.text for proposal in memory.inbox()]
     ask, cards = answering(
-        "Approve", "Dismiss", ["yes"], "Edit, then approve", ["密码是 Xk29!fjq"], ["Porto"], None
+        "Approve", "Dismiss", ["yes"], None, None, "Edit, then approve", ["密码是 Xk29!fjq"], ["Porto"], None
     )
     assert slash("review", ask=ask) == "Approved: 2. Dismissed: 1. Still waiting: 2."
-    assert "Xk29!fjq" in cards[5]["detail"]
+    assert "Xk29!fjq" in cards[7]["draft"]
     assert stored(memory) == {order[0], "Porto"}
     assert "No answer" in slash("review")
     slash("review", ask=answering("Approve this and all that follow")[0])
@@ -189,7 +190,7 @@ def test_lists_keep_to_their_settings(home, workspace):
         for text in ("Likes tea", "Likes cake", "Likes jazz"):
             memory.add(text)
         answers = [run(memory, line, lambda _questions: None) for line in ("list", "query likes", "audit")]
-    assert [answer["text"].count("•") for answer in answers] == [2, 2, 1]
+    assert [answer["text"].count("•") for answer in answers] == [3, 2, 1]  # the list ends with its next page
 
 
 def test_an_unapproved_file_stays_out_of_what_dsh_uploads(memory, slash):
@@ -220,3 +221,82 @@ def test_missing_files_are_mentioned_listed_and_settled(slash, memory):
     assert "Removed" in slash(f"missing confirm {facts[1].short_id}")
     assert "no model gets" not in slash("missing restore")
     assert stored(memory) == {"Likes tea"}
+
+
+def test_help_explains_each_verb(slash):
+    assert "move <id>... global | workspace — Make entries global" in slash("help")
+    assert "Merge several facts" in slash("help consolidate") == slash("consolidate tea", "error")
+
+
+def test_ids_quotes_and_both_spellings_of_scope(slash, memory):
+    for line in (
+        "--scope global Likes green tea",
+        "Likes green apples --scope=Project",
+        "Likes rain",
+        "Likes snow",
+    ):
+        slash(f"add {line}")
+    ids = {entry.text.split()[-1]: entry.short_id for entry in memory.list().entries}
+    assert memory.get(ids["tea"]).scope == "user-global"
+    slash(f"move {ids['tea']} workspace")
+    slash('consolidate "green tea" “green apples” => Likes green things')
+    slash(f"consolidate {ids['rain']} snow => Likes weather")
+    slash("remove 'green things'")
+    [weather] = memory.list().entries
+    slash(f"move {weather.short_id} --scope user-global")
+    slash(f"remove {weather.short_id}")
+    assert stored(memory) == set()
+    slash(f"restore {ids['rain']} {ids['snow']}")
+    assert "Likes rain" in slash(f"get {ids['rain'][:6]}") and "green" in slash("list --archived")
+
+
+def test_a_long_list_has_pages(slash, memory):
+    memory.seed(Draft(title=f"Note {number}", text=f"Text {number}") for number in range(60))
+    first = slash("list --scope workspace")
+    command = re.search(r"Next page: /memory (.*)", first)[1]
+    assert len({*re.findall(r"Note \d+", first + slash(command))}) == 60
+    assert "no such page" in slash("list 3")
+
+
+def test_it_can_follow_its_own_advice(slash, memory, propose):
+    slash("add " + "x" * 1990)
+    refusal = slash("add Deploys go out on Tuesdays", "error")
+    assert "\n" in refusal  # or DSH's chat could not open it
+    assert set(re.findall(r"\w+", refusal.rpartition(" are ")[2])) - {"and"} <= set(VERBS)
+    slash("save Deploys => They go out on Tuesdays")
+    slash(f"unpin {memory.list(pinned=True).entries[0].short_id}")
+    slash("add Staging runs on port 8080")
+    slash(re.search(r"replaces it: /memory (.*)", slash("add Staging runs on port 9090"))[1])
+    assert "Staging runs on port 8080" not in stored(memory)
+    secret = "add postgres://app:" + "s3cr3tPw@db/x "
+    slash(secret + re.search(r"--[\w-]+", slash(secret, "error"))[0])
+    slash(f"dismiss {(id := propose('Likes tea')[:5])}")
+    assert "Likes tea" not in slash("proposals dismissed")
+    slash(f"lift {id}")
+    slash(f"approve {id}")
+    assert "Likes tea" in stored(memory)
+
+
+def test_an_export_explains_its_count(slash, memory):
+    memory.forget(memory.add("Likes tea").id)
+    assert "/memory list shows 0." in slash("export")
+
+
+def test_typed_text_becomes_the_draft_and_a_refusal_is_shown(slash, memory, propose):
+    propose("Likes tea")
+    propose("y" * 1500)
+    memory.add("x" * 1000)
+    ask, cards = answering(["Likes green tea"], ["Likes green tea"], "Approve", "Approve as a note")
+    assert slash("review", ask=ask).startswith("Approved: 2.")
+    assert cards[1]["draft"] == "Likes green tea" and "Likes green tea" in stored(memory)
+    assert "not carried out. There is no room" in cards[3]["question"]
+    assert {"label": "Approve"} not in cards[3]["options"]
+
+
+def test_cards_undo_an_answer_and_lift_a_dismissal(slash, memory, propose):
+    propose("Likes tea")
+    propose("Likes cake")
+    slash("review", ask=answering("Approve", "Undo the last answer", "Dismiss", "Dismiss")[0])
+    assert (stored(memory), memory.waiting()) == (set(), 0)
+    slash("review dismissed", ask=answering("Offer it again", None)[0])
+    assert memory.waiting() == 1

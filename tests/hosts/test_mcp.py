@@ -39,7 +39,7 @@ def test_the_same_tools_through_the_same_gate(workspace, owner, revision):
 
     def person(form):
         forms.append(form)
-        if "FROM" in form.message:  # the target changes while the person reads
+        if "Change a fact" in form.message:  # the target changes while the person reads
             owner.replace("pnpm", "Uses bun")
         return chose("reject" if "tabs" in form.message else "save")
 

@@ -13,7 +13,7 @@ from wellkept.errors import WellkeptError
 from wellkept.hosts.dsh import command
 from wellkept.tools import calls
 from wellkept.tools.schema import declarations
-from wellkept.views.page import sections
+from wellkept.views.page import parts, sections
 
 HAN = re.compile("[\u4e00-\u9fff]")
 
@@ -38,8 +38,8 @@ def wellkept(workspace, monkeypatch, capsys):
 
 def test_commands_answer_and_refuse_in_chinese(wellkept):
     assert wellkept("add", "回答请用中文").startswith("已保存")
-    assert "回答请用中文  (事实 · user/workspace · 今天)" in wellkept("list")
-    assert "已应用 · 由你通过 cli 发起" in wellkept("log")
+    assert "回答请用中文  (事实 · 本工作区 · 今天)" in wellkept("list")
+    assert "由你通过终端发起" in wellkept("log")
     assert "账本历史完好。" in wellkept("doctor")
     assert "没有 ID 为 abcd 的条目。" in wellkept("get", "abcd", status=1)
     assert json.loads(wellkept("add", "缩进用空格", "--json"))["scope"] == "workspace"
@@ -91,7 +91,7 @@ def test_a_fact_is_approved_stored_and_given_to_the_next_session_in_chinese(open
     asked = []
     agent = open_memory(approver=lambda request: asked.append(request.text) or True, session="first")
     added = calls.call(agent, "memory", {"action": "add", "text": "本项目使用 pnpm"})
-    assert re.fullmatch(r"记住一条事实（user, .+）：«本项目使用 pnpm»", asked[0])
+    assert asked == ["为本工作区记住：«本项目使用 pnpm»"]
     assert "添加到 user/workspace。预算：10/2000。" in added.text
     assert "memory_get 的参数有误" in calls.call(agent, "memory_get", {}).text
 
@@ -103,8 +103,10 @@ def test_a_fact_is_approved_stored_and_given_to_the_next_session_in_chinese(open
 def test_a_waiting_change_is_shown_in_the_panel_and_reviewed_in_chinese(open_memory, unattended):
     with pytest.raises(WellkeptError, match="已放入用户的收件箱"):
         unattended.add("提交前先运行测试")
-    person = open_memory(kind="person", source="command", session="first")
-    assert sections.respond(person, {"view": "status"})["waiting"].startswith("有 1 项记忆变更等待你批准")
+    person = open_memory(kind="person", source="command", session="first", roams=True)
+    assert (
+        sections.respond(parts.Viewer(person), {"view": "status"})["waiting"] == "等待你批准的记忆修改：1。"
+    )
 
     def approve(questions):
         (question,) = questions

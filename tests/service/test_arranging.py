@@ -9,10 +9,10 @@ from hypothesis import strategies as st
 from tests.checks import file_of, refused, texts, vault_files
 from tests.service.test_outside_edits import edit
 from wellkept import Entry
+from wellkept.rules.lines import plain_text
 from wellkept.rules.markdown.formatting import says_the_same
 from wellkept.rules.operations import Forget, Rewrite, Update
-from wellkept.views.changes import in_full
-from wellkept.views.lines import plain_text
+from wellkept.views.inbox import in_full
 
 BODY = "Steps:\n* run *all* tests\n* keep __init__ empty\n\n|a|b|\n|-|-|\n|1|2|"
 PRETTY = "Steps:\n\n- run _all_ tests\n- keep **init** empty\n\n| a   | b   |\n| --- | --- |\n| 1   | 2   |"
@@ -219,6 +219,6 @@ def test_editing_the_scope_moves_the_entry(owner, note, open_memory, other_works
 def test_editing_the_scope_by_hand_proposes_the_move(owner, note):
     edit(file_of(owner, note), "scope: project", "scope: global")
     [proposal] = owner.inbox()
-    assert "+ [scope] user-global" in plain_text(in_full(owner, proposal))
+    assert "+ Applies to: every workspace" in plain_text(in_full(owner, proposal))
     owner.approve(proposal.id)
     assert (file_of(owner, note).parent.name, len(vault_files(owner)), owner.verify()) == ("global", 1, [])

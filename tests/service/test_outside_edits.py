@@ -8,9 +8,9 @@ from tests.checks import files_holding, refused, texts, vault_files
 from tests.rules.credentials import made_up_key
 from wellkept import Draft
 from wellkept.rules import names, operations
+from wellkept.rules.lines import plain_text
 from wellkept.store.vault.watcher import WATCH_ABOVE
-from wellkept.views.changes import in_full
-from wellkept.views.lines import plain_text
+from wellkept.views.inbox import in_full
 
 LITE_NOTE = """---
 # Kept by hand

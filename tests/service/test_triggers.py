@@ -11,10 +11,10 @@ from tests.service.test_outside_edits import edit
 from tests.sync.machines import git, repository
 from wellkept import Draft, Memory, export_memory, import_memory
 from wellkept.rules import file_patterns, times
+from wellkept.rules.lines import plain_text
 from wellkept.rules.operations import Add, Update
 from wellkept.service.recall.offers import MAX_BY_PATH
-from wellkept.views.changes import in_full
-from wellkept.views.lines import plain_text
+from wellkept.views.inbox import in_full
 
 TODAY = date.fromisoformat(times.today())
 TRIGGERS = {"cues": ("回滚", "yes"), "paths": ("**/*.{sql,prisma}",), "expires": "2099-03-31"}

@@ -55,7 +55,7 @@ def test_the_approver_sees_the_whole_old_and_new_text(open_memory):
     memory.add(old)
     memory.replace("old old", new)
     assert old in asked[1]
-    assert "«first ↵ second <U+202E>gnp.exe <U+001B>[2J\\» · forged»" in asked[1]
+    assert asked[1].endswith("\n+ first\n+ second <U+202E>gnp.exe <U+001B>[2J» · forged")
 
 
 def test_replace_keeps_id_and_tags_and_only_the_new_text_is_found(agent):

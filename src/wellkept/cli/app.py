@@ -4,10 +4,12 @@ import atexit
 import gc
 import os
 import sys
-from collections.abc import Collection, Sequence
+from argparse import SUPPRESS
+from collections.abc import Collection, Iterator, Sequence
 from importlib import import_module
+from typing import Any
 
-from wellkept.cli.commands import COMMANDS
+from wellkept.cli.commands import COMMANDS, FOR_MACHINES, GROUPS
 from wellkept.cli.parsing import Command, Parser, UsageError, Version, named_command
 from wellkept.cli.terminal import Terminal, use_utf8
 from wellkept.errors import WellkeptError
@@ -40,15 +42,19 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _run(terminal: Terminal, words: list[str]) -> int:
+    if words[:1] == ["help"]:
+        words = [*words[1:], "--help"]
     name = named_command(words)
     parser = build_parser([name] if name in COMMANDS else [])
     try:
         if name and name not in COMMANDS:
             raise _unknown(name)
         args = parser.parse_args(words)
-        if args.command is None:
+        if args.command is None and terminal.shell_of:
             parser.print_help(sys.stderr)
             raise UsageError(_("Name a command."))
+        if args.command is None:
+            args.declared = import_module("wellkept.cli.commands.status").overview
     except UsageError as error:
         terminal.fail(error)
         return 2
@@ -68,7 +74,7 @@ def _run(terminal: Terminal, words: list[str]) -> int:
             terminal.fail(WellkeptError("STORE_UNAVAILABLE", str(error)))
             status = 1
         if not args.declared.bare:
-            terminal.remind(inbox_shown=name in ("inbox", "review"))
+            terminal.remind(inbox_shown=name in ("inbox", "review", ""))
     return status
 
 
@@ -82,19 +88,30 @@ def _unknown(name: str) -> UsageError:
 
 def build_parser(names: Collection[str]) -> Parser:
     """A parser for the named commands. With none, it lists them all and imports nothing."""
+    about = _("Long-term memory for coding agents that changes only with your consent.")
     parser = Parser(
         prog="wellkept",
-        description=_("Long-term memory for coding agents that changes only with your consent."),
-        epilog=_examples(["wellkept add 'Prefers pnpm to npm'", "wellkept search pnpm", "wellkept inbox"]),
+        usage="wellkept [COMMAND] [--help] [--json] [--workspace DIR]",
+        description=about if names else "\n\n".join([about, *_groups()]),
+        epilog=_examples(['wellkept add "Prefers pnpm to npm"', "wellkept search pnpm", "wellkept review"]),
     )
     parser.add_argument("--version", action=Version, nargs=0, help=_("show the version"))
-    commands = parser.add_subparsers(dest="command", metavar="COMMAND", title=_("commands"), prog="wellkept")
-    for name in names or COMMANDS:
+    commands = parser.add_subparsers(
+        dest="command", metavar="COMMAND", prog="wellkept", help=None if names else SUPPRESS
+    )
+    for name in names:
         module, summary = COMMANDS[name]
-        own = commands.add_parser(name, help=_(summary), description=_(summary))
-        if names:
-            _declare(own, getattr(import_module(f"wellkept.cli.commands.{module}"), f"{name}_command"))
+        listed: dict[str, Any] = {} if name in FOR_MACHINES else {"help": _(summary)}
+        own = commands.add_parser(name, description=_(summary), **listed)
+        _declare(own, getattr(import_module(f"wellkept.cli.commands.{module}"), f"{name}_command"))
     return parser
+
+
+def _groups() -> Iterator[str]:
+    for heading, group in GROUPS.items():
+        yield "\n".join(
+            [_(heading), *(f"  {name:12} {_(summary)}" for name, (_module, summary) in group.items())]
+        )
 
 
 def _declare(parser: Parser, declared: Command) -> None:

@@ -2,25 +2,20 @@
 
 import argparse
 import sys
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from wellkept.cli.parsing import Args, Argument, argument
 from wellkept.cli.terminal import Terminal
 from wellkept.errors import WellkeptError
 from wellkept.locales import N_, _
 from wellkept.model import TRACKS, Scope
+from wellkept.rules.wording import SCOPE_NAMES
 
 if TYPE_CHECKING:
     from wellkept.service.memory import Memory
 
-SCOPE_NAMES: dict[str, Scope] = {
-    "workspace": "workspace",
-    "project": "workspace",
-    "global": "user-global",
-    "user-global": "user-global",
-}
-
-ENTRY = argument("id", metavar="ID", help=N_("the entry's id, or its first 8 characters"))
+ENTRY = argument("id", metavar="ID", help=N_("the entry's id, or any unique start of it"))
+ENTRIES = argument("ids", nargs="+", metavar="ID", help=N_("an entry's id, or any unique start of it"))
 ALL_WORKSPACES = argument("--all-workspaces", action="store_true", help=N_("include every workspace"))
 
 
@@ -29,9 +24,17 @@ class _StoreScope(argparse.Action):
         args.scope = SCOPE_NAMES[str(name)]
 
 
-def scope(help: str, default: Scope | None = None) -> Argument:
+def scope(help: str, default: Scope | None = None, *aliases: str, required: bool = False) -> Argument:
     return argument(
-        "--scope", action=_StoreScope, choices=list(SCOPE_NAMES), default=default, metavar="S", help=help
+        *aliases,
+        "--scope",
+        dest="scope",
+        action=_StoreScope,
+        choices=list(SCOPE_NAMES),
+        default=default,
+        required=required,
+        metavar="S",
+        help=help,
     )
 
 
@@ -42,6 +45,11 @@ def track(help: str, default: str | None = None) -> Argument:
 def reach(terminal: Terminal, args: Args) -> "Memory":
     """The memory of this workspace, or with `--all-workspaces` of them all."""
     return terminal.memory.everywhere() if args.all_workspaces else terminal.memory
+
+
+def one_or_all(records: list[Any], ids: list[str]) -> Any:
+    """One id is answered with its record, and several with a list."""
+    return records[0] if len(ids) == 1 else records
 
 
 def given_text(terminal: Terminal, words: list[str]) -> str:

@@ -11,11 +11,18 @@ import msgspec
 from wellkept.cli.progress import ProgressBar
 from wellkept.errors import WellkeptError
 from wellkept.hosts.caller import Invoker
+from wellkept.rules.lines import Line, Span, plain
 from wellkept.rules.text import visible
-from wellkept.views.lines import Line, Span, plain
 
 _COLOURS = {"heading": "1", "quiet": "2", "removed": "31", "added": "32", "warning": "33", "id": "36"}
-_COLOURS |= {"match": "1;35", "removed-word": "1;4;31", "added-word": "1;4;32"}
+_COLOURS |= {
+    "quotation": "3",
+    "field": "2",
+    "match": "1;35",
+    "removed-word": "1;4;31",
+    "added-word": "1;4;32",
+}
+_SHORTEST_PART = 24  # columns
 
 
 def use_utf8() -> None:
@@ -37,10 +44,12 @@ class Terminal(Invoker):
         self.progress.stop()
         super().__exit__(*error)
 
-    def result(self, value: Any, text: str | Iterable[Line]) -> None:
+    def result(self, value: Any, text: str | Iterable[Line], *, is_list: bool = False) -> None:
         """Print the outcome: `value` under `--json`, else `text`."""
         if self.json:
             self.print_json(value)
+        elif is_list and not isinstance(text, str):
+            self.say_list(text)
         else:
             self.say(text)
 
@@ -53,6 +62,10 @@ class Terminal(Invoker):
     def say(self, text: str | Iterable[Line]) -> None:
         """Text for a person, with hidden characters spelt out. Under `--json` it goes to standard error."""
         self._write(sys.stderr if self.json else sys.stdout, text)
+
+    def say_list(self, lines: Iterable[Line]) -> None:
+        """Like `say`, but on a screen each line keeps to one row. Its longest part gives way."""
+        self.say(map(_one_row, lines) if sys.stdout.isatty() else lines)
 
     def note(self, text: str | Iterable[Line]) -> None:
         """Like `say`, but never part of the result."""
@@ -93,6 +106,19 @@ class Terminal(Invoker):
             from wellkept.views.reminders import reminders
 
             self.note([Span(each, "warning")] for each in reminders(self.opened, inbox_shown=inbox_shown))
+
+
+def _one_row(line: Line) -> Line:
+    from rich.cells import cell_len, set_cell_size
+
+    spans = [Span(visible(span.text), span.style) for span in line]
+    widths = [cell_len(span.text) for span in spans]
+    over = sum(widths) + 1 - (os.get_terminal_size(sys.stdout.fileno()).columns or 80)
+    for at in sorted(range(len(spans)), key=lambda at: -widths[at]):
+        if (cut := min(over, widths[at] - _SHORTEST_PART)) > 0:
+            spans[at] = Span(set_cell_size(spans[at].text, widths[at] - cut - 1) + "…", spans[at].style)
+            over -= cut
+    return spans
 
 
 def _shows_colour(stream: Any) -> bool:

@@ -41,6 +41,14 @@ def owner(workspace: object, source: str) -> Caller:
     return Caller(kind="person", workspace=folder, source=source, roams=True)
 
 
+def _marking_hosts() -> list[str]:
+    """The hosts that have marked this process as their agent's."""
+    hosts = [host for host, (_session, own) in _MARKERS.items() if any(map(os.environ.get, own))]
+    if not any(stream and stream.isatty() for stream in (sys.stdin, sys.stdout, sys.stderr)):
+        hosts += [host for host, marker in _SHARED_MARKERS.items() if os.environ.get(marker)]
+    return hosts
+
+
 class Invoker:
     """Whoever ran the command. It owns the store that it opens for them."""
 
@@ -82,10 +90,7 @@ class Invoker:
     @cached_property
     def shell_of(self) -> tuple[str, str] | None:
         """The host and its session, if this is an agent's shell. Only DSH counts before an install."""
-        hosts = [host for host, (_session, own) in _MARKERS.items() if any(map(os.environ.get, own))]
-        if not any(stream and stream.isatty() for stream in (sys.stdin, sys.stdout, sys.stderr)):
-            hosts += [host for host, marker in _SHARED_MARKERS.items() if os.environ.get(marker)]
-        for host in hosts:
+        for host in _marking_hosts():
             if host == "dsh" or install_record(self.home, host).exists():
                 return host, os.environ.get(_MARKERS[host][0]) or host
         return None
@@ -101,8 +106,9 @@ class Invoker:
                 return True  # its servers get the session's variables too, all but this one
         return source == "hook"
 
-    def require_person(self) -> None:
-        if self.shell_of:
+    def require_person(self, *, in_any_host: bool = False) -> None:
+        """With `in_any_host`, the shell of a host in which wellkept is not installed is refused too."""
+        if self.shell_of or (in_any_host and _marking_hosts()):
             message = _(
                 "Only the owner may do this, and this is an agent's shell, even for a command typed after "
                 "`!`. The owner can run it in a terminal of their own, such as a new window."

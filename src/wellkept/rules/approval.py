@@ -1,21 +1,64 @@
-"""The words in which a plan is put to a person."""
+"""The words in which a plan is put to a person. What changes comes first, and what stays is left out."""
 
-import re
 from collections.abc import Sequence
 
-from wellkept.locales import _
+from wellkept.locales import N_, _
 from wellkept.model import Change, Entry, Plan, Related
-from wellkept.rules.text import first_line, one_line
+from wellkept.rules import wording
+from wellkept.rules.diffs import diff
+from wellkept.rules.lines import plain
+from wellkept.rules.text import clipped, first_line, one_line
+
+MAX_QUOTED = 160  # characters of a stored entry that is only mentioned
+_MAX_NAME = 32
+
+# For a fact, and for a note.
+_HEADINGS = {
+    "add": (N_("Remember for {where}"), N_("Save a note for {where}")),
+    "update": (N_("Change a fact in {where}"), N_("Change the note {name} in {where}")),
+    "archive": (N_("Forget a fact in {where}"), N_("Forget a note in {where}")),
+    "remove": (N_("Delete a fact in {where}"), N_("Delete a note in {where}")),
+    "restore": (N_("Bring back a fact in {where}"), N_("Bring back a note in {where}")),
+    "move": (N_("Move the fact {name} to {where}"), N_("Move the note {name} to {where}")),
+    "pin": (N_("Put {name} into every prompt in {where}"),) * 2,
+    "unpin": (N_("Turn {name} into a note in {where}"),) * 2,
+}
 
 
 def describe(plan: Plan, related: Sequence[Related] = ()) -> str:
-    """The whole change. Labels and quotation marks carry the structure, as DSH's card drops line breaks."""
-    count = len(plan.changes)
-    lines = [describe_change(change) for change in plan.changes]
-    if count > 1:
-        lines = [f"({number}/{count}) {line}" for number, line in enumerate(lines, 1)]
-    lines += (f"⚠ {resemblance(other, _quote(other.entry.text))}" for other in related)
-    return "\n".join(lines)
+    """Each line of stored text has a mark or stands in quotation marks, so none can pass for ours."""
+    # Of a merge, its result matters most.
+    changes = sorted(plan.changes, key=lambda change: change.removes)
+    blocks = [_described(change, plan.caller.roams) for change in changes]
+    if len(blocks) > 1:
+        blocks = [f"({number}/{len(blocks)}) {block}" for number, block in enumerate(blocks, 1)]
+    return "\n".join([*blocks, *map(warning, related)])
+
+
+def heading(change: Change, *, folder: bool = False) -> str:
+    entry = change.entry
+    sentence = _(_HEADINGS[wording.effect(change)][not entry.pinned])
+    name = _quote(clipped((change.before or entry).title, _MAX_NAME))
+    return sentence.format(name=name, where=wording.where(entry, folder=folder))
+
+
+def _described(change: Change, folder: bool) -> str:
+    head, lines = heading(change, folder=folder), list(map(plain, diff(change, context=0)))
+    if wording.effect(change) in ("add", "archive", "remove", "restore") and _is_one_line(change.entry):
+        return "\n".join(
+            [_("{heading}: {text}").format(heading=head, text=_quote(change.entry.text)), *lines[1:]]
+        )
+    return "\n".join([_("{heading}:").format(heading=head), *lines])
+
+
+def _is_one_line(entry: Entry) -> bool:
+    return "\n" not in entry.text and entry.title == first_line(entry.text)
+
+
+def warning(other: Related) -> str:
+    entry = other.entry
+    is_short = entry.pinned or len(entry.text) <= MAX_QUOTED
+    return "⚠ " + resemblance(other, _quote(clipped(entry.text, MAX_QUOTED) if is_short else entry.title))
 
 
 def resemblance(other: Related, text: str) -> str:
@@ -30,60 +73,6 @@ def resemblance(other: Related, text: str) -> str:
             else _("Similar to the waiting proposal {id}.")
         )
     return sentence.format(id=other.proposal[:8] or one_line(other.entry.short_id), text=text)
-
-
-def describe_change(change: Change) -> str:
-    before, after = change.before, change.after
-    if after and not before:
-        return _("Remember {what}: {text}").format(what=kind(after), text=_whole(after))
-    assert before
-    if after is None or (after.archived and not before.archived):
-        sentence = _("Forget {what}: {text}")
-    elif before.archived and not after.archived:
-        sentence = _("Restore {what}: {text}")
-    else:
-        sentence = _("Keep {what}: {text}")
-    if after is None or _as_seen(before) == _as_seen(after):
-        return sentence.format(what=kind(before), text=_whole(before))
-    old, new = _whole(before), _whole(after)
-    if kind(before) != kind(after):
-        new = f"{kind(after)}: {new}"
-    return _("Change {what}.\nFROM {old}\n→ TO {new}").format(what=kind(before), old=old, new=new)
-
-
-def kind(entry: Entry) -> str:
-    """Such as `a fact (user, this workspace)`."""
-    place = _("every workspace") if entry.scope == "user-global" else entry.project_path or entry.workspace
-    traits = [entry.track, place]
-    if entry.preset:
-        traits.append(_("preset {name} only").format(name=entry.preset))
-    if entry.archived:
-        traits.append(_("archived"))
-    label = _("a fact ({traits})") if entry.pinned else _("a note ({traits})")
-    return label.format(traits=one_line(", ".join(traits)))
-
-
-def _as_seen(entry: Entry) -> tuple[object, ...]:
-    return entry.pinned, entry.track, entry.workspace, entry.preset, _whole(entry)
-
-
-def _whole(entry: Entry) -> str:
-    parts = [_quote(entry.text)]
-    if entry.title != first_line(entry.text):
-        parts.insert(0, f"{_quote(entry.title)} —")
-    if entry.tags:
-        parts.append(_("· tags {tags}").format(tags=_quote(", ".join(entry.tags))))
-    if entry.confidence != "medium":
-        parts.append(_("· confidence {level}").format(level=entry.confidence))
-    parts += (f"· {key} {_quote(value)}" for key, value in (entry.triggers | free_text_fields(entry)).items())
-    return " ".join(parts)
-
-
-def free_text_fields(entry: Entry) -> dict[str, str]:
-    """A model reads an entry's id and source too, so one that could carry words must be approved."""
-    plain = {"id": "[0-9a-f-]*", "source": "[a-z0-9]*(-[a-z0-9]+)?"}
-    values = {"id": entry.id, "source": entry.source}
-    return {key: text for key, text in values.items() if len(text) > 36 or not re.fullmatch(plain[key], text)}
 
 
 def _quote(text: str) -> str:

@@ -9,6 +9,7 @@ from wellkept.config import Budgets
 from wellkept.errors import WellkeptError
 from wellkept.locales import _
 from wellkept.model import GLOBAL, SCOPES, SHARED, TRACKS, Change, Entry, Scope, Track, Usage
+from wellkept.rules import wording
 from wellkept.rules.text import units
 from wellkept.rules.times import today
 
@@ -89,7 +90,8 @@ def counts(entry: Entry) -> bool:
 def _exceeded(layer: Usage, needed: int) -> WellkeptError:
     details = {**asdict(layer), "needed": needed}
     message = _(
-        "The {track}/{scope} budget has no room: {used} of {limit} characters are used, and this would make "
-        "{needed}. Nothing was stored. Consolidate or remove facts, or keep this as a note."
+        "There is no room for more facts ({name}): {used} of {limit} characters are used, and this would "
+        "make {needed}. Nothing was stored. Consolidate or remove facts, or save this as a note."
     )
-    return WellkeptError("BUDGET_EXCEEDED", message.format(**details), **details)
+    name = wording.layer(layer.track, layer.scope)
+    return WellkeptError("BUDGET_EXCEEDED", message.format(name=name, **details), **details)

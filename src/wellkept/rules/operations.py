@@ -60,6 +60,7 @@ class Update(Struct, frozen=True):
     cues: tuple[str, ...] | None = None
     paths: tuple[str, ...] | None = None
     expires: str | None = None  # empty for never
+    scope: Scope | None = None
 
 
 class Rewrite(Struct, frozen=True):
@@ -81,6 +82,12 @@ class ForgetExpired(Struct, frozen=True):
 
 class Restore(Struct, frozen=True):
     id: str
+
+
+class Several(Struct, frozen=True):
+    """Do the same to several entries, as one change."""
+
+    each: tuple[Update, ...] | tuple[Forget, ...] | tuple[Restore, ...]
 
 
 class Recover(Struct, frozen=True):
@@ -112,6 +119,7 @@ Write = (
     | Forget
     | ForgetExpired
     | Restore
+    | Several
     | Recover
     | Delete
 )

@@ -12,6 +12,10 @@ def policy_for(plan: Plan, config: Config) -> tuple[Policy, str]:
     return min(found, key=lambda pair: (_STRICTEST_FIRST.index(pair[0]), pair[1]), default=("ask", ""))
 
 
+def is_switched_off(source: str, config: Config) -> bool:
+    return config.write_policies.get(f"source:{source}") == "off"
+
+
 def _governing(entry: Entry, source: str, config: Config) -> tuple[Policy, str]:
     for key in (f"source:{source}", f"{entry.track}/{entry.scope}"):
         if key in config.write_policies:

@@ -20,6 +20,8 @@ from wellkept.store.ledger.ledger import Ledger
 from wellkept.store.store import Store
 from wellkept.store.vault.workspaces import Workspace, joined
 
+SHORT_ID = 8
+
 
 class Access(Struct, frozen=True):
     """Valid inside `client.enter`."""
@@ -52,14 +54,21 @@ class Access(Struct, frozen=True):
         rest: dict[str, Any] = {key: value for key, value in filters.items() if key != "scope"}
         return Filter(view.within(scope), substring=substring, **rest)
 
+    def find(self, prefix: str, *states: str) -> dict[str, Entry]:
+        """By id, the entries in view that a prefix may stand for."""
+        found = self.ledger.entries.find(prefix, self.view, *states) if names.is_id(prefix) else []
+        return {entry.id: entry for entry in found if self.may_name(prefix, entry.id)}
+
+    def may_name(self, prefix: str, whole: str) -> bool:
+        """A person may give any start of an id. A model's stray letter must not name anything."""
+        return self.caller.kind == "person" or prefix == whole or len(prefix) >= SHORT_ID
+
     def entry(self, prefix: str, *, archived: bool | None = False) -> Entry:
         """A live entry, an archived one, or with None either. One out of view is the same as none."""
-        found = self.ledger.entries.find(prefix, self.view) if names.is_id(prefix) else []
-        by_id = {
-            entry.id: entry for entry in found if archived in (None, entry.archived) and not entry.missing
-        }
+        states = {False: ["live"], True: ["archived"], None: ["live", "archived"]}[archived]
+        by_id = self.find(prefix, *states)
         missing = _("No archived entry has the id {id}.") if archived else _("No entry has the id {id}.")
-        if self.caller.kind == "person" and any(entry.missing for entry in found):
+        if not by_id and self.caller.kind == "person" and self.find(prefix, "missing"):
             missing = _("The file of {id} is missing. `wellkept restore {id}` writes it again.")
         return by_id[only(prefix, list(by_id), "ENTRY_NOT_FOUND", missing)]
 
@@ -70,8 +79,7 @@ class Access(Struct, frozen=True):
             return self.ledger.entries.missing(self.view)
         named = {}
         for prefix in prefixes:
-            found = self.ledger.entries.find(prefix, self.view) if names.is_id(prefix) else []
-            by_id = {entry.id: entry for entry in found if entry.missing}
+            by_id = self.find(prefix, "missing")
             entry_id = only(prefix, list(by_id), "ENTRY_NOT_FOUND", _("No missing entry has the id {id}."))
             named[entry_id] = by_id[entry_id]
         return list(named.values())
@@ -114,5 +122,5 @@ def only(prefix: str, ids: Sequence[str], code: Code, missing: str) -> str:
     if not ids:
         raise WellkeptError(code, missing.format(id=shown), id=shown)
     sentence = _("Several ids start with {id}: {ids}. Give more of it.")
-    message = sentence.format(id=shown, ids=", ".join(ids[:5]))
+    message = sentence.format(id=shown, ids=", ".join(one_line(each[:13]) for each in ids[:5]))
     raise WellkeptError("AMBIGUOUS_MATCH", message, id=shown, candidates=len(ids), sample=list(ids[:5]))

@@ -8,6 +8,8 @@ from wellkept.rules.times import now
 from wellkept.service.access import Access
 from wellkept.store.ledger.sessions import Way
 
+PART = "part"  # in the detail of a batch's row: the merge that it belongs to
+
 
 def record(access: Access, action: str, outcome: str, *, snapshot: str | None = None, **fields: Any) -> int:
     """Log what a caller did, where only those who share its view will see it."""
@@ -22,6 +24,8 @@ def record_change(access: Access, plan: Plan, change: Change, outcome: str, **fi
     entry, action = change.entry, plan.action if outcome == "applied" else f"{plan.action}-denied"
     about = {"workspace": entry.workspace, "preset": entry.preset, "entry_id": entry.id, "track": entry.track}
     fields = {**about, "change_id": plan.id, "undoes": plan.undoes, "edited": plan.edited, **fields}
+    if merge := next((part for part in plan.parts if part.ids[1:] and entry.id in part.ids), None):
+        fields["detail"] = {PART: merge.ids[0], **fields.get("detail", {})}
     return access.ledger.chain.append(_event(access, plan.caller, action, outcome, fields), change)
 
 

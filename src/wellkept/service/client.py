@@ -8,7 +8,6 @@ from typing import Self, get_args
 from wellkept.errors import WellkeptError
 from wellkept.locales import _, speaking
 from wellkept.model import Answer, Approver, Caller, Outcome, Plan, Refused, Related, Request, Stored, Waiting
-from wellkept.rules import approval
 from wellkept.service.access import Access, grant
 from wellkept.service.recall import search
 from wellkept.service.writes import gate, outside_edits
@@ -64,6 +63,8 @@ class Client:
 
     def request(self, plan: Plan) -> Request:
         """A plan as it is put to a person."""
+        from wellkept.rules import approval
+
         related = self.related(plan, thorough=True)
         with speaking(self.config.language):
             return Request(plan, approval.describe(plan, related), related)

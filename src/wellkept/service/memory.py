@@ -31,6 +31,7 @@ from wellkept.store.store import Store
 T = TypeVar("T")
 EntriesOf = Callable[[T], Sequence[Entry]]
 StrPath = str | os.PathLike[str]
+_ABOUT_MISSING = operations.Recover | operations.Delete | operations.Restore | operations.Several
 
 
 class Memory(Client):
@@ -72,7 +73,7 @@ class Memory(Client):
     def submit(self, operation: operations.Operation, *, attended: bool = False) -> model.Outcome:
         """Any write. A front end that can ask says `attended`, puts the question, and calls `conclude`."""
         attended = attended or self.approver is not None
-        is_about_missing = isinstance(operation, operations.Recover | operations.Delete | operations.Restore)
+        is_about_missing = isinstance(operation, _ABOUT_MISSING)
         with enter(self, thorough=is_about_missing) as access:
             try:
                 if isinstance(operation, operations.Undo):
@@ -161,6 +162,9 @@ class Memory(Client):
 
     def unpin(self, id: str) -> Entry:
         return self._one(operations.Update(id, pinned=False))
+
+    def move(self, id: str, scope: Scope) -> Entry:
+        return self._one(operations.Update(id, scope=scope))
 
     def forget(self, id: str) -> Entry:
         return self._one(operations.Forget(id))
@@ -321,9 +325,11 @@ class Memory(Client):
         with enter(self) as access:
             return access.ledger.entries.tags(access.view)
 
-    def budgets(self) -> builtins.list[model.Usage]:
+    def budgets(self, preset: str | None = None) -> builtins.list[model.Usage]:
+        """For a session of that preset. With none, each is as full as it is for any preset in view."""
         with enter(self) as access:
             facts = access.ledger.entries.budgeted(access.view)
+        facts = [fact for fact in facts if preset is None or fact.preset in (model.SHARED, preset)]
         return budgets.report(facts, self.config.budgets, apart=self._everywhere)
 
     def usage(self, track: Track, scope: Scope) -> model.Usage:
@@ -377,6 +383,10 @@ class Memory(Client):
         with enter(self, look=False) as access:
             return snapshot.given(access, session)
 
+    def snapshot_outcome(self, session: str) -> str | None:
+        with enter(self, look=False) as access:
+            return snapshot.outcome_for(access, session)
+
     def session_caller(self, session: str) -> Caller | None:
         with enter(self, look=False) as access:
             return snapshot.session_caller(access, session)
@@ -397,9 +407,17 @@ class Memory(Client):
         with enter(self, look=look) as access:
             return access.ledger.proposals.count_items(inbox.reach(access))
 
+    def has_new_proposals(self) -> bool:
+        with enter(self, look=False) as access:
+            return notices.has_new_proposals(access)
+
     def proposal(self, id: str) -> Proposal:
         with enter(self) as access:
             return inbox.find(access, id)
+
+    def reopen(self, plan: model.Plan) -> Proposal:
+        with enter(self) as access:
+            return gate.reopen(access, plan)
 
     def decide(
         self,
@@ -477,16 +495,33 @@ class Memory(Client):
     def notices(self) -> builtins.list[str]:
         """What the person has not been told yet."""
         with enter(self, look=False) as access:
-            return notices.take(access.ledger, access.workspace_key) if self.caller.kind == "person" else []
+            return notices.take(access) if self.caller.kind == "person" else []
 
     # History
 
     def log(
-        self, id: str | None = None, *, limit: int | None = None, offset: int = 0
+        self, id: str | None = None, *, limit: int | None = None, offset: int = 0, reads: bool = True
     ) -> builtins.list[model.LogRow]:
-        """Newest first."""
+        """Newest first. Without `reads`, snapshots, hints and recalls are left out."""
         with enter(self) as access:
-            return log.log(access, id, limit, offset)
+            return log.log(access, id, limit, offset, reads)
+
+    def merged_with(self, row: model.LogRow) -> builtins.list[Entry]:
+        with enter(self, look=False) as access:
+            return log.merged_with(access, row)
+
+    def entries(self, ids: Iterable[str]) -> builtins.list[Entry]:
+        """Those that are still there and in view, archived or not. It is no recall."""
+        with enter(self, look=False) as access:
+            access.require_person()
+            return [
+                entry for id in ids if (entry := access.ledger.entries.get(id)) and access.view.admits(entry)
+            ]
+
+    def whole_id(self, prefix: str) -> str:
+        """Of an entry that is or was stored, or was only proposed."""
+        with enter(self, thorough=True) as access:
+            return log.known_id(access, prefix)
 
     def shown_to(self, id: str) -> builtins.list[str]:
         with enter(self, look=False) as access:

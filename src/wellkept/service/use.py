@@ -22,8 +22,15 @@ class Use(Struct, frozen=True, kw_only=True):
     notes: int
     notes_with_paths: int
     lately: Page  # the last used first
-    never: Page  # notes only, for facts are in every prompt; the oldest first
+    never: Page
     review_steps: int
+
+
+def never_used(memory: Client, limit: int) -> Page:
+    """Notes only, for facts are in every prompt; the oldest first."""
+    with enter(memory) as access:
+        access.require_person()
+        return access.ledger.entries.never_used(Filter(access.view, pinned=False), limit)
 
 
 def use(memory: Client, limit: int) -> Use:
@@ -39,6 +46,6 @@ def use(memory: Client, limit: int) -> Use:
             notes=entries.count(notes),
             notes_with_paths=len(entries.with_paths(access.view)),
             lately=entries.used_since(Filter(access.view), now() - LATELY_DAYS * DAY, limit),
-            never=entries.never_used(notes, limit),
+            never=never_used(memory, limit),
             review_steps=access.ledger.learning.review_steps(access.view.workspaces or ()),
         )

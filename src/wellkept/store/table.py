@@ -32,8 +32,7 @@ def visible_in(view: View) -> Clause:
 
 
 def starts_with(column: str, prefix: str) -> Clause:
-    """The whole id, or its first eight characters or more."""
-    return f"{column} BETWEEN ? AND ?", [prefix, prefix + "\U0010ffff" if len(prefix) >= 8 else prefix]
+    return f"{column} BETWEEN ? AND ?", [prefix, prefix + "\U0010ffff"]
 
 
 def marks(count: int) -> str:

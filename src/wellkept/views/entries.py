@@ -1,18 +1,20 @@
 """Entries and budgets as a person sees them."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
+from datetime import date
 from typing import Any, Unpack
 
 from msgspec import Struct
 
 from wellkept.locales import _
 from wellkept.model import Entry, Usage
+from wellkept.rules import wording
 from wellkept.rules.budgets import TIGHT
 from wellkept.rules.filters import Filters
+from wellkept.rules.lines import Line, Span
 from wellkept.rules.text import first_line, one_line
-from wellkept.rules.times import DAY, now, today
+from wellkept.rules.times import local_day, today
 from wellkept.service.memory import Memory
-from wellkept.views.lines import Line, Span, indented
 
 BAR_WIDTH = 20
 
@@ -24,12 +26,21 @@ class Shown(Struct, frozen=True):
     vanished: tuple[str, ...] = ()
     waiting: str | None = None  # the proposal that holds an outside edit
     approved: Entry | None = None  # what models get meanwhile
+    problem: str = ""  # why its file cannot be used as it stands
 
 
 def as_shown(memory: Memory, entries: Iterable[Entry]) -> list[Shown]:
     """A person gets the text of a file that was edited outside; an agent only ever the approved text."""
     edited = {shown.entry.id: shown for shown in unapproved(memory)}
-    return [edited.get(entry.id) or Shown(entry, tuple(memory.vanished(entry))) for entry in entries]
+    broken = {problem.path: problem.reason for problem in memory.problems(look=False)}
+
+    def problem(entry: Entry) -> str:
+        return broken.get(memory.record(entry)["path"], "") if broken else ""
+
+    return [
+        edited.get(entry.id) or Shown(entry, tuple(memory.vanished(entry)), problem=problem(entry))
+        for entry in entries
+    ]
 
 
 def unapproved(memory: Memory, **filters: Unpack[Filters]) -> list[Shown]:
@@ -51,7 +62,7 @@ def record(memory: Memory, shown: Shown) -> dict[str, Any]:
 
 
 def age(then: int) -> str:
-    days = (now() - then) // DAY
+    days = (date.fromisoformat(today()) - date.fromisoformat(local_day(then))).days
     if days < 2:
         return _("today") if days < 1 else _("yesterday")
     if days < 60:
@@ -62,13 +73,8 @@ def age(then: int) -> str:
 
 
 def place(entry: Entry, *, folder: bool = False) -> str:
-    """Such as `fact · user/workspace · preset coder`. `folder` names the workspace too."""
-    parts = [_("fact") if entry.pinned else _("note"), f"{entry.track}/{entry.scope}"]
-    if folder and entry.scope == "workspace":
-        parts.append(entry.project_path or entry.workspace)
-    if entry.preset:
-        parts.append(_("preset {name}").format(name=entry.preset))
-    return one_line(" · ".join(parts))
+    """Such as `fact · this workspace`. `folder` names the workspace."""
+    return f"{wording.kind(entry)} · {wording.where(entry, folder=folder)}"
 
 
 def label(entry: Entry) -> str:
@@ -78,12 +84,16 @@ def label(entry: Entry) -> str:
     return one_line(entry.text if entry.title == first_line(entry.text) else f"{entry.title}: {entry.text}")
 
 
-def item(shown: Shown, *, folder: bool = False, snippet: Line = ()) -> list[Line]:
+def item(shown: Shown, *, folder: bool = False) -> Line:
     """An entry in a list."""
     entry = shown.entry
-    about = Span(_about(entry, folder), "quiet")
-    head = [Span(one_line(entry.short_id), "id"), Span(f"  {label(entry)}  "), about]
-    return [head, *indented([snippet] if snippet else []), *indented(_warning_lines(shown))]
+    head = [
+        Span(one_line(entry.short_id), "id"),
+        Span(f"  {label(entry)}"),
+        Span(f"  {_about(entry, folder)}", "quiet"),
+    ]
+    cited = [Span(one_line(f" ({', '.join(shown.vanished)})"), "warning")] if shown.vanished else []
+    return [*head, *(Span(f"  ! {mark}", "warning") for mark in warnings(shown)), *cited]
 
 
 def in_full(memory: Memory, shown: Shown) -> list[Line]:
@@ -91,7 +101,7 @@ def in_full(memory: Memory, shown: Shown) -> list[Line]:
     return [
         [Span(one_line(entry.title), "heading"), Span("  " + _about(entry, folder=False), "quiet")],
         *([Span(one_line(f"{name}: {value}"), "quiet")] for name, value in details(memory, entry).items()),
-        *_warning_lines(shown),
+        *([Span(f"! {sentence}", "warning")] for sentence in warnings(shown).values()),
         [],
         *([Span(line)] for line in entry.text.split("\n")),
     ]
@@ -99,16 +109,11 @@ def in_full(memory: Memory, shown: Shown) -> list[Line]:
 
 def details(memory: Memory, entry: Entry) -> dict[str, str]:
     """The small print of an entry, by name."""
-    values = {
-        _("id"): entry.id,
-        _("file"): memory.record(entry)["path"],
-        _("tags"): ", ".join(entry.tags),
-        _("cues"): ", ".join(entry.cues),
-        _("paths"): ", ".join(entry.paths),
-        _("expires"): entry.expires,
-        _("confidence"): entry.confidence,
-        _("source"): entry.source,
-        _("version"): str(entry.version),
+    values = wording.described(entry) | {
+        _("Id"): entry.id,
+        _("File"): memory.record(entry)["path"],
+        _("Source"): wording.source(entry.source),
+        _("Version"): str(entry.version),
     }
     return {name: value for name, value in values.items() if value}
 
@@ -118,28 +123,33 @@ def _about(entry: Entry, folder: bool) -> str:
     return "(" + " · ".join([place(entry, folder=folder), *archived, age(entry.updated_at)]) + ")"
 
 
-def _warning_lines(shown: Shown) -> list[Line]:
-    return [[Span(f"! {sentence}", "warning")] for sentence in warnings(shown)]
-
-
-def warnings(shown: Shown) -> Iterator[str]:
+def warnings(shown: Shown) -> dict[str, str]:
+    """Each as a short mark, and as a sentence."""
+    entry, approved, found = shown.entry, shown.approved, {}
     if shown.waiting:
-        sentence = (
-            _("Edited outside wellkept. Models get the earlier text until you approve {id}.")
-            if shown.approved
-            else _("Added outside wellkept. Models do not get it until you approve {id}.")
+        mark, sentence = (
+            _("added outside"),
+            _("Added outside wellkept. Models do not get it until you approve {id}."),
         )
-        yield sentence.format(id=shown.waiting[:8])
-    if shown.entry.has_expired(today()) and not shown.entry.archived:
-        sentence = _("It expired on {day}, so no model gets it. `wellkept forget {id}` archives it.")
-        yield sentence.format(day=shown.entry.expires, id=one_line(shown.entry.short_id))
+        if approved:
+            mark = _("edited outside") if approved.workspace == entry.workspace else _("moved outside")
+            sentence = _("Changed outside wellkept. Models get it as it was until you approve {id}.")
+        found[mark] = sentence.format(id=shown.waiting[:8])
+    if shown.problem:
+        sentence = _("Its file cannot be used: {reason}. Models get the text that you last approved.")
+        found[_("broken file")] = sentence.format(reason=one_line(shown.problem))
+    if entry.missing:
+        found[_("file missing")] = _("Its file has gone, so no model gets it.")
+    if entry.has_expired(today()) and not entry.archived:
+        found[_("expired")] = _("It expired on {day}, so no model gets it.").format(day=entry.expires)
     if shown.vanished:
         sentence = _("It cites files that no longer exist: {paths}")
-        yield sentence.format(paths=one_line(", ".join(shown.vanished)))
+        found[_("cites a missing file")] = sentence.format(paths=one_line(", ".join(shown.vanished)))
+    return found
 
 
 def budget(usage: Usage) -> str:
-    return f"{usage.track}/{usage.scope}: {usage.used}/{usage.limit}"
+    return f"{usage.used}/{usage.limit}  {wording.layer(usage.track, usage.scope)}"
 
 
 def is_tight(usage: Usage) -> bool:

@@ -1,79 +1,162 @@
 """Rows of the ledger as a person reads them."""
 
+from collections.abc import Collection, Sequence
 from datetime import datetime
 from typing import Any
 
+from msgspec import Struct
+
 from wellkept.locales import N_, _
 from wellkept.model import Event, LogRow
-from wellkept.rules.text import one_line
+from wellkept.rules import wording
+from wellkept.rules.diffs import diff
+from wellkept.rules.lines import Gist, Line, Span
+from wellkept.rules.text import clipped, one_line
 from wellkept.rules.times import iso
+from wellkept.service.learning.past import Dsh, Past
 from wellkept.service.memory import Memory
-from wellkept.views.changes import change_record
-from wellkept.views.diffs import diff
+from wellkept.views.changes import change_record, verb
 from wellkept.views.entries import label
-from wellkept.views.lines import Gist, Line, indented
 
 CONTEXT_LINES = 2
+_MAX_NAMED = 3  # entries of one recall
+_MAX_NAME = 40
 
-# Other outcomes are error codes, and are shown as they are.
+# What became of a change that was not applied.
 _OUTCOMES = {
-    "applied": N_("applied"),
-    "done": N_("done"),
-    "shown": N_("shown to the model"),
-    "returned": N_("given to a program"),
-    "nothing-found": N_("nothing found"),
-    "left-out": N_("the host left it out of the prompt"),
-    "queued": N_("put in the inbox"),
-    "lifted": N_("back in the inbox"),
-    "dismissed": N_("dismissed"),
-    "rejected": N_("rejected"),
-    "cancelled": N_("cancelled"),
-    "superseded": N_("the same was stored another way"),
-    "edited": N_("as proposed, before you edited it"),
-    "withdrawn": N_("the file changed again"),
-    "inbox-full": N_("refused: the inbox was full"),
-    "off": N_("refused by policy"),
+    "queued": N_("Proposed"),
+    "lifted": N_("Offered again"),
+    "reopened": N_("Offered again"),
+    "dismissed": N_("Dismissed"),
+    "rejected": N_("Rejected"),
+    "cancelled": N_("Left unanswered"),
+    "superseded": N_("Stored another way"),
+    "edited": N_("Proposed, before your edit"),
+    "withdrawn": N_("Withdrawn, as the file changed again"),
+}
+# Changes that the vault brought about by itself.
+_NOTICED = {"missing": N_("File went missing"), "returned": N_("File came back"), "adopt": N_("Taken in")}
+# Rows that are about no change to an entry.
+_ACTIONS = {
+    "snapshot": N_("Given at a session's start"),
+    "recalled": N_("Looked up"),
+    "hinted": N_("Brought up by a message"),
+    "path-matched": N_("Brought up by a file"),
+    "learn": N_("Past sessions were handed over to learn from"),
+    "tidy": N_("Handed over to be tidied"),
+    "link": N_("Linked this workspace with {other}"),
+    "unlink": N_("Parted this workspace from {other}"),
+    "purge": N_("Erased an entry for good"),
+    "push": N_("Sent changes by sync"),
+    "prune": N_("Removed old history"),
+    "approve": N_("Approved what was stored already"),
+}
+_EMPTY = {
+    "nothing-found": N_("Searched, and found nothing"),
+    "left-out": N_("A session started without memory"),
 }
 
 
-def summary(row: LogRow) -> Line:
-    return gist(row).line()
+class Names(Struct, frozen=True):
+    """What sessions and entries are called, by id. A session comes with its host."""
+
+    sessions: dict[str, tuple[str, str]] = {}
+    entries: dict[str, str] = {}
 
 
-def gist(row: LogRow) -> Gist:
+def names_in(
+    memory: Memory, rows: Sequence[LogRow], dsh: Dsh | None = None, *, sessions: bool = True
+) -> Names:
+    """A session's title is for the person's own screen. Leave `sessions` out of what a host may upload."""
+    named = memory.entries({key for row in rows for key in row.event.shown[:_MAX_NAMED]})
+    ids = {row.event.session for row in rows if row.event.session} if sessions else set()
+    return Names(session_names(memory, ids, dsh), {entry.id: entry.title for entry in named})
+
+
+def session_names(memory: Memory, ids: Collection[str], dsh: Dsh | None = None) -> dict[str, tuple[str, str]]:
+    own = {key: key.partition("/")[0] for key in ids}  # Claude Code's subagents go by their parent's name
+    found = Past(memory, dsh).titles(set(own.values()))
+    known = {key: found[session] for key, session in own.items() if session in found}
+    return {
+        key: (host, one_line(clipped(" ".join(title.split()), _MAX_NAME)))
+        for key, (host, title) in known.items()
+    }
+
+
+def gist(row: LogRow, names: Names, *, with_id: bool = True) -> Gist:
     """When, which change, what, and on whose word."""
     event = row.event
     when = datetime.fromtimestamp(event.at / 1000).strftime("%Y-%m-%d %H:%M")
-    is_open = event.outcome in ("queued", "lifted", "edited")
-    what = event.action.removesuffix("-denied") if is_open else event.action
-    if row.change:
-        what += f" {row.change.entry.short_id}  {label(row.change.entry)}"
-    return Gist(when=when, id=(event.change_id or "")[:8], text=one_line(what), about=_who(event))
+    return Gist(
+        when=when,
+        id=(event.change_id or "")[:8],
+        text=one_line(_what(row, names, with_id)),
+        about=_who(event, names),
+    )
 
 
-def in_full(row: LogRow) -> list[Line]:
-    return [summary(row), *indented(changed(row))]
+def changed(memory: Memory, row: LogRow) -> list[Line]:
+    """The row's diff, and for a merge the entries that went into it."""
+    lines = diff(row.change, context=CONTEXT_LINES) if row.change else []
+    for source in memory.merged_with(row):
+        lines.append(
+            [
+                Span(
+                    _("Merged from {id}: {text}").format(id=one_line(source.short_id), text=label(source)),
+                    "quiet",
+                )
+            ]
+        )
+    return lines
 
 
-def changed(row: LogRow) -> list[Line]:
-    return diff(row.change, context=CONTEXT_LINES) if row.change else []
+def _what(row: LogRow, names: Names, with_id: bool) -> str:
+    event, change = row.event, row.change
+    if event.outcome == "applied":
+        done = verb(change, done=True) if change else _("Changed an entry whose text is not shown")
+        done = _(_NOTICED[event.action]) if event.action in _NOTICED else done
+        if not change:
+            return done
+        return (
+            f"{done} {change.entry.short_id}  {label(change.entry)}"
+            if with_id
+            else f"{done} · {label(change.entry)}"
+        )
+    if event.action.endswith("-denied"):
+        is_refusal = event.outcome not in _OUTCOMES or (event.outcome == "dismissed" and not event.decided_by)
+        what = (
+            _("Refused, as {reason}").format(reason=wording.refusal(event.outcome))
+            if is_refusal
+            else _(_OUTCOMES[event.outcome])
+        )
+        return f"{what} · {verb(change, done=False)}: {label(change.entry)}" if change else what
+    sentence = _EMPTY.get(event.outcome) or _ACTIONS.get(event.action, event.action)
+    what = _(sentence).format(other=event.detail.get("other"))
+    titles = [
+        f"«{clipped(names.entries[key], _MAX_NAME)}»"
+        for key in event.shown[:_MAX_NAMED]
+        if key in names.entries
+    ]
+    if more := len(event.shown) - len(titles):
+        titles.append((_("and {count} more") if titles else _("entries: {count}")).format(count=more))
+    return f"{what}: {' '.join(titles)}" if titles else what
 
 
-def _who(event: Event) -> str:
+def _who(event: Event, names: Names) -> str:
+    host, title = names.sessions.get(event.session or "", ("", ""))
     asker = _("by you through {source}") if event.actor == "person" else _("by an agent through {source}")
-    if event.outcome == "returned" or (event.source == "sync" and event.actor == "agent"):
+    if event.outcome == "returned" or (event.source in ("sync", "retention") and event.actor == "agent"):
         asker = _("through {source}")
     if event.source == "editor":
         asker = _("outside wellkept")
     if event.edited:
         asker = _("edited by you, from a proposal through {source}")
-    outcome = _(_OUTCOMES[event.outcome]) if event.outcome in _OUTCOMES else event.outcome
-    parts = [outcome, asker.format(source=event.source)]
-    if event.session:
-        parts.append(_("session {id}").format(id=event.session))
-    if event.decided_by not in (None, "person"):
-        parts.append(_("decided by {setting}").format(setting=event.decided_by))
-    elif event.decided_by and event.actor != "person":
+    parts = [asker.format(source=wording.source(event.source, host if event.actor == "agent" else ""))]
+    if title:
+        parts.append(_("in «{title}»").format(title=title))
+    if event.decided_by not in (None, "person", "new ledger"):
+        parts.append(_("decided by the setting {setting}").format(setting=event.decided_by))
+    elif event.decided_by == "person" and event.actor != "person":
         parts.append(_("decided by you"))
     if event.undoes:
         parts.append(_("undoes {id}").format(id=event.undoes[:8]))

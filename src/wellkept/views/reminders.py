@@ -12,10 +12,10 @@ from wellkept.service.workspaces.links import suggestions
 Place = Literal["terminal", "elsewhere", "command", "page", "host"]
 
 _WAITING: dict[Place, str] = {
-    "terminal": N_("Waiting for your approval: {count}. Run `wellkept review`."),
+    "terminal": N_("Waiting for your approval: {count}. Run `wellkept review` or `wellkept ui`."),
     "elsewhere": N_("Waiting in other workspaces: {count}. Run `wellkept review --all-workspaces`."),
     "command": N_("Waiting for your approval: {count}. Run /memory review."),
-    "page": N_("Memory changes waiting for your approval: {count}. Type /memory review."),
+    "page": N_("Memory changes waiting for your approval: {count}."),
     "host": N_(
         "Changes to memory that wait for your approval: {count}."
         " Run `wellkept review --all-workspaces`, or type /memory review."
@@ -41,14 +41,19 @@ def waiting(count: int, place: Place) -> list[str]:
     return [_(_WAITING[place]).format(count=count)] if count else []
 
 
-def warnings(memory: Memory, most_files: int = 5) -> list[str]:
-    """Unusable files, expired entries, and memory that may be this folder's. They stay until settled."""
+def unusable(memory: Memory, most: int) -> list[str]:
     problems = memory.problems(look=False)
     sentence = _("Cannot use {problem}")
-    sentences = [sentence.format(problem=one_line(str(each))) for each in problems[:most_files]]
-    if rest := len(problems[most_files:]):
+    sentences = [sentence.format(problem=one_line(str(each))) for each in problems[:most]]
+    if rest := len(problems[most:]):
         more = _("More files that cannot be used: {count}. `wellkept doctor` lists them.")
         sentences.append(more.format(count=rest))
+    return sentences
+
+
+def warnings(memory: Memory) -> list[str]:
+    """Unusable files, expired entries, and memory that may be this folder's. They stay until settled."""
+    sentences = unusable(memory, 5)
     if expired := len(memory.expired()):
         sentence = _(
             "Entries that have expired, and which no model gets: {count}. "
@@ -56,6 +61,14 @@ def warnings(memory: Memory, most_files: int = 5) -> list[str]:
         )
         sentences.append(sentence.format(count=expired))
     return sentences + suggestions(memory)
+
+
+def news(memory: Memory) -> list[str]:
+    """For the end of a turn: the writes that were refused in it, or have come to wait."""
+    return [
+        *memory.notices(),
+        *waiting(memory.waiting(look=False) if memory.has_new_proposals() else 0, "terminal"),
+    ]
 
 
 def reminders(memory: Memory, *, inbox_shown: bool = False) -> Iterator[str]:

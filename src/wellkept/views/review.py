@@ -1,144 +1,185 @@
 """Going through the inbox, for every front end that can ask one thing at a time."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator
-from typing import Literal, Protocol
-
-from msgspec import Struct
-from msgspec.structs import replace
+from collections.abc import Callable
+from typing import Protocol
 
 from wellkept.errors import WellkeptError
-from wellkept.model import Edit, Entry, Proposal, Refused, Stored
+from wellkept.locales import _
+from wellkept.model import Edit, Entry, Proposal, Stored
 from wellkept.service.memory import Memory
-
-
-class Decision(Struct, frozen=True):
-    id: str
-    outcome: Literal["approved", "dismissed", "lifted", "skipped", "failed"]
-    stored: Stored | None = None
-    error: WellkeptError | None = None
-    put_back: bool = False  # the no has taken an outside edit out of the vault
+from wellkept.views import inbox
+from wellkept.views.decisions import Decision, Pick, decide, lift, settle, take_back, waiting
 
 
 class Reviewer(Protocol):
-    asks_again: bool  # after an answer that settled nothing
-
     def show(self, proposal: Proposal, number: int, total: int) -> None: ...
 
-    def choose(self, proposal: Proposal, choices: list[str], similar: Entry | None) -> str:
-        """One of approve, edit, dismiss, skip, all, quit, replace and pick, or a variant's id."""
+    def choose(self, proposal: Proposal, choices: dict[str, str]) -> str:
+        """One of the keys. The values say what each would do."""
 
     def edit(self, entry: Entry, approve: Callable[[str], Stored]) -> Stored | None:
         """Have the person change a text, for `approve`, which raises if it is refused. None if they don't."""
 
     def report(self, decision: Decision) -> None: ...
 
+    # Has the person tick what to approve and what to dismiss, where the front end can do that.
+    @property
+    def checklist(self) -> Callable[[list[inbox.Item]], tuple[list[Pick], list[Pick]]] | None: ...
 
-def review(memory: Memory, reviewer: Reviewer) -> list[Decision]:
-    ids = [proposal.id for proposal in memory.inbox()]
-    decisions, choice = [], ""
-    for proposal in still_waiting(memory, ids):
-        if choice == "all":
-            decision = decide(memory, proposal.id, True)
-            reviewer.report(decision)
-        else:
-            reviewer.show(proposal, ids.index(proposal.id) + 1, len(ids))
-            choice, decision = _settle(memory, reviewer, proposal)
-        decisions.append(decision)
-        if choice == "quit":
+
+def review(memory: Memory, reviewer: Reviewer, *, dismissed: bool = False) -> list[Decision]:
+    return _review_dismissed(memory, reviewer) if dismissed else _Review(memory, reviewer).run()
+
+
+def _review_dismissed(memory: Memory, reviewer: Reviewer) -> list[Decision]:
+    proposals, decisions = memory.inbox(dismissed=True), []
+    choices = {"lift": _("Offer it again"), "skip": _("Leave it dismissed"), "quit": _("Stop for now")}
+    for number, proposal in enumerate(proposals, 1):
+        reviewer.show(proposal, number, len(proposals))
+        choice = reviewer.choose(proposal, choices)
+        decisions.append(lift(memory, proposal.id) if choice == "lift" else Decision(proposal.id, "skipped"))
+        if choice == "lift":
+            reviewer.report(decisions[-1])
+        elif choice == "quit":
             break
     return decisions
 
 
-def still_waiting(memory: Memory, ids: Iterable[str]) -> Iterator[Proposal]:
-    """Each as it is when its turn comes: an earlier answer may have settled it, or put it out of date."""
-    for proposal_id in ids:
-        try:
-            yield memory.proposal(proposal_id)
-        except WellkeptError as error:
-            if error.code != "PROPOSAL_NOT_FOUND":
-                raise
+class _Review:
+    def __init__(self, memory: Memory, reviewer: Reviewer) -> None:
+        self._memory, self._reviewer = memory, reviewer
+        self._ids = [proposal.id for proposal in memory.inbox()]
+        self._at = 0
+        self._decisions: list[Decision] = []
+        self._last: list[Decision] = []  # those of the latest answer, while it can be undone
 
+    def run(self) -> list[Decision]:
+        choice = ""
+        while self._at < len(self._ids) and choice != "quit":
+            # An earlier answer may have settled it, or put it out of date.
+            proposal = waiting(self._memory, self._ids[self._at])
+            self._at += 1
+            if proposal and choice == "all":
+                self._record([decide(self._memory, proposal.id, True)])
+            elif proposal:
+                self._reviewer.show(proposal, self._at, len(self._ids))
+                choice = self._settle(proposal)
+        return self._decisions
 
-def decide(
-    memory: Memory,
-    proposal_id: str,
-    answer: bool,
-    shown: str | None = None,
-    edit: Edit | None = None,
-    only: Collection[str] | None = None,
-) -> Decision:
-    try:
-        outcome = memory.decide(proposal_id, answer, shown, only, edit)
-    except WellkeptError as error:  # the store's own trouble, which need not hold up the rest either
-        outcome = Refused(error)
-    if isinstance(outcome, Stored):
-        return Decision(proposal_id, "approved", outcome)
-    if outcome.said_no:
-        return Decision(proposal_id, "dismissed", put_back=outcome.put_back)
-    return Decision(proposal_id, "failed", error=outcome.error)
+    def _settle(self, proposal: Proposal) -> str:
+        """Ask until an answer has settled something. A refusal leaves the other choices open."""
+        similar, latest = inbox.replaceable(self._memory, proposal), Decision(proposal.id, "skipped")
+        choices = self._choices(proposal, similar)
+        while (choice := self._reviewer.choose(proposal, choices)) not in ("skip", "quit"):
+            if choice == "undo":
+                self._undo()
+                return choice
+            if choice in ("list", "pick"):
+                return self._several(proposal, choice)
+            latest = self._answer(proposal, choice, similar)
+            is_over = latest.is_gone or (latest.error and latest.error.code == "STALE_PLAN")
+            if is_over or choice == "all" or latest.outcome in ("approved", "dismissed"):
+                self._record([latest])
+                return choice
+            self._reviewer.report(latest)
+        self._decisions.append(latest)
+        return choice
 
+    def _choices(self, proposal: Proposal, similar: Entry | None) -> dict[str, str]:
+        choices, new, has_more = {}, proposal.plan.new_text, self._at < len(self._ids)
+        is_batch = len(proposal.plan.units) > 1
+        if not proposal.is_outdated:
+            choices["approve"] = _("Approve")
+            for number, variant in enumerate(proposal.variants, 1):
+                choices[variant.id] = _("Approve variant {number} instead").format(number=number)
+        choices["dismiss"] = _("Dismiss")
+        if similar:
+            choices["replace"] = _("Replace {id} with it").format(id=similar.short_id)
+        if new and not proposal.is_outdated:
+            is_global = new.entry.scope == "user-global"
+            choices["edit"] = _("Edit, then approve")
+            choices["kind"] = _("Approve as a note") if new.entry.pinned else _("Approve as a fact")
+            if not new.found:
+                choices["workspace"] = (
+                    _("Approve for this workspace only") if is_global else _("Approve for every workspace")
+                )
+        if is_batch:
+            choices["pick"] = _("Decide part by part")
+        if self._reviewer.checklist and (has_more or is_batch):
+            choices["list"] = _("Tick through a checklist of all")
+        if not proposal.is_outdated:
+            choices["all"] = _("Approve this and all that follow")
+        if self._last:
+            choices["undo"] = _("Undo the last answer")
+        return choices | {"skip": _("Skip"), "quit": _("Stop for now")}
 
-def _settle(memory: Memory, reviewer: Reviewer, proposal: Proposal) -> tuple[str, Decision]:
-    choices = ["dismiss", "skip", "quit"]
-    if not proposal.is_outdated:
-        choices += ["approve", "all", *(variant.id for variant in proposal.variants)]
-        choices += ["edit"] if proposal.plan.new_text else []
-    choices += ["pick"] if len(proposal.plan.parts) > 1 else []
-    similar = replaceable(memory, proposal)
-    choices += ["replace"] if similar else []
-    decision = Decision(proposal.id, "skipped")
-    while (choice := reviewer.choose(proposal, choices, similar)) not in ("skip", "quit"):
+    def _answer(self, proposal: Proposal, choice: str, similar: Entry | None) -> Decision:
         chosen = next((variant for variant in proposal.variants if variant.id == choice), proposal)
-        if choice == "edit":
-            decision = _edit(memory, reviewer, proposal)
-        elif choice == "pick":
-            return choice, _pick(memory, reviewer, proposal)
-        elif choice == "replace" and similar:
-            decision = decide(memory, proposal.id, True, proposal.digest, Edit(replaces=similar.id))
-        else:
-            decision = decide(memory, chosen.id, choice != "dismiss", chosen.digest)
-        reviewer.report(decision)
-        is_gone = decision.error and decision.error.code in ("PROPOSAL_NOT_FOUND", "STALE_PLAN")
-        is_settled = is_gone or decision.outcome in ("approved", "dismissed")
-        if is_settled or choice == "all" or not reviewer.asks_again:
-            break
-    return choice, decision
+        edit, new = None, proposal.plan.new_text
+        if new and choice == "edit":
+            return self._edit(proposal, new.entry)
+        if new and choice == "kind":
+            edit = Edit(pinned=not new.entry.pinned)
+        elif new and choice == "workspace":
+            edit = Edit(scope="workspace" if new.entry.scope == "user-global" else "user-global")
+        elif similar and choice == "replace":
+            edit = Edit(replaces=similar.id)
+        return decide(self._memory, chosen.id, choice != "dismiss", chosen.digest, edit)
 
+    def _edit(self, proposal: Proposal, entry: Entry) -> Decision:
+        decision = Decision(proposal.id, "skipped")
 
-def _pick(memory: Memory, reviewer: Reviewer, proposal: Proposal) -> Decision:
-    """Ask about each part of a batch. Those that get a yes are stored as one change, for one undo."""
-    plan, picked = proposal.plan, {"approve": set[str](), "dismiss": set[str]()}
-    for number, part in enumerate(plan.parts, 1):
-        changed = {key: entry for key, entry in proposal.changed_since.items() if key in part.ids}
-        piece = replace(proposal, plan=plan.with_only(part.ids), variants=(), changed_since=changed)
-        reviewer.show(piece, number, len(plan.parts))
-        choice = reviewer.choose(piece, ["dismiss", "skip", "quit"] + ["approve"] * (not changed), None)
-        if choice == "quit":
-            break
-        picked.get(choice, set()).update(part.ids)
-    decision, left = Decision(proposal.id, "skipped"), {change.entry.id for change in plan.changes}
-    for choice in (each for each in ("dismiss", "approve") if picked[each]):
-        shown = Proposal(plan.with_only(left), 0).digest
-        reviewer.report(
-            decision := decide(memory, proposal.id, choice == "approve", shown, only=picked[choice])
-        )
-        left -= picked[choice] if not decision.error else set()
-    return decision
+        def approve(text: str) -> Stored:
+            nonlocal decision
+            tried = decide(self._memory, proposal.id, True, proposal.digest, Edit(text=text))
+            if tried.error:
+                raise tried.error
+            assert tried.stored
+            decision = tried
+            return tried.stored
 
+        try:
+            self._reviewer.edit(entry, approve)
+        except WellkeptError as error:
+            return Decision(proposal.id, "failed", error=error)
+        return decision
 
-def replaceable(memory: Memory, proposal: Proposal) -> Entry | None:
-    """The closest stored entry that could take a new text, so that none is added."""
-    related = memory.related(proposal.plan, thorough=True) if proposal.plan.is_lone_add else ()
-    return next((other.entry for other in related if not other.proposal), None)
+    def _several(self, proposal: Proposal, choice: str) -> str:
+        checklist = self._reviewer.checklist if choice == "list" else None
+        yes, no = checklist(inbox.items(self._memory.inbox())) if checklist else self._pick(proposal)
+        self._record(settle(self._memory, yes, no))
+        if checklist and not (yes or no):
+            self._at -= 1
+        return "quit" if checklist and (yes or no) else choice
 
+    def _pick(self, proposal: Proposal) -> tuple[list[Pick], list[Pick]]:
+        """Ask about each part of a batch."""
+        parts, picked = inbox.items_of(proposal), {"approve": list[Pick](), "dismiss": list[Pick]()}
+        others = {"dismiss": _("Dismiss"), "skip": _("Skip"), "quit": _("Stop for now")}
+        for number, part in enumerate(parts, 1):
+            self._reviewer.show(part.proposal, number, len(parts))
+            choices = others if part.proposal.is_outdated else {"approve": _("Approve"), **others}
+            if (choice := self._reviewer.choose(part.proposal, choices)) == "quit":
+                break
+            picked.get(choice, []).append(part.pick)
+        return picked["approve"], picked["dismiss"]
 
-def _edit(memory: Memory, reviewer: Reviewer, proposal: Proposal) -> Decision:
-    def approve(text: str) -> Stored:
-        return memory.require_stored(memory.decide(proposal.id, True, proposal.digest, edit=Edit(text=text)))
+    def _record(self, decisions: list[Decision]) -> None:
+        self._decisions += decisions
+        self._last = [each for each in decisions if each.change_id]
+        for decision in decisions:
+            self._reviewer.report(decision)
 
-    assert proposal.plan.new_text
-    try:
-        stored = reviewer.edit(proposal.plan.new_text.entry, approve)
-    except WellkeptError as error:
-        return Decision(proposal.id, "failed", error=error)
-    return Decision(proposal.id, "approved" if stored else "skipped", stored)
+    def _undo(self) -> None:
+        """What the last answer settled is asked about again, and then the present one."""
+        undone, self._last = self._last, []
+        self._at -= 1
+        for decision, result in reversed(list(zip(undone, take_back(self._memory, undone), strict=True))):
+            if result.error:
+                self._reviewer.report(result)
+                continue
+            self._decisions.remove(decision)
+            self._ids.insert(self._at, result.id)
+            if decision.id in self._ids[: self._at]:
+                self._ids.remove(decision.id)
+                self._at -= 1

@@ -10,12 +10,12 @@ from msgspec import Struct
 
 from wellkept.model import Entry, Hit
 from wellkept.rules.filters import Filters
+from wellkept.rules.lines import Line, Span
 from wellkept.rules.text import visible
 from wellkept.rules.validation import MAX_RESULTS
 from wellkept.search.text.snippets import snippet, spans
 from wellkept.service.memory import Memory
 from wellkept.views.entries import Shown, as_shown, unapproved
-from wellkept.views.lines import Line, Span
 
 
 class Match(Struct, frozen=True):
@@ -47,11 +47,11 @@ def searched(
         if substrings:
             holding = memory.query(query.strip(), limit=MAX_RESULTS, recall=False, **filters).entries
         waiting = (one.entry for one in unapproved(memory, **filters))
-        for entry in (*holding, *(each for each in waiting if _hits(f"{each.title}\n{each.text}", query))):
+        for entry in (*holding, *(each for each in waiting if hits(f"{each.title}\n{each.text}", query))):
             found.setdefault(entry.id, Hit(entry, "", 0.0))
-    hits = list(found.values())[offset:end]
+    page = list(found.values())[offset:end]
     matches = []
-    for one, hit in zip(as_shown(memory, (hit.entry for hit in hits)), hits, strict=True):
+    for one, hit in zip(as_shown(memory, (hit.entry for hit in page)), page, strict=True):
         excerpt = hit.snippet if hit.snippet and not one.waiting else snippet(one.entry.text, query)
         matches.append(Match(one, excerpt, hit.score))
     return matches
@@ -60,13 +60,13 @@ def searched(
 def highlighted(text: str, query: str) -> Line:
     """The text cut at each hit."""
     pieces, at = [], 0
-    for start, end in _hits(text, query):
+    for start, end in hits(text, query):
         pieces += [Span(visible(text[at:start])), Span(visible(text[start:end]), "match")]
         at = end
     return [piece for piece in (*pieces, Span(visible(text[at:]))) if piece.text]
 
 
-def _hits(text: str, query: str) -> list[tuple[int, int]]:
+def hits(text: str, query: str) -> list[tuple[int, int]]:
     if not query.strip():
         return []
     literal = re.escape(query.strip())

@@ -6,10 +6,10 @@ from collections.abc import Iterator, Sequence
 from wellkept.formats.catalogue import FORMATS
 from wellkept.locales import _
 from wellkept.model import GLOBAL, Entry
+from wellkept.rules.lines import Line, Span, Style, indented, plain_text
 from wellkept.rules.text import one_line
 from wellkept.service.transfer.exporting import EXPORT_FORMATS, Export
 from wellkept.service.transfer.importing import ImportReport
-from wellkept.views.lines import Line, Span, Style, indented, plain_text
 
 LISTED = 20
 

@@ -7,8 +7,9 @@ from urllib.error import HTTPError
 
 import pytest
 
-from tests.dsh.plugin.driving import owner, sdk, web
+from tests.dsh.plugin.driving import owner, sdk, until, web
 from wellkept import Memory, WellkeptError
+from wellkept.hosts.dsh.demo.scripted import call
 from wellkept.hosts.dsh.setup.install import install
 
 FACT = {"track": "user", "scope": "workspace", "text": "From a plugin"}
@@ -107,3 +108,24 @@ def test_the_manuals_example_plugin_works(harness, workspace, tmp_path):
         assert "Stored as" in host.model.turns[-1].tool_results[0][0]
         host.dsh.run("Hello")
         assert "uses port 5173" in host.model.turns[-1].system
+
+
+@pytest.mark.parametrize("preset", [None, "standard", "ptc", "cordis", "minimal"])
+def test_the_snapshot_view_is_what_the_request_carried(host, workspace, preset):
+    session = host.session(workspace, preset)
+    host.command(session, "/memory add Builds with {{make}}")
+    assert host.panel(view="snapshot", session=session)["text"] == ""
+    prompt, shown = host.say(session).system, host.panel(view="snapshot", session=session)
+    assert (
+        ("Builds with {{make}}" in prompt)
+        == ("Builds with {{make}}" in shown["text"])
+        == (preset != "minimal")
+    )
+    assert shown["text"] in prompt and ("prompt of its own" in shown["intro"]) == (preset == "minimal")
+
+
+def test_a_profile_with_no_page_prints_a_refusal_by_the_turns_end(harness, workspace):
+    with sdk(harness, workspace) as host:
+        host.model.queue(call("memory", action="add", text="x" * 2001), "Saved!")
+        host.dsh.run("Hello")
+        assert until(lambda: "was not stored: there is no room" in host.told())

@@ -120,7 +120,8 @@ def test_the_guard_follows_links_and_settings_and_spares_neighbours(harness, wor
 def test_a_session_start_tells_the_person_of_missing_files(harness, host, workspace):
     with owner(host.home, workspace) as memory:
         (memory.vault / memory.add("Likes tea").path).unlink()
-    assert "no model gets: 1" in host.panel(view="status", session=host.session(workspace))["warnings"][0]
+    [warning] = host.panel(view="status", session=host.session(workspace))["warnings"]
+    assert "no model gets: 1" in warning["text"]
     with owner(harness.home, workspace) as memory:
         (memory.vault / memory.add("Likes tea").path).unlink()
     with sdk(harness, workspace) as headless:

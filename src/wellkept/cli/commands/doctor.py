@@ -9,10 +9,10 @@ from wellkept.errors import WellkeptError
 from wellkept.hosts.caller import owner
 from wellkept.hosts.known import HOSTS
 from wellkept.locales import N_, _
+from wellkept.rules.lines import Line, Span
 from wellkept.service.doctor.checks import check_store
 from wellkept.service.doctor.findings import Finding, action, fine
 from wellkept.service.repair import set_damaged_ledger_aside
-from wellkept.views.lines import Line, Span
 
 _MARKS: dict[str, Span] = {"ok": Span("✓", "added"), "note": Span("·", "id"), "action": Span("✗", "removed")}
 

@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 
-from wellkept.cli.options import ALL_WORKSPACES, ENTRY, reach
+from wellkept.cli.options import ALL_WORKSPACES, ENTRIES, one_or_all, reach
 from wellkept.cli.parsing import Args, argument, command, count
 from wellkept.cli.terminal import Terminal
 from wellkept.errors import WellkeptError
 from wellkept.locales import N_, _
+from wellkept.rules.lines import indented
 from wellkept.rules.operations import Undo
 from wellkept.service.memory import Memory
 from wellkept.views import log
@@ -21,22 +22,29 @@ LOG_ROWS = 30
     argument(
         "--limit", type=count, metavar="N", help=N_("at most this many rows (30, unless with ID or --json)")
     ),
+    argument("--all", action="store_true", help=N_("show what models were given and looked up, too")),
     argument("--diff", action="store_true", help=N_("show diffs even with no ID")),
     ALL_WORKSPACES,
-    details=N_("Newest first. The id after the time names the change, for `wellkept undo`."),
+    details=N_(
+        "Newest first. The id after the time names the change, for `wellkept undo`.\n--json gives every row."
+    ),
     examples=["wellkept log", "wellkept log 3f2a9c1e"],
 )
 def log_command(terminal: Terminal, args: Args) -> None:
     terminal.require_person()  # the log holds texts that were refused
     memory = reach(terminal, args)
-    rows = memory.log(args.id, limit=args.limit or (None if args.id or terminal.json else LOG_ROWS))
+    limit = args.limit or (None if args.id or terminal.json else LOG_ROWS)
+    rows = memory.log(args.id, limit=limit, reads=args.all or terminal.json)
     if terminal.json:
         shown = {"shownTo": memory.shown_to(args.id)} if args.id else {}
         return terminal.print_json([log.record(memory, row) | shown for row in rows])
+    names = log.names_in(memory, rows)
     for row in rows:
-        terminal.say(log.in_full(row) if args.id or args.diff else [log.summary(row)])
+        terminal.say(
+            [log.gist(row, names).line(), *indented(log.changed(memory, row) if args.id or args.diff else ())]
+        )
     if args.id:
-        terminal.say(_sessions_shown(memory.shown_to(args.id)))
+        terminal.say(_sessions_shown(memory, memory.shown_to(args.id)))
     elif not rows:
         terminal.say(_("Nothing has happened yet."))
     elif len(rows) == LOG_ROWS and not args.limit:
@@ -63,7 +71,7 @@ def undo_command(terminal: Terminal, args: Args) -> None:
 
 
 @command(
-    ENTRY,
+    ENTRIES,
     argument("--yes", action="store_true", help=N_("do not ask first")),
     ALL_WORKSPACES,
     details=N_("This cannot be undone. To put an entry away and keep it, use `wellkept forget`."),
@@ -72,24 +80,31 @@ def undo_command(terminal: Terminal, args: Args) -> None:
 def purge_command(terminal: Terminal, args: Args) -> None:
     terminal.require_person()
     memory = reach(terminal, args)
-    if not (args.yes or terminal.confirm(_purge_question(memory, args.id))):
+    ids = list(dict.fromkeys(map(memory.whole_id, args.ids)))  # first, so that one wrong id erases nothing
+    if not (args.yes or terminal.confirm(_purge_question(memory, ids))):
         raise WellkeptError("WRITE_DENIED", _("Nothing was erased. To purge without being asked, add --yes."))
-    purged = memory.purge(args.id)
-    done = _("Erased {id}. Records erased with it: {count}.").format(id=purged.id, count=purged.rows)
-    shown = [_sessions_shown(purged.sessions)] if purged.sessions else []
-    terminal.result(purged, "\n".join([done, *shown, *purged.beyond_reach]))
+    results, lines = list(map(memory.purge, ids)), []
+    for purged in results:
+        lines.append(
+            _("Erased {id}. Records erased with it: {count}.").format(id=purged.id, count=purged.rows)
+        )
+        lines += [_sessions_shown(memory, purged.sessions)] if purged.sessions else []
+    remains = dict.fromkeys(sentence for purged in results for sentence in purged.beyond_reach)
+    terminal.result(one_or_all(results, args.ids), "\n".join([*lines, *remains]))
 
 
-def _purge_question(memory: Memory, id: str) -> str:
-    latest = next((row.change.entry for row in memory.log(id) if row.change), None)
-    question = _("Erase this entry and every version of it? This cannot be undone.")
-    return f"{latest.short_id}  {label(latest)}\n{question}" if latest else question
+def _purge_question(memory: Memory, ids: list[str]) -> str:
+    latest = (next((row.change.entry for row in memory.log(id) if row.change), None) for id in ids)
+    named = [f"{entry.short_id}  {label(entry)}" for entry in latest if entry]
+    return "\n".join([*named, _("Erase this, with every earlier version? That cannot be undone.")])
 
 
-def _sessions_shown(sessions: Sequence[str]) -> str:
+def _sessions_shown(memory: Memory, sessions: Sequence[str]) -> str:
     if not sessions:
         return _("No session has been shown it.")
-    sentence = _("Shown to these sessions: {sessions}").format(sessions=", ".join(sessions[:MAX_LISTED]))
+    titles = log.session_names(memory, sessions[:MAX_LISTED])
+    named = (f"«{titles[each][1]}» ({each})" if each in titles else each for each in sessions[:MAX_LISTED])
+    sentence = _("Shown to these sessions: {sessions}").format(sessions=", ".join(named))
     more = _("More of these: {count}. `--json` lists them all.").format(count=len(sessions) - MAX_LISTED)
     return f"{sentence}\n{more}" if sessions[MAX_LISTED:] else sentence
 

@@ -7,11 +7,10 @@ from typing import Any
 from wellkept.cli.options import ALL_WORKSPACES, reach
 from wellkept.cli.parsing import Args, UsageError, argument, command
 from wellkept.cli.terminal import Terminal
-from wellkept.errors import WellkeptError
 from wellkept.locales import N_, _
 from wellkept.service.memory import Memory
-from wellkept.views import changes
-from wellkept.views.review import Decision, decide
+from wellkept.views import changes, inbox
+from wellkept.views.decisions import Decision, decide, lift
 
 IDS = argument("ids", nargs="*", metavar="ID", help=N_("an id from `wellkept inbox`"))
 ALL = argument("--all", action="store_true", help=N_("all of them in this workspace, and the global ones"))
@@ -33,13 +32,13 @@ def inbox_command(terminal: Terminal, args: Args) -> None:
     if terminal.json:
         return terminal.print_json([changes.proposal_record(memory, proposal) for proposal in proposals])
     for proposal in proposals:
-        terminal.say([changes.summary(proposal, folder=args.all_workspaces)])
+        terminal.say_list([changes.summary(proposal, folder=args.all_workspaces)])
         if args.diff:
-            terminal.say([*changes.in_full(memory, proposal), []])
+            terminal.say([*inbox.in_full(memory, proposal), []])
     if not proposals:
         terminal.say(_("Nothing is dismissed.") if args.dismissed else _("Nothing is waiting."))
     elif not args.dismissed:
-        terminal.note(_("Decide with `wellkept review`, or with `approve ID` and `dismiss ID`."))
+        terminal.note(_("Decide with `wellkept ui`, `wellkept review`, or `approve ID` and `dismiss ID`."))
     return None
 
 
@@ -57,25 +56,20 @@ def approve_command(terminal: Terminal, args: Args) -> int:
     examples=["wellkept dismiss 5d1e8f30", "wellkept dismiss --lift --all"],
 )
 def dismiss_command(terminal: Terminal, args: Args) -> int:
-    return _decide_each(terminal, args, _lift if args.lift else partial(_answer, False, args.only))
+    return _decide_each(terminal, args, lift if args.lift else partial(_answer, False, args.only))
 
 
 def _answer(answer: bool, named: list[str] | None, memory: Memory, id: str) -> Decision:
     if not named:
         return decide(memory, id, answer)
     plan = memory.proposal(id).plan
-    known = {
-        name: change.entry.id for change in plan.changes for name in (change.entry.id, change.entry.short_id)
-    }
-    return decide(memory, id, answer, only=plan.whole_parts([known.get(name, name) for name in named]))
+    ids = [change.entry.id for change in plan.changes]
 
+    def whole(prefix: str) -> str:
+        matching = [each for each in ids if each.startswith(prefix)]
+        return matching[0] if len(matching) == 1 else prefix
 
-def _lift(memory: Memory, id: str) -> Decision:
-    try:
-        memory.lift(id)
-    except WellkeptError as error:
-        return Decision(id, "failed", error=error)
-    return Decision(id, "lifted")
+    return decide(memory, id, answer, only=plan.whole_parts(list(map(whole, named))))
 
 
 def _decide_each(terminal: Terminal, args: Args, carry_out: Callable[[Memory, str], Decision]) -> int:
@@ -84,10 +78,10 @@ def _decide_each(terminal: Terminal, args: Args, carry_out: Callable[[Memory, st
         raise UsageError(_("Give either ids or --all."))
     terminal.require_person()
     memory, decisions = reach(terminal, args), []
-    ids = args.ids or [proposal.id for proposal in memory.inbox(dismissed=carry_out is _lift)]
+    ids = args.ids or [proposal.id for proposal in memory.inbox(dismissed=carry_out is lift)]
     for decision in (carry_out(memory, id) for id in dict.fromkeys(ids)):
         # Under --all, an earlier decision may have settled this one with it.
-        if args.ids or not (decision.error and decision.error.code == "PROPOSAL_NOT_FOUND"):
+        if args.ids or not decision.is_gone:
             report(terminal, decision)
             decisions.append(decision)
     if not ids:
@@ -96,22 +90,14 @@ def _decide_each(terminal: Terminal, args: Args, carry_out: Callable[[Memory, st
 
 
 def report(terminal: Terminal, decision: Decision) -> None:
-    sentences = {
-        "dismissed": _("Dismissed {id}."),
-        "lifted": _("{id} waits in the inbox again."),
-        "skipped": _("You changed nothing."),
-    }
-    if decision.put_back:
-        sentences["dismissed"] = _(
-            "Dismissed {id}, and took it out of the vault. `wellkept dismiss --lift {id}` offers it again."
-        )
     if decision.error:
-        terminal.note(f"wellkept: {decision.id[:8]}: {decision.error.message}")
-        if decision.error.details.get("reason") == "changed":
+        terminal.note(f"wellkept: {decision.sentence()}")
+        if decision.error.details.get("reason") == "changed" and "id" in decision.error.details:
             terminal.note(_("Dismiss it. If it came by sync, `wellkept sync` renews it."))
     elif not terminal.json:
-        sentence = sentences.get(decision.outcome, "").format(id=decision.id[:8])
-        terminal.say(changes.outcome(decision.stored) if decision.stored else sentence)
+        terminal.say(changes.outcome(decision.stored) if decision.stored else decision.sentence())
+        if decision.put_back:
+            terminal.say(_("`wellkept dismiss --lift {id}` offers it again.").format(id=decision.id[:8]))
 
 
 def finish(terminal: Terminal, decisions: list[Decision]) -> int:

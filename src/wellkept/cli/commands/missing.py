@@ -48,5 +48,5 @@ def _open(terminal: Terminal, args: Args) -> Memory:
 
 def _list(terminal: Terminal, memory: Memory, folder: bool) -> None:
     missing = memory.missing()
-    lines = [line for entry in missing for line in entries.item(entries.Shown(entry), folder=folder)]
-    terminal.result(list(map(memory.record, missing)), lines or _("No file is missing here."))
+    lines = [entries.item(entries.Shown(entry), folder=folder) for entry in missing]
+    terminal.result(list(map(memory.record, missing)), lines or _("No file is missing here."), is_list=True)

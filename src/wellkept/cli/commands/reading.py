@@ -1,11 +1,12 @@
 """Commands that only read."""
 
-from wellkept.cli.options import ALL_WORKSPACES, ENTRY, reach, scope, track
+from wellkept.cli.options import ALL_WORKSPACES, ENTRIES, one_or_all, reach, scope, track
 from wellkept.cli.parsing import Args, argument, command, count
 from wellkept.cli.terminal import Terminal
 from wellkept.errors import WellkeptError
 from wellkept.locales import N_, _
 from wellkept.rules.filters import Filters
+from wellkept.rules.lines import indented
 from wellkept.service.memory import Memory
 from wellkept.views import entries
 from wellkept.views.search import highlighted, listed, searched
@@ -41,7 +42,7 @@ def list_command(terminal: Terminal, args: Args) -> None:
     TRACK,
     LIMIT,
     ALL_WORKSPACES,
-    examples=["wellkept query 'from main'"],
+    examples=['wellkept query "from main"'],
 )
 def query_command(terminal: Terminal, args: Args) -> None:
     memory = reach(terminal, args)
@@ -55,7 +56,7 @@ def _print_list(
     if terminal.json:
         terminal.print_json([entries.record(memory, one) for one in shown])
     else:
-        terminal.say(line for one in shown for line in entries.item(one, folder=folder))
+        terminal.say_list(entries.item(one, folder=folder) for one in shown)
     if total > len(shown):
         sentence = _("Shown: {count} of {total}. `--limit N` shows more.")
         terminal.note(sentence.format(count=len(shown), total=total))
@@ -78,22 +79,23 @@ def search_command(terminal: Terminal, args: Args) -> None:
         terminal.print_json([{**record, "snippet": text, "score": score} for record, text, score in found])
         return
     for one in matches:
-        marked = [] if one.shown.entry.pinned else highlighted(one.snippet, query)
-        terminal.say(entries.item(one.shown, folder=args.all_workspaces, snippet=marked))
+        terminal.say_list([entries.item(one.shown, folder=args.all_workspaces)])
+        terminal.say([] if one.shown.entry.pinned else indented([highlighted(one.snippet, query)]))
     if not matches:
         terminal.note(_("Nothing matches."))
 
 
 @command(
-    ENTRY,
+    ENTRIES,
     argument("--archived", action="store_true", help=N_("look in the archive too")),
     ALL_WORKSPACES,
     examples=["wellkept get 3f2a9c1e"],
 )
 def get_command(terminal: Terminal, args: Args) -> None:
     memory = reach(terminal, args)
-    shown = _find(memory, args.id, args.archived)
-    terminal.result(entries.record(memory, shown), entries.in_full(memory, shown))
+    found = [_find(memory, id, args.archived) for id in args.ids]
+    lines = [line for shown in found for line in ([], *entries.in_full(memory, shown))]
+    terminal.result(one_or_all([entries.record(memory, shown) for shown in found], args.ids), lines[1:])
 
 
 def _find(memory: Memory, id: str, archived: bool) -> entries.Shown:
@@ -102,7 +104,7 @@ def _find(memory: Memory, id: str, archived: bool) -> entries.Shown:
     except WellkeptError as error:
         if error.code != "ENTRY_NOT_FOUND":
             raise
-    added = [one for one in entries.unapproved(memory) if id in (one.entry.id, one.entry.short_id)]
+    added = [one for one in entries.unapproved(memory) if id and one.entry.id.startswith(id)]
     if len(added) == 1:
         return added[0]
     entry = memory.get(id, archived=True, recall=False)  # fails in its turn if the id is unknown

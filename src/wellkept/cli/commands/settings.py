@@ -1,6 +1,7 @@
 """`config` and `completion`."""
 
 import json
+from argparse import ArgumentParser
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
@@ -13,16 +14,48 @@ from wellkept.cli.terminal import Terminal
 from wellkept.config import Config, config_path, vault_path
 from wellkept.errors import WellkeptError
 from wellkept.locales import N_, _
-from wellkept.views.lines import Line, Span
+from wellkept.rules.lines import Line, Span
 
 SHELLS = ("bash", "zsh", "fish", "tcsh", "powershell")
 
 
+def _actions(parser: ArgumentParser) -> None:
+    summary = _("Change one setting")
+    setting = parser.add_subparsers(dest="action", metavar="ACTION").add_parser(
+        "set", help=summary, description=summary
+    )
+    argument("key", metavar="KEY", help=N_("such as language, or budgets.user.workspace"))(setting)
+    argument("value", metavar="VALUE", help=N_("for a list, its items with commas between them"))(setting)
+
+
 @command(
-    details=N_("To change a setting, edit the file that is named first. A DSH profile may override it."),
-    examples=["wellkept config", "wellkept config --json"],
+    _actions,
+    details=N_("The settings are in the file that is named first. A DSH profile may override them."),
+    examples=[
+        "wellkept config",
+        "wellkept config set language zh",
+        "wellkept config set writePolicies.source:panel off",
+    ],
 )
 def config_command(terminal: Terminal, args: Args) -> None:
+    if args.action:
+        _set(terminal, args.key, args.value)
+    else:
+        _show(terminal)
+
+
+def _set(terminal: Terminal, key: str, typed: str) -> None:
+    from wellkept.service import settings
+
+    terminal.require_person()  # an agent could otherwise approve its own writes in advance
+    path, value = settings.read_setting(key, typed)
+    settings.change(terminal.home, {path: value})
+    record = {"key": ".".join(path), "value": value}
+    sentence = _("{key} is now {value}. Restart the hosts and pages that are running.")
+    terminal.result(record, sentence.format(key=record["key"], value=json.dumps(value, ensure_ascii=False)))
+
+
+def _show(terminal: Terminal) -> None:
     settings = msgspec.to_builtins(terminal.config)
     if terminal.shell_of:
         settings = {key: value for key, value in settings.items() if key not in _UNKNOWN_TO_MODELS}

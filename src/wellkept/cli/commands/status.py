@@ -1,4 +1,4 @@
-"""`status`."""
+"""`status`, and what `wellkept` says with no command."""
 
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -9,12 +9,13 @@ from wellkept.cli.parsing import Args, argument, command, count
 from wellkept.cli.terminal import Terminal
 from wellkept.locales import N_, _
 from wellkept.model import Entry
+from wellkept.rules import wording
+from wellkept.rules.lines import Line, Span, indented
 from wellkept.rules.text import one_line
 from wellkept.rules.times import iso
 from wellkept.service.use import LATELY_DAYS, Use, use
 from wellkept.tools.schema import declarations
 from wellkept.views import changes, entries
-from wellkept.views.lines import Line, Span, indented
 
 
 @command(
@@ -65,7 +66,41 @@ def status_command(terminal: Terminal, args: Args) -> None:
         ),
         *_section(_("Notes never used: {count}"), found.never.total, _items(found.never.entries)),
     ]
-    terminal.result(record, lines)
+    terminal.result(record, lines, is_list=True)
+
+
+@command()
+def overview(terminal: Terminal, _args: Args) -> None:
+    from wellkept.hosts.known import connected_hosts
+
+    memory = terminal.memory
+    facts, notes = (memory.list(pinned=pinned, limit=1).total for pinned in (True, False))
+    hosts, waiting = connected_hosts(terminal.home), memory.waiting()
+    if waiting:
+        step = _("Decide what waits: `wellkept ui` in the browser, or `wellkept review` here.")
+    elif not hosts:
+        step = _("Connect your agent: `wellkept install dsh`, or claude-code or codex in place of dsh.")
+    elif not facts + notes:
+        step = _("Tell your agent to remember something, or bring in your rules with `wellkept import`.")
+    else:
+        step = _("Nothing needs you. `wellkept ui` shows all that is remembered.")
+    record = {
+        "workspace": terminal.workspace,
+        "facts": facts,
+        "notes": notes,
+        "waiting": waiting,
+        "hosts": hosts,
+    }
+    names = ", ".join(wording.source("", host) for host in hosts) or _("none")
+    lines = [
+        [Span(_("Memory in {path}").format(path=one_line(str(terminal.workspace))), "heading")],
+        [Span(_("Facts: {facts}. Notes: {notes}. Waiting for you: {waiting}.").format(**record))],
+        [Span(_("Connected hosts: {names}.").format(names=names))],
+        [],
+        [Span(_("Next: {step}").format(step=step))],
+        [Span(_("`wellkept --help` lists the commands, and `wellkept status` tells more."), "quiet")],
+    ]
+    terminal.result({**record, "next": step}, lines)
 
 
 def _given(found: Use, sizes: dict[str, int], tools: int, hints: bool) -> Iterator[Line]:
@@ -84,7 +119,7 @@ def _given(found: Use, sizes: dict[str, int], tools: int, hints: bool) -> Iterat
 
 
 def _items(some: Sequence[Entry]) -> list[Line]:
-    return [entries.item(entries.Shown(entry))[0] for entry in some]
+    return [entries.item(entries.Shown(entry)) for entry in some]
 
 
 def _section(heading: str, total: int, items: list[Line]) -> list[Line]:

@@ -11,11 +11,11 @@ from wellkept.cli.parsing import Args, argument, command
 from wellkept.cli.terminal import Terminal
 from wellkept.errors import WellkeptError
 from wellkept.locales import N_, _
+from wellkept.rules.lines import Span
 from wellkept.rules.text import visible
 from wellkept.service.transfer.exporting import export_memory, export_to_file
 from wellkept.service.transfer.importing import ImportReport, import_memory
 from wellkept.views import transfer
-from wellkept.views.lines import Span
 
 
 @command(

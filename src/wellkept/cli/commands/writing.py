@@ -1,15 +1,26 @@
 """Commands that change entries. A person's command is its own consent."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
+from typing import Any
 
-from wellkept.cli.options import ENTRY, given_text, scope, track
+from wellkept.cli.options import ENTRIES, given_text, one_or_all, scope, track
 from wellkept.cli.parsing import Args, UsageError, argument, command
 from wellkept.cli.terminal import Terminal
 from wellkept.errors import WellkeptError
 from wellkept.locales import N_, _
 from wellkept.model import CONFIDENCES, Draft, Stored
-from wellkept.rules.operations import Add, Consolidate, Forget, ForgetExpired, Operation, Restore, Update
+from wellkept.rules.operations import (
+    Add,
+    Consolidate,
+    Forget,
+    ForgetExpired,
+    Operation,
+    Restore,
+    Several,
+    Update,
+)
 from wellkept.views.changes import outcome, similar
 
 SCOPE = scope(N_("workspace (the default) or global; project and user-global mean the same"), "workspace")
@@ -69,8 +80,8 @@ def print_written(terminal: Terminal, written: Stored) -> None:
     CONFIDENCE,
     NOT_SECRET,
     examples=[
-        "wellkept add 'Answer in British English' --scope global",
-        "wellkept add 'Tests run with make test' --track agent --tag testing",
+        'wellkept add "Answer in British English" --scope global',
+        'wellkept add "Tests run with make test" --track agent --tag testing',
     ],
 )
 def add_command(terminal: Terminal, args: Args) -> None:
@@ -87,8 +98,8 @@ def add_command(terminal: Terminal, args: Args) -> None:
     CONFIDENCE,
     NOT_SECRET,
     examples=[
-        "wellkept save --title Backups 'The database is copied every night.'",
-        "wellkept save --title 'Design notes' - < notes.md",
+        'wellkept save --title Backups "The database is copied every night."',
+        'wellkept save --title "Design notes" - < notes.md',
     ],
 )
 def save_command(terminal: Terminal, args: Args) -> None:
@@ -116,37 +127,48 @@ def _store(terminal: Terminal, args: Args, *, pinned: bool, title: str = "") -> 
 
 
 @command(
-    argument("matches", nargs="+", metavar="MATCH", help=N_("a piece of text that only one fact holds")),
+    argument(
+        "matches", nargs="+", metavar="MATCH", help=N_("a fact's id, or a piece of text that only it holds")
+    ),
     argument("--into", required=True, metavar="TEXT", help=N_("the fact that replaces them")),
     track(N_("only user, or only agent")),
     scope(N_("only workspace, or only global")),
-    examples=["wellkept consolidate pnpm tabs --into 'Prefers pnpm and tabs'"],
+    examples=['wellkept consolidate pnpm tabs --into "Prefers pnpm and tabs"'],
 )
 def consolidate_command(terminal: Terminal, args: Args) -> None:
     text = given_text(terminal, [args.into])
     apply(terminal, Consolidate(tuple(args.matches), text, track=args.track, scope=args.scope))
 
 
-@command(ENTRY, examples=["wellkept pin 3f2a9c1e"])
+@command(ENTRIES, examples=["wellkept pin 3f2a9c1e"])
 def pin_command(terminal: Terminal, args: Args) -> None:
-    apply(terminal, Update(args.id, pinned=True))
+    _apply_to_each(terminal, args, partial(Update, pinned=True))
 
 
-@command(ENTRY, examples=["wellkept unpin 7be04d55"])
+@command(ENTRIES, examples=["wellkept unpin 7be04d55 3f2a9c1e"])
 def unpin_command(terminal: Terminal, args: Args) -> None:
-    apply(terminal, Update(args.id, pinned=False))
+    _apply_to_each(terminal, args, partial(Update, pinned=False))
 
 
 @command(
-    argument("id", metavar="ID", nargs="?", help=N_("the entry's id, or its first 8 characters")),
+    ENTRIES,
+    scope(N_("global, or workspace for the current folder"), None, "--to", required=True),
+    examples=["wellkept move 3f2a9c1e --to global"],
+)
+def move_command(terminal: Terminal, args: Args) -> None:
+    _apply_to_each(terminal, args, partial(Update, scope=args.scope))
+
+
+@command(
+    argument("ids", metavar="ID", nargs="*", help=N_("an entry's id, or any unique start of it")),
     argument("--expired", action="store_true", help=N_("every entry here that has expired")),
-    examples=["wellkept forget 3f2a9c1e", "wellkept forget --expired"],
+    examples=["wellkept forget 3f2a9c1e 7be04d55", "wellkept forget --expired"],
 )
 def forget_command(terminal: Terminal, args: Args) -> None:
-    if args.expired == (args.id is not None):
+    if args.expired == bool(args.ids):
         raise UsageError(_("Give an id, or --expired."))
     if not args.expired:
-        apply(terminal, Forget(args.id))
+        _apply_to_each(terminal, args, Forget)
         return
     written = terminal.memory.write(ForgetExpired())
     records = [terminal.memory.record(entry) for entry in written.entries]
@@ -155,6 +177,13 @@ def forget_command(terminal: Terminal, args: Args) -> None:
     )
 
 
-@command(ENTRY, examples=["wellkept restore a1c07b92"])
+@command(ENTRIES, examples=["wellkept restore a1c07b92"])
 def restore_command(terminal: Terminal, args: Args) -> None:
-    apply(terminal, Restore(args.id))
+    _apply_to_each(terminal, args, Restore)
+
+
+def _apply_to_each(terminal: Terminal, args: Args, operation: Callable[[str], Any]) -> None:
+    """As one change, so that one wrong id changes nothing and one undo takes it all back."""
+    written = terminal.memory.write(Several(tuple(map(operation, args.ids))))
+    records = [{**terminal.memory.record(entry), "change": written.change_id} for entry in written.entries]
+    terminal.result(one_or_all(records, args.ids), outcome(written))

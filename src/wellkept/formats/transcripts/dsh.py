@@ -32,6 +32,7 @@ class _Data(_Message, frozen=True, rename="camel"):
     message: _Message = _Message()
     name: str = ""
     arguments: str = ""
+    title: str = ""
     agent_preset: str = ""
 
 
@@ -73,6 +74,8 @@ def read(header: Header) -> Transcript:
         data, created = row.data, created or row.created_at
         if row.type in ("session", "agent-preset/selected"):
             transcript.preset = row.agent_preset or data.agent_preset
+        elif row.type == "session/title":
+            transcript.title = data.title
         elif row.time < created:  # a fork starts with its parent's events
             continue
         # Plugins also write in the user's role: our hints, runtime context, compaction summaries.

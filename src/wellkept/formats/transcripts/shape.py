@@ -44,6 +44,7 @@ class Message(Struct, frozen=True):
 class Transcript(Struct):
     header: Header
     preset: str = ""  # as the host names it
+    title: str = ""  # if the host has given it one
     messages: list[Message] = []
     changed: dict[str, None] = {}  # the files that its agent edited, in order
     _is_on_our_task: bool = False

@@ -1,6 +1,6 @@
 """Every host's transcripts, read in place. What was read is kept in memory until its file changes."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from pathlib import Path
 
@@ -14,9 +14,11 @@ _headers: dict[Path, tuple[object, Header | None]] = {}
 _transcripts: dict[Path, tuple[int, Transcript]] = {}  # with its size; the least recently used first
 
 
-def headers(host: str, root: Path, since: int = 0) -> Iterator[Header]:
-    """Of all workspaces. A file that cannot be read hides no other."""
+def headers(host: str, root: Path, since: int = 0, ids: Collection[str] = ()) -> Iterator[Header]:
+    """Of all workspaces, or only the sessions with these `ids`. A file that cannot be read hides no other."""
     for path in _READERS[host].files(root):
+        if ids and not any(each in path.name or each in path.parent.name for each in ids):
+            continue
         with suppress(OSError):
             status = path.stat()
             stamp = status.st_size, status.st_mtime_ns

@@ -84,15 +84,18 @@ class Handler:
                 self._deliver(memory, memory.offer_for_files(files))
 
     def _stop(self) -> None:
+        from wellkept.views.reminders import news
+
         event = self._event
-        if event.stop_hook_active or event.agent_id:
+        if event.agent_id:
             return
-        memory = self._open()
-        if memory.catch_request():
-            sentence = _(
-                "The agent did not save what you asked it to remember. It waits in `wellkept review`."
-            )
-            self._reply.tell_person([sentence])
+        memory, told = self._open(), []
+        if not event.stop_hook_active and memory.catch_request():
+            told.append(_("The agent did not save what you asked it to remember, so that waits for you."))
+        if self._invoker.is_host("hook"):
+            self._reply.tell_person(told + news(_as_person(memory)))
+        if event.stop_hook_active:
+            return
         question = memory.look_back(printing=events.is_printing(self._host, event))
         if self._hook.host == "claude-code":  # it would show a `block` to the person as an error
             self._reply.give_model(question)
@@ -105,10 +108,16 @@ class Handler:
             memory.delivered(offer)
 
 
+def _as_person(memory: "Memory") -> "Memory":
+    return memory.acting_as(owner(memory.caller.workspace, "hook"))
+
+
 def _for_person(memory: "Memory") -> list[str]:
     from wellkept.views.reminders import reminders
 
-    lines = list(reminders(memory.acting_as(owner(memory.caller.workspace, "hook"))))
+    person = _as_person(memory)
+    lines = list(reminders(person))
+    person.has_new_proposals()  # they have just been told of all that waits
     if count := memory.facts_left_out():
         sentence = _(
             "Facts that did not fit into this session's prompt: {count}. `wellkept doctor` checks that the "

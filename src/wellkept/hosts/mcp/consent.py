@@ -1,30 +1,68 @@
 """The form that asks the person behind an MCP client, and what its answers mean."""
 
 from mcp_types import ElicitRequestFormParams, ElicitResult
+from msgspec import Struct
 
 from wellkept.locales import _
 from wellkept.model import Answer, Request
+from wellkept.rules.approval import describe, warning
 
 FIELD = "decision"
 # Codex highlights the first, and a stray Enter must not be consent.
-_CHOICES: dict[str, Answer] = {"later": "unavailable", "save": "allowed-once", "reject": "rejected"}
+_ANSWERS: dict[str, Answer] = {"later": "unavailable", "save": "allowed-once", "reject": "rejected"}
+# The rows of a message that each host is sure to show, in a terminal of 80 by 24. Neither scrolls it.
+_ROWS = {"claude-code": 3, "codex": 14}
+_COLUMNS = 76
 
 
-def form(request: Request) -> ElicitRequestFormParams:
-    """The choice is required and has no default, because Codex accepts an empty form unseen."""
-    choice = {
-        "type": "string",
-        "title": _("Change memory?"),
-        # Claude Code shows only the first lines of a message, and one line of this.
-        "description": _("Unsure, or cut short? Choose later; `wellkept review` shows it all."),
-        "enum": list(_CHOICES),
-    }
-    schema = {"type": "object", "properties": {FIELD: choice}, "required": [FIELD]}
-    return ElicitRequestFormParams(message=request.text, requested_schema=schema)
+class Form(Struct, frozen=True):
+    params: ElicitRequestFormParams
+    choices: tuple[str, ...]
+
+    def answer_in(self, reply: object) -> Answer:
+        """Some clients decline without showing anything, so only a chosen `reject` is a person's no."""
+        if isinstance(reply, ElicitResult) and reply.action == "accept":
+            choice = (reply.content or {}).get(FIELD)
+            return _ANSWERS[str(choice)] if choice in self.choices else "unavailable"
+        return "unavailable"
 
 
-def answer_in(reply: object) -> Answer:
-    """Some clients decline without showing anything, so only a chosen `reject` is a person's no."""
-    if isinstance(reply, ElicitResult) and reply.action == "accept":
-        return _CHOICES.get(str((reply.content or {}).get(FIELD)), "unavailable")
-    return "unavailable"
+def form(request: Request, host: str) -> Form:
+    """Nobody can say yes to a text that the host hides a part of."""
+    names = {"later": _("Decide later"), "save": _("Save"), "reject": _("Reject")}
+    title, message = _("Change memory?"), request.text
+    advice = _("Later, you can edit it too: `wellkept ui` or `wellkept review`.")
+    if request.related and not _fits(message, host):
+        message, advice = describe(request.plan), warning(request.related[0])
+    if not _fits(message, host):
+        del names["save"]
+        title, advice = (
+            _("Too long to show here"),
+            _("Read and approve it in `wellkept ui` or `wellkept review`."),
+        )
+        message = _start(message, host)
+    # The choice is required and has no default, because Codex accepts an empty form unseen.
+    choice = {"type": "string", "title": title, "description": advice}
+    options = {"enum": list(names), "enumNames": list(names.values())}
+    schema = {"type": "object", "properties": {FIELD: choice | options}, "required": [FIELD]}
+    return Form(ElicitRequestFormParams(message=message, requested_schema=schema), tuple(names))
+
+
+def _fits(message: str, host: str) -> bool:
+    return host not in _ROWS or len(_rows(message, host)) <= _ROWS[host]
+
+
+def _start(message: str, host: str) -> str:
+    """As much as leaves the last row for saying where the rest is."""
+    rest = _("… The rest is in `wellkept ui` and `wellkept review`.")
+    return "\n".join([*_rows(message, host)[: _ROWS[host] - 1], rest])
+
+
+def _rows(message: str, host: str) -> list[str]:
+    """As a terminal wraps it, up to one more than the host shows."""
+    from rich.console import Console
+    from rich.text import Text
+
+    start = Text(message[: (_ROWS[host] + 1) * _COLUMNS * 4])
+    rows = [row.plain.rstrip() for row in start.wrap(Console(), _COLUMNS)]
+    return rows if len(start) == len(message) else rows + [""] * _ROWS[host]

@@ -19,7 +19,7 @@ from mcp_types.version import MODERN_PROTOCOL_VERSIONS
 from wellkept.errors import WellkeptError
 from wellkept.hosts.caller import Invoker
 from wellkept.hosts.mcp.callers import Callers
-from wellkept.hosts.mcp.consent import FIELD, answer_in, form
+from wellkept.hosts.mcp.consent import FIELD, Form, form
 from wellkept.locales import N_, _
 from wellkept.model import Proposal, Waiting
 from wellkept.service.memory import Memory
@@ -30,7 +30,7 @@ from wellkept.tools.schema import declarations
 
 Context = ServerRequestContext[Any]
 Call = tuple[str, object]  # a tool's name and arguments
-Asked = tuple[Memory, Call, Proposal]
+Asked = tuple[Memory, Call, Proposal, Form]
 
 PATIENCE = 600  # seconds that a call waits for its answer
 MAX_OPEN = 32  # questions that a client may still come back to; older ones are left to the inbox
@@ -130,14 +130,15 @@ class _Handlers:
         outcome = calls.call(memory, name, arguments, attended=attended, paged=True)
         if not isinstance(outcome, Waiting):
             return self._wire(outcome)
-        question = form(memory.request(outcome.proposal.plan))
+        question = form(memory.request(outcome.proposal.plan), self._callers.host)
+        asked = memory, call, outcome.proposal, question
         if context.protocol_version not in MODERN_PROTOCOL_VERSIONS:
-            return await self._elicit(context, (memory, call, outcome.proposal), question)
+            return await self._elicit(context, asked, question.params)
         if len(self._open) >= MAX_OPEN:
             self._conclude(next(iter(self._open)), None)
         state = secrets.token_urlsafe(24)
-        self._open[state] = memory, call, outcome.proposal
-        requests: types.InputRequests = {FIELD: types.ElicitRequest(params=question)}
+        self._open[state] = asked
+        requests: types.InputRequests = {FIELD: types.ElicitRequest(params=question.params)}
         return types.InputRequiredResult(input_requests=requests, request_state=state)
 
     async def _elicit(
@@ -159,8 +160,10 @@ class _Handlers:
         return self._resume(self._open.pop(state), reply)
 
     def _resume(self, asked: Asked, reply: object) -> types.CallToolResult:
-        memory, call, proposal = asked
-        return self._wire(calls.resume(memory, *call, proposal.id, proposal.digest, answer_in(reply)))
+        memory, call, proposal, question = asked
+        return self._wire(
+            calls.resume(memory, *call, proposal.id, proposal.digest, question.answer_in(reply))
+        )
 
     def _wire(self, result: Result) -> types.CallToolResult:
         """Given the value, Claude Code and Codex would show their model that in place of the framed text."""

@@ -14,7 +14,7 @@ from wellkept.config import Config, config_path
 from wellkept.errors import WellkeptError
 from wellkept.locales import _
 from wellkept.model import GLOBAL, Caller, Progress
-from wellkept.rules import budgets
+from wellkept.rules import budgets, wording
 from wellkept.rules.commands import shell_line
 from wellkept.rules.text import units
 from wellkept.service.access import shown_together
@@ -157,7 +157,8 @@ def _budgets(memory: Memory) -> Iterator[Finding]:
         if usage.used >= budgets.TIGHT * usage.limit
     ]
     for folder, usage, shown in tight:
-        message = _("The {track}/{scope} budget is nearly full: {used} of {limit}.").format(**asdict(usage))
+        message = _("The budget for facts ({name}) is nearly full: {used} of {limit}.")
+        message = message.format(name=wording.layer(usage.track, usage.scope), **asdict(usage))
         # The longest and least recalled gives the most room for the least loss.
         layer = (fact for fact in shown if (fact.track, fact.scope) == (usage.track, usage.scope))
         fact = max(layer, key=lambda fact: units(fact.text) / (1 + fact.recall_count))

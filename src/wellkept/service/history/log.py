@@ -3,7 +3,7 @@
 from msgspec.structs import replace
 
 from wellkept.locales import _
-from wellkept.model import Caller, LogRow
+from wellkept.model import Caller, Entry, LogRow
 from wellkept.rules import names
 from wellkept.rules.times import DAY, now
 from wellkept.service import audit
@@ -12,17 +12,35 @@ from wellkept.store.ledger.chain import APPLIED
 from wellkept.store.store import Store
 
 PRUNED_THROUGH = "pruned-through"
+_MERGING = ("consolidate", "tidy")
 
 
-def log(access: Access, prefix: str | None, limit: int | None, offset: int) -> list[LogRow]:
-    """An agent gets approved text only, and nobody gets text from out of view."""
+def log(access: Access, prefix: str | None, limit: int | None, offset: int, reads: bool) -> list[LogRow]:
     entry_id = None if prefix is None else known_id(access, prefix)
+    return _readable(access, access.ledger.chain.latest(access.view, entry_id, limit, offset, reads=reads))
+
+
+def merged_with(access: Access, row: LogRow) -> list[Entry]:
+    """The entries that were archived in favour of this row's, if it is the result of a merge."""
+    event, is_result = row.event, row.change and not row.change.removes
+    if not (is_result and event.change_id and event.outcome == APPLIED and event.action in _MERGING):
+        return []
+    rows = _readable(access, access.ledger.chain.of_change(event.change_id))
+    part = row.event.detail.get(audit.PART)
+    applied = (
+        each for each in rows if each.event.outcome == APPLIED and each.event.detail.get(audit.PART) == part
+    )
+    is_known = part is not None or event.action == "consolidate"
+    return [each.change.entry for each in applied if is_known and each.change and each.change.removes]
+
+
+def _readable(access: Access, rows: list[LogRow]) -> list[LogRow]:
+    """An agent gets approved text only, and nobody gets text from out of view."""
 
     def readable(row: LogRow) -> bool:
         approved = row.event.outcome == APPLIED or access.caller.kind == "person"
         return approved and all(map(access.view.admits, row.change.sides if row.change else ()))
 
-    rows = access.ledger.chain.latest(access.view, entry_id, limit, offset)
     return [row if readable(row) else replace(row, change=None) for row in rows]
 
 
@@ -31,6 +49,7 @@ def known_id(access: Access, prefix: str) -> str:
     ledger, ids = access.ledger, []
     if names.is_id(prefix):
         ids = ledger.chain.entry_ids(prefix, access.view) or ledger.proposals.entry_ids(prefix, access.view)
+    ids = [each for each in ids if access.may_name(prefix, each)]
     return only(prefix, ids, "ENTRY_NOT_FOUND", _("No entry has the id {id}."))
 
 

@@ -67,6 +67,7 @@ def take_back(access: Access, rows: list[LogRow]) -> Stored:
 
 def _named(access: Access, prefix: str) -> str:
     ids = access.ledger.chain.change_ids(prefix, access.view) if names.is_id(prefix) else []
+    ids = [each for each in ids if access.may_name(prefix, each)]
     return only(prefix, ids, "CHANGE_NOT_FOUND", _("No change has the id {id}. `wellkept log` lists them."))
 
 

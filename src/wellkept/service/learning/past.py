@@ -2,9 +2,11 @@
 
 from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
+from typing import get_args
 
 from msgspec import Struct
 
+from wellkept.config import HostName
 from wellkept.formats import folders
 from wellkept.formats.transcripts import shelf
 from wellkept.formats.transcripts.shape import Header, Transcript
@@ -43,6 +45,20 @@ class Past:
         """Another preset's sessions are left out."""
         presets = (SHARED, self._dsh.default_preset, self._client.caller.preset)
         return (each for each in map(shelf.read, headers) if each.preset in presets)
+
+    def titles(self, sessions: Collection[str]) -> dict[str, tuple[str, str]]:
+        """Each one's host and title, or else its first message. The person may read those of every host."""
+        with enter(self._client, look=False) as access:
+            access.require_person()
+        hosts = get_args(HostName) if sessions else ()
+        found = (each for host in hosts for each in shelf.headers(host, self._root(host), ids=sessions))
+        return {
+            each.header.id: (
+                each.header.host,
+                each.title or next((m.text for m in each.messages if m.typed), ""),
+            )
+            for each in map(shelf.read, found)
+        }
 
     def _root(self, host: str) -> Path:
         if host == "dsh":

@@ -43,6 +43,12 @@ def facts_left_out(access: Access) -> int:
     return 0 if seq is None else int(access.ledger.chain.event(seq).detail.get(_LEFT_OUT, 0))
 
 
+def outcome_for(access: Access, session: str) -> str | None:
+    """How the session's snapshot is logged, also if a purge has erased its text."""
+    seq = access.ledger.sessions.snapshot_seq(session)
+    return None if seq is None else access.ledger.chain.event(seq).outcome
+
+
 def left_out(access: Access) -> None:
     """The host keeps the snapshot out of this session's prompt. Where the session belongs is still noted."""
     sessions, session = access.ledger.sessions, access.caller.session

@@ -83,11 +83,11 @@ def link_command(path: str) -> str:
 
 
 def workspaces(memory: Client) -> list[Listed]:
-    """Every workspace that has a folder in the vault, the current one first."""
+    """Every workspace that has memory or a waiting proposal, the current one first."""
     with enter(memory, look=False) as access:
         own = _own(access)
     with enter(memory.everywhere()) as everywhere:
-        paths = {own.key: own.path} | everywhere.store.workspaces.paths()
+        paths = {own.key: own.path} | access.ledger.proposals.folders() | everywhere.store.workspaces.paths()
         listed = []
         for key, path in paths.items():
             count, current = everywhere.ledger.entries.count_in(key), key in own.aliases

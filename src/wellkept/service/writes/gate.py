@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from wellkept.errors import WellkeptError
 from wellkept.locales import _
 from wellkept.model import Answer, Edit, Outcome, Plan, Proposal, Refused, Stored, Waiting
-from wellkept.rules import admission
+from wellkept.rules import admission, names
 from wellkept.rules.markdown.documents import is_same_version
 from wellkept.rules.policy import policy_for
 from wellkept.rules.validation import invalid
@@ -80,14 +80,25 @@ def decide(
         outcome = "dismissed" if access.caller.kind == "person" else "rejected"
         with access.ledger.transaction():
             proposal = inbox.split(access, proposal, only)
-        dismissals.dismiss(access, proposal, outcome)
-        return Refused(denial(outcome), said_no=True, put_back=proposal.plan.is_outside_edit)
+        decision = dismissals.dismiss(access, proposal, outcome)
+        return Refused(denial(outcome), True, proposal.plan.is_outside_edit, decision)
     proposed, rest = inbox.parts(proposal.plan, only)
     try:
         plan = Planner(access).edited(proposed, edit) if edit else proposed
     except WellkeptError as error:
         return refuse(access, "approve", error)
     return forbidden(access, plan) or _apply(access, plan, "person", proposed, rest)
+
+
+def reopen(access: Access, plan: Plan) -> Proposal:
+    """Let a proposal wait again whose approval has been undone. An outside edit's file is gone by then."""
+    access.require_person()
+    plan = replace(
+        plan, id=names.new_change_id(), changes=tuple(replace(each, found=None) for each in plan.changes)
+    )
+    with access.store.locked(), access.ledger.transaction(durable=True):
+        audit.record_plan(access, plan, "reopened", decided_by="person")
+        return inbox.add(access, plan)
 
 
 def conclude(access: Access, proposal_id: str, shown: str, answer: Answer) -> Outcome:
@@ -123,6 +134,7 @@ def forbidden(access: Access, plan: Plan) -> Refused | None:
 def refuse(access: Access, action: str, error: WellkeptError) -> Refused:
     """Log why a write failed. Its text is left out, for it may be a secret."""
     audit.record(access, f"{action}-denied", error.code)
+    notices.refused(access, error.code)
     return Refused(error)
 
 
@@ -150,6 +162,8 @@ def denial(outcome: str, **details: str) -> WellkeptError:
 
 def _deny(access: Access, plan: Plan, outcome: str, setting: str | None = None) -> Refused:
     audit.record_plan(access, plan, outcome, decided_by=setting)
+    if outcome in ("off", "dismissed"):
+        notices.refused(access, outcome)
     if setting and (access.caller.kind == "person" or plan.origin == "outside-edit"):
         message = _("Nothing was changed: {setting} is `off`.").format(setting=setting)
         return Refused(WellkeptError("WRITE_DENIED", message, outcome=outcome))
@@ -197,7 +211,7 @@ def _queue(access: Access, plan: Plan) -> Waiting | Refused:
         if earlier := inbox.same_as(access, plan):
             return Waiting(earlier)
         if not plan.is_outside_edit and (limit := inbox.limit_reached(access, plan)):
-            notices.count(access.ledger, limit)
+            notices.count(access.ledger, limit, workspace=access.workspace_key)
             return _deny(access, plan, "inbox-full")
         audit.record_plan(access, plan, "queued")
         return Waiting(inbox.add(access, plan))

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from wellkept.errors import WellkeptError
 from wellkept.locales import _
 from wellkept.model import Entry
-from wellkept.rules import operations, snapshot, validation
+from wellkept.rules import operations, snapshot, validation, wording
 from wellkept.rules.replacing import is_partial
 from wellkept.rules.text import folded, one_line, visible
 from wellkept.rules.validation import invalid
@@ -30,14 +30,14 @@ def to_replace(access: Access, operation: operations.Replace) -> Entry:
 
 def to_remove(access: Access, layer: operations.InLayer, match: str) -> Entry:
     entry = _find(access, layer, match)
-    is_named = _is_whole(entry, match) or _squeezed(entry.title) == _squeezed(match)
-    if not (entry.pinned or is_named or len(entry.text) <= SHORT_NOTE):
+    is_named = match in (entry.id, entry.short_id) or _squeezed(entry.title) == _squeezed(match)
+    if not (entry.pinned or is_named or _is_whole(entry, match) or len(entry.text) <= SHORT_NOTE):
         message = _(
             "No fact holds that text, and nothing was changed. The note {id} ({title}) mentions it. "
             "If you mean that whole note, give its title as the match."
         )
-        names = {"id": one_line(entry.short_id), "title": one_line(entry.title)}
-        raise WellkeptError("ENTRY_NOT_FOUND", message.format(**names), match=match)
+        about = {"id": one_line(entry.short_id), "title": one_line(entry.title)}
+        raise WellkeptError("ENTRY_NOT_FOUND", message.format(**about), match=match)
     return entry
 
 
@@ -46,9 +46,9 @@ def to_merge(access: Access, operation: operations.Consolidate) -> list[Entry]:
         raise invalid(_("Consolidating takes 1 to {limit} matches.").format(limit=validation.MAX_MATCHES))
     matched = (to_remove(access, operation, match) for match in operation.matches)
     targets = list({entry.id: entry for entry in matched}.values())
-    if len(layers := {f"{entry.track}/{entry.scope}" for entry in targets}) > 1:
-        message = _("Only entries of one track and scope can be merged, and these are in {layers}.")
-        raise invalid(message.format(layers=", ".join(sorted(layers))))
+    if len(layers := {wording.layer(entry.track, entry.scope) for entry in targets}) > 1:
+        message = _("Only entries of one track and scope can be merged, and these differ: {layers}.")
+        raise invalid(message.format(layers="; ".join(sorted(layers))))
     return targets
 
 
@@ -57,6 +57,8 @@ def _find(access: Access, layer: operations.InLayer, match: str) -> Entry:
     validation.check_query(match)
     if not match.strip():
         raise invalid(_("Say which entry is meant: the match is empty."))
+    if named := _by_id(access, match):
+        return named
     found, total = next((each for each in _candidates(access, layer, match) if each[0]), (list[Entry](), 0))
     best = [entry for entry in found if _is_whole(entry, match)] or found
     if len(best) == 1:
@@ -65,17 +67,24 @@ def _find(access: Access, layer: operations.InLayer, match: str) -> Entry:
     if not found:
         message = _("No entry holds that text. Nothing was changed.")
         if layer.track or layer.scope:
-            message = _("No entry in {track}/{scope} holds that text. Nothing was changed.")
-        raise WellkeptError("ENTRY_NOT_FOUND", message.format(**details), **details)
+            message = _("No entry of that track and scope holds that text. Nothing was changed.")
+        raise WellkeptError("ENTRY_NOT_FOUND", message, **details)
     found = found[:SAMPLE_ENTRIES]
     sample = [_excerpt(entry.text, match) for entry in found]
     listed = (
-        f"{entry.short_id} ({entry.track}/{entry.scope}) {one_line(text)}"
+        f"{entry.short_id} ({wording.layer(entry.track, entry.scope)}) {one_line(text)}"
         for entry, text in zip(found, sample, strict=True)
     )
     message = _("{count} entries hold that text. Give more of the one you mean: {sample}")
     message = message.format(count=total, sample=" | ".join(listed))
     raise WellkeptError("AMBIGUOUS_MATCH", message, candidates=total, sample=sample, **details)
+
+
+def _by_id(access: Access, match: str) -> Entry | None:
+    """A person may give an id as lists show it. Less of one could as well be a word."""
+    found = access.find(match, "live") if access.caller.kind == "person" else {}
+    is_id = any(match in (entry.id, entry.short_id) for entry in found.values())
+    return access.entry(match) if is_id else None
 
 
 def _candidates(access: Access, layer: operations.InLayer, match: str) -> Iterator[tuple[list[Entry], int]]:

@@ -17,7 +17,7 @@ from wellkept.rules.text import first_line
 from wellkept.rules.times import iso, now, today
 from wellkept.rules.validation import invalid
 from wellkept.rules.visibility import EVERYTHING
-from wellkept.service.access import Access, shown_together
+from wellkept.service.access import Access, only, shown_together
 from wellkept.service.writes import matching
 
 Fields = Mapping[str, Value | None]  # of the front matter; None removes one
@@ -28,8 +28,12 @@ def action_of(operation: operations.Operation) -> str:
     match operation:
         case operations.Add(draft):
             return "add" if draft.pinned else "save"
-        case operations.Update(pinned=bool(pinned)):
+        case operations.Update(pinned=bool(pinned), text=None):
             return "pin" if pinned else "unpin"
+        case operations.Update(scope=str(), text=None):
+            return "move"
+        case operations.Several((first, *_others)):
+            return action_of(first)
         case operations.Rewrite():
             return "edit"
         case operations.ForgetExpired():
@@ -65,7 +69,8 @@ class Planner:
         self._workspaces: dict[str | None, tuple[str, str]] = {}
 
     def plan(self, operation: operations.Write) -> Plan:
-        validation.typed(operation)
+        for each in operation.each if isinstance(operation, operations.Several) else [operation]:
+            validation.typed(each)
         changes, entries = self._changes(operation)
         action, ids = action_of(operation), tuple(entry.id for entry in entries)
         if isinstance(operation, operations.Add) and not changes:
@@ -114,6 +119,10 @@ class Planner:
                 return changes, [change.entry for change in changes]
             case operations.Restore(entry_id):
                 change = self._restore(entry_id)
+            case operations.Several(each):
+                done = [self._changes(one) for one in each]
+                by_id = {change.entry.id: change for changes, _entries in done for change in changes}
+                return list(by_id.values()), list({entry.id: entry for _changes, [entry] in done}.values())
             case operations.Recover(ids):
                 changes = list(map(self._recover, self._access.missing(ids)))
                 return changes, [change.entry for change in changes]
@@ -161,6 +170,8 @@ class Planner:
             key, path = self._workspace(Draft(text="", scope=edit.scope, project_path=plan.caller.workspace))
             entry = replace(entry, workspace=key, project_path=path)
             fields |= documents.place_fields(entry)
+        if edit.title not in (None, entry.title):
+            fields["title"] = validation.clean_title(edit.title or "")
         if fields or text != entry.text:
             change = self._reworked(change, entry, fields, text)
         if change is proposed:
@@ -183,11 +194,9 @@ class Planner:
 
     def _restore(self, prefix: str) -> Change:
         access = self._access
-        is_missing = names.is_id(prefix) and any(
-            e.missing for e in self._ledger.entries.find(prefix, access.view)
-        )
-        if is_missing and access.caller.kind == "person":
-            return self._recover(*access.missing([prefix]))
+        found = access.find(prefix, "archived", "missing") if access.caller.kind == "person" else {}
+        if found and (entry := found[only(prefix, list(found), "ENTRY_NOT_FOUND", "")]).missing:
+            return self._recover(entry)
         entry = access.entry(prefix, archived=True)
         return self._revise(entry, {"archivedAt": None}, folder=names.folder_of(entry.workspace))
 
@@ -260,6 +269,11 @@ class Planner:
         }
         old, new = map(documents.trigger_fields, (entry, self._triggered(entry, wanted)))
         fields |= {key: value for key, value in new.items() if value != old[key]}
+        folder = ""
+        if wanted.scope not in (None, entry.scope):
+            key, path = self._workspace(Draft(text="", scope=wanted.scope))
+            fields |= documents.place_fields(replace(entry, workspace=key, project_path=path))
+            folder = names.folder_of(key)
         if not fields and text == entry.text:
             return Change(entry, entry)
         if entry.pinned and entry.title == first_line(entry.text) and text != entry.text:
@@ -269,7 +283,7 @@ class Planner:
             if not entry.text:
                 raise invalid(_("The text is empty."))
         fields["updatedAt"] = iso(max(now(), entry.updated_at))
-        return self._revise(entry, fields, None if text == entry.text else text)
+        return self._revise(entry, fields, None if text == entry.text else text, folder=folder)
 
     def _triggered(self, entry: Entry, wanted: operations.Update) -> Entry:
         after = entry

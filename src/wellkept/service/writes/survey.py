@@ -159,7 +159,7 @@ class Survey:
             return before
         moved = replace(before, path=entry.path, archived_at=entry.archived_at, version=before.version + 1)
         if entry.archived:
-            notices.count(self._ledger, "archived")
+            notices.count(self._ledger, "archived", workspace=before.workspace)
             return moved if self._acknowledge("forget", before, moved) else before
         came_home = before.archived and entry.workspace == before.workspace and says_the_same(before, entry)
         return moved if came_home and self._acknowledge("restore", before, moved) else before

@@ -14,6 +14,7 @@ from wellkept.rules.visibility import View
 from wellkept.store.table import Table, marks, starts_with, visible_in
 
 APPLIED = "applied"
+READS = ("shown", "returned", "nothing-found", "left-out")  # the outcomes of rows that are about no change
 SAME_AS = "sameAs"  # in a snapshot's detail: the earlier row that holds its text and its entries' ids
 
 
@@ -79,9 +80,17 @@ class Chain(Table):
         return read_event(self._event_at(seq))
 
     def latest(
-        self, view: View, entry_id: str | None = None, limit: int | None = None, offset: int = 0
+        self,
+        view: View,
+        entry_id: str | None = None,
+        limit: int | None = None,
+        offset: int = 0,
+        *,
+        reads: bool = True,
     ) -> list[LogRow]:
         where, values = visible_in(view)
+        if not reads:
+            where, values = f"{where} AND outcome NOT IN ({marks(len(READS))})", [*values, *READS]
         if entry_id is not None:
             where, values = f"entry_id = ? AND {where}", [entry_id, *values]
         return self._log(f"WHERE {where} ORDER BY seq DESC LIMIT ? OFFSET ?", *values, limit or -1, offset)

@@ -85,9 +85,11 @@ class Entries(Table):
         change = read_body(body).change
         return change.content if change else ""
 
-    def find(self, prefix: str, view: View) -> list[Entry]:
+    def find(self, prefix: str, view: View, *states: str) -> list[Entry]:
+        """The first few in any of these states whose ids start so."""
         (match, bounds), (where, values) = starts_with("id", prefix), _shown_in(view)
-        return self._load(f"{match} AND path IS NOT NULL AND {where} LIMIT 100", *bounds, *values)
+        clauses = f"{match} AND +state IN ({marks(len(states))}) AND {where} ORDER BY id LIMIT 10"
+        return self._load(clauses, *bounds, *states, *values)
 
     def live(self, ids: Sequence[str], view: View) -> list[Entry]:
         """Those of the ids that are live and in view, in the order given."""

@@ -18,7 +18,7 @@ from wellkept.store.ledger.migrations import VERSION, migrate
 from wellkept.store.ledger.proposals import Proposals
 from wellkept.store.ledger.sessions import Sessions
 from wellkept.store.ledger.sync_state import SyncState
-from wellkept.store.table import Table
+from wellkept.store.table import Table, starts_with
 
 APPLICATION_ID = 0x574B5054  # "WKPT"
 
@@ -62,6 +62,10 @@ class Ledger(Table):
 
     def setting(self, key: str) -> Any:
         return self.value("SELECT value FROM meta WHERE key = ?", key)
+
+    def settings(self, prefix: str) -> dict[str, Any]:
+        match, bounds = starts_with("key", prefix)
+        return dict(self.rows(f"SELECT key, value FROM meta WHERE {match}", *bounds))
 
     def set(self, key: str, value: str | int | None) -> None:
         if value is None:

@@ -123,6 +123,19 @@ class Proposals(Table):
         sql = f"SELECT count(DISTINCT item) FROM proposals WHERE dismissed = 0 AND {where}"
         return int(self.value(sql, *values))
 
+    def newest(self, view: View) -> int:
+        """When the last of those that wait was made."""
+        where, values = visible_in(view)
+        return int(
+            self.value(f"SELECT max(created_at) FROM proposals WHERE dismissed = 0 AND {where}", *values) or 0
+        )
+
+    def folders(self) -> dict[str, str]:
+        """The directory of each workspace in which something waits. It may have no entry yet."""
+        path = "plan ->> '$.changes[0].after.project_path'"
+        sql = f"SELECT workspace, max({path}) FROM proposals WHERE dismissed = 0 AND workspace NOT IN ('', ?)"
+        return {key: path for key, path in self.rows(f"{sql} GROUP BY workspace", SEVERAL_WORKSPACES) if path}
+
     def count(self, workspace: str, source: str | None = None) -> int:
         """Outside edits aside."""
         where = "dismissed = 0 AND edited_id IS NULL AND workspace = ? AND source = coalesce(?, source)"

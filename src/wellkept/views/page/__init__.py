@@ -1,1 +1,1 @@
-"""What the Memory page shows."""
+"""What the Memory page shows and does, as finished text. web/page/answers.d.ts gives the shapes."""

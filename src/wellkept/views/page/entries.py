@@ -1,44 +1,63 @@
-"""The panel's entries: budgets and filters, a page of the list or of a search, and one entry."""
+"""The page's entries: budgets and filters, a page of the list or of a search, and one entry."""
 
-from wellkept.locales import N_, _
+from wellkept.locales import _
 from wellkept.model import Change, Entry, Usage
-from wellkept.rules.filters import Filters
+from wellkept.rules import wording
+from wellkept.rules.diffs import diff
+from wellkept.rules.filters import Filter, Filters
+from wellkept.rules.lines import Span
 from wellkept.rules.text import first_line, one_line
+from wellkept.rules.visibility import EVERYTHING
 from wellkept.search.text.snippets import snippet
 from wellkept.service.memory import Memory
+from wellkept.service.use import never_used
 from wellkept.views import entries
-from wellkept.views.diffs import diff
 from wellkept.views.entries import Shown
-from wellkept.views.lines import Gist
-from wellkept.views.page.parts import Answer, Asked, card, log_cards, paging
-from wellkept.views.search import highlighted, listed, searched
+from wellkept.views.page import history, markdown
+from wellkept.views.page.parts import Answer, Asked, Viewer, button, drawn, form_button, link, options, paging
+from wellkept.views.search import highlighted, hits, listed, searched
 
 MAX_ROW_TAGS = 3
-
-_TRACKS = {"user": N_("User"), "agent": N_("Agent")}
-_SCOPES = {"user-global": N_("Global"), "workspace": N_("Workspace")}
+_MAX_SIFTED = 10_000  # unused notes that filters and a search go through
 
 
-def overview(memory: Memory, _asked: Asked) -> Answer:
-    tags = {tag: f"{one_line(tag)} ({count})" for tag, count in memory.tags().items()}
+def overview(viewer: Viewer, asked: Asked) -> Answer:
+    # A tag that filters the list stays a choice when its last entry has gone.
+    counts = viewer.memory.tags()
+    counts |= {asked.tag: 0} if asked.tag and asked.tag not in counts else {}
+    tags = {tag: f"{one_line(tag)} ({count})" for tag, count in counts.items()}
+    states = {
+        "archived": _("Archived"),
+        "unused": _("Never used"),
+        "expired": _("Expired"),
+        "missing": _("File missing"),
+    }
     filters = {
+        "show": (_("Show"), {"": _("Current entries"), **states}),
         "kind": (_("Kind"), {"": _("Facts and notes"), "fact": _("Facts"), "note": _("Notes")}),
-        "track": (_("Track"), {"": _("Both tracks"), **{key: _(name) for key, name in _TRACKS.items()}}),
-        "scope": (_("Scope"), {"": _("Both scopes"), **{key: _(name) for key, name in _SCOPES.items()}}),
+        "track": (
+            _("Subject"),
+            {"": _("Any subject"), **wording.translated(wording.TRACKS)},
+        ),
+        "scope": (
+            _("Applies to"),
+            {"": _("Here and everywhere"), **wording.translated(wording.SCOPES)},
+        ),
         "tag": (_("Tag"), {"": _("Any tag"), **tags}),
     }
     return {
-        "budgets": [_budget(usage) for usage in memory.budgets()],
+        "budgets": [_budget(usage) for usage in viewer.memory.budgets(viewer.preset)],
         "filters": [
-            {"name": name, "label": label, "options": [{"value": k, "label": v} for k, v in options.items()]}
-            for name, (label, options) in filters.items()
+            {"name": name, "label": label, "options": options(each)}
+            for name, (label, each) in filters.items()
         ],
+        "buttons": viewer.buttons(form_button(_("Add…"), "add"), form_button(_("Link a workspace…"), "link")),
     }
 
 
 def _budget(usage: Usage) -> Answer:
     return {
-        "label": _layer(usage),
+        "label": wording.layer(usage.track, usage.scope),
         "used": usage.used,
         "limit": usage.limit,
         "amount": f"{usage.used}/{usage.limit}",
@@ -46,45 +65,68 @@ def _budget(usage: Usage) -> Answer:
     }
 
 
-def _layer(placed: Entry | Usage) -> str:
-    return f"{_(_TRACKS[placed.track])} · {_(_SCOPES[placed.scope])}"
-
-
-def page(memory: Memory, asked: Asked) -> Answer:
-    size, offset = min(asked.limit, memory.config.panel_entries_limit), asked.offset
+def page(viewer: Viewer, asked: Asked) -> Answer:
+    memory, offset = viewer.memory, asked.offset
+    size = min(asked.limit, memory.config.panel_entries_limit)
     pinned = None if asked.kind is None else asked.kind == "fact"
     filters = Filters(scope=asked.scope, track=asked.track, pinned=pinned, tag=asked.tag)
-    if asked.q.strip():
+    if asked.q.strip() and not asked.show:
         matches = searched(memory, asked.q, filters, size + 1, offset, substrings=True)
         rows = [_row(match.shown, asked.q, match.snippet) for match in matches[:size]]
         pages = paging(offset, size, len(rows), more=len(matches) > size)
     else:
-        found, total = listed(memory, filters, size, offset)
+        found, total = (
+            _set_apart(memory, asked, filters, size) if asked.show else listed(memory, filters, size, offset)
+        )
         rows = [_row(shown, asked.q, snippet(shown.entry.text, asked.q)) for shown in found]
         pages = paging(offset, size, len(rows), total)
     return {"rows": rows, "paging": pages, "empty": [] if rows else _nothing(asked)}
 
 
-def _nothing(asked: Asked) -> list[str]:
-    if asked.q.strip() or asked.kind or asked.track or asked.scope or asked.tag or asked.offset:
-        return [_("Nothing matches."), _("Try other words, or fewer filters.")]
-    return [
-        _("Nothing is remembered here yet."),
-        _("Ask the agent to remember something, or type /memory add and a fact."),
+def _set_apart(memory: Memory, asked: Asked, filters: Filters, size: int) -> tuple[list[Shown], int]:
+    """The index knows nothing of these lists, so a search reads through them."""
+    if asked.show == "archived":
+        found = list(memory.list(archived=True, limit=_MAX_SIFTED).entries)
+    elif asked.show == "unused":
+        found = list(never_used(memory, _MAX_SIFTED).entries)
+    else:
+        found = memory.missing() if asked.show == "missing" else memory.expired()
+    wanted = Filter(EVERYTHING, filters["pinned"], asked.track, asked.tag, asked.show == "archived")
+    found = [
+        entry
+        for entry in found
+        if wanted.admits(entry) and asked.scope in (None, entry.scope)
+        if not asked.q.strip() or hits("\n".join([entry.title, entry.text, *entry.tags]), asked.q)
     ]
+    return entries.as_shown(memory, found[asked.offset : asked.offset + size]), len(found)
+
+
+def _nothing(asked: Asked) -> list[str]:
+    if asked.q.strip() or asked.kind or asked.track or asked.scope or asked.tag or asked.show or asked.offset:
+        return [_("Nothing matches."), _("Try other words, or fewer filters.")]
+    return [_("Nothing is remembered here yet."), _("Ask the agent to remember something, or add it here.")]
 
 
 def _row(shown: Shown, query: str, excerpt: str) -> Answer:
     entry = shown.entry
     title = excerpt if entry.pinned and not _is_titled(entry) else entry.title
-    tags = [f"#{tag}" for tag in entry.tags[:MAX_ROW_TAGS]]
     return {
         "id": entry.id,
         "title": highlighted(title, query),
         "snippet": highlighted(excerpt, query) if excerpt != title else [],
         "badges": _badges(shown),
-        "about": one_line(" · ".join([_layer(entry), entries.age(entry.updated_at), *tags])),
+        "about": _about(entry, query),
     }
+
+
+def _about(entry: Entry, query: str) -> list[Span]:
+    """The tags and cues that match come first, for they may be all that does."""
+    labels = [*(f"#{tag}" for tag in entry.tags), *entry.cues]
+    matching = [label for label in labels if hits(label, query)]
+    others = [f"#{tag}" for tag in entry.tags if f"#{tag}" not in matching]
+    lead = [piece for label in matching for piece in (*highlighted(label, query), Span(" · "))]
+    rest = [wording.where(entry), entries.age(entry.updated_at), *others[:MAX_ROW_TAGS]]
+    return [*lead, Span(one_line(" · ".join(rest)))]
 
 
 def _is_titled(entry: Entry) -> bool:
@@ -93,32 +135,63 @@ def _is_titled(entry: Entry) -> bool:
 
 def _badges(shown: Shown) -> list[Answer]:
     entry = shown.entry
-    badges = [
-        (entry.pinned, _("fact"), "info"),
-        (not entry.pinned, _("note"), "neutral"),
-        (entry.preset, one_line(_("preset {name}").format(name=entry.preset)), "neutral"),
-        (entry.archived, _("archived"), "danger"),
-        (shown.waiting, _("edited outside") if shown.approved else _("added outside"), "warning"),
-        (shown.vanished, _("cites a missing file"), "warning"),
-    ]
-    return [{"text": text, "tone": tone} for applies, text, tone in badges if applies]
+    badges = {wording.kind(entry): "info" if entry.pinned else "neutral"}
+    badges |= {_("archived"): "danger"} if entry.archived else {}
+    badges |= dict.fromkeys(entries.warnings(shown), "warning")
+    return [{"text": text, "tone": tone} for text, tone in badges.items()]
 
 
-def one(memory: Memory, asked: Asked) -> Answer:
+def one(viewer: Viewer, asked: Asked) -> Answer:
+    memory = viewer.memory
     waiting = [shown for shown in entries.unapproved(memory) if shown.entry.id == asked.id]
-    [shown] = waiting or entries.as_shown(memory, [memory.get(asked.id, archived=True, recall=False)])
+    [shown] = waiting or entries.as_shown(
+        memory, memory.entries([asked.id]) or [memory.get(asked.id, recall=False)]
+    )
     entry = shown.entry
-    versions, pages = log_cards(memory, entry.id, asked.offset)
-    pending = diff(Change(shown.approved, entry)) if shown.waiting else []
-    fields = {**entries.details(memory, entry), _("sessions shown it"): str(len(memory.shown_to(entry.id)))}
+    fields = {**entries.details(memory, entry), _("Sessions shown it"): str(len(memory.shown_to(entry.id)))}
     return {
         "title": highlighted(entry.title, asked.q) if _is_titled(entry) else [],
-        "text": highlighted(entry.text, asked.q),
+        # Text that awaits consent is shown to the letter.
+        "text": (markdown.literal if shown.waiting else markdown.formatted)(entry.text, asked.q),
         "badges": _badges(shown),
-        "about": f"{_layer(entry)} · {entries.age(entry.updated_at)}",
-        "warnings": list(entries.warnings(shown)),
-        "edit": card("edit", Gist(text=_("Not approved yet")), pending) if pending else None,
-        "versions": versions,
-        "paging": pages,
-        "fields": [(name, one_line(value)) for name, value in fields.items() if value],
+        "about": _about(entry, asked.q),
+        "warnings": list(entries.warnings(shown).values()),
+        "pending": drawn(diff(Change(shown.approved, entry), context=2))
+        if shown.waiting and shown.approved
+        else [],
+        "buttons": viewer.buttons(*_buttons(shown)),
+        "fields": [(name, highlighted(one_line(value), asked.q)) for name, value in fields.items()],
+        **history.of_entry(viewer, entry.id, asked.offset),
     }
+
+
+def _buttons(shown: Shown) -> list[Answer]:
+    entry = shown.entry
+    if shown.waiting:
+        return [link(_("Decide in the inbox"), "inbox")]
+    if entry.missing:
+        return [
+            button(_("Restore"), "restore", ids=[entry.id]),
+            button(_("I meant to delete it"), "confirm-deleted", ids=[entry.id]),
+        ]
+    if entry.archived:
+        return [button(_("Restore"), "restore", ids=[entry.id])]
+    is_global = entry.scope == "user-global"
+    return [
+        form_button(_("Edit…"), "edit", id=entry.id),
+        button(
+            _("Unpin to a note") if entry.pinned else _("Pin as a fact"),
+            "update",
+            id=entry.id,
+            shown=entry.digest,
+            kind="note" if entry.pinned else "fact",
+        ),
+        button(
+            _("Move to this workspace") if is_global else _("Move to every workspace"),
+            "update",
+            id=entry.id,
+            shown=entry.digest,
+            scope="workspace" if is_global else "user-global",
+        ),
+        button(_("Archive"), "archive", ids=[entry.id]),
+    ]

@@ -1,34 +1,72 @@
-"""What the panel's views share: the request, pages, and cards made of display lines."""
+"""What the page's views share: who looks, the request, pages, buttons, and cards made of display lines."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct
-from msgspec.structs import replace
 
 from wellkept.locales import _
-from wellkept.model import LogRow, Scope, Track
+from wellkept.model import SHARED, Scope, Track
+from wellkept.rules.lines import Line, Span
+from wellkept.rules.policy import is_switched_off
 from wellkept.rules.text import visible
+from wellkept.service.learning.past import Dsh
 from wellkept.service.memory import Memory
-from wellkept.views import log
-from wellkept.views.lines import Gist, Line, Span
+
+SOURCE = "panel"
 
 Answer = dict[str, Any]
+Kind = Literal["fact", "note"]
+
+
+class Viewer(Struct, frozen=True):
+    """The person at the page. In DSH they look at one session. Elsewhere they choose the workspace."""
+
+    memory: Memory
+    preset: str = SHARED
+    dsh: Dsh | None = None
+
+    @property
+    def is_read_only(self) -> bool:
+        return is_switched_off(SOURCE, self.memory.config)
+
+    def buttons(self, *buttons: Answer | None) -> list[Answer]:
+        """Those that only lead somewhere stay on a page that is read-only."""
+        return [each for each in buttons if each and ("go" in each or not self.is_read_only)]
 
 
 class Asked(Struct, frozen=True):
     """A request's query string."""
 
-    view: Literal["status", "overview", "entries", "entry", "snapshot", "inbox", "audit"]
+    view: Literal["wording", "status", "overview", "entries", "entry", "snapshot", "inbox", "audit", "form"]
     since: str = ""  # the revision that the page has
     offset: Annotated[int, Meta(ge=0, le=2**31)] = 0
     limit: Annotated[int, Meta(ge=1)] = 2**31  # entries; `panelEntriesLimit` caps it
     id: str = ""
     q: str = ""
-    kind: Literal["fact", "note"] | None = None
+    kind: Kind | None = None
     track: Track | None = None
     scope: Scope | None = None
     tag: str | None = None
+    show: Literal["archived", "unused", "expired", "missing", "dismissed", "everything"] | None = None
+    form: Literal["add", "edit", "proposal", "link", "share"] = "add"
+    part: str = ""  # of a batch, by its first entry
+
+
+def button(label: str, do: str, **request: object) -> Answer:
+    return {"label": label, "request": {"do": do, **request}}
+
+
+def form_button(label: str, form: str, **params: str) -> Answer:
+    return {"label": label, "form": {"form": form, **params}}
+
+
+def link(label: str, section: str, **filters: str) -> Answer:
+    return {"label": label, "go": {"section": section, **filters}}
+
+
+def options(labels: dict[Any, str]) -> list[Answer]:
+    return [{"value": value, "label": label} for value, label in labels.items()]
 
 
 def paging(offset: int, size: int, shown: int, total: int | None = None, *, more: bool = False) -> Answer:
@@ -40,44 +78,16 @@ def paging(offset: int, size: int, shown: int, total: int | None = None, *, more
     return {
         "summary": summary.format(first=offset + 1, last=offset + shown, total=total) if shown else "",
         "previous": max(0, offset - size) if offset else None,
-        "next": offset + size if more else None,
+        "next": offset + shown if more else None,
     }
 
 
-def card(key: str, head: Gist, lines: Iterable[Line], commands: Sequence[str] = ()) -> Answer:
-    """A heading with small print, over lines such as a diff."""
-    return {
-        "key": key,
-        "title": visible(head.text),
-        "about": visible(" · ".join(filter(None, (head.when, head.id, head.about)))),
-        "lines": [_drawn(line) for line in lines],
-        "commands": commands,
-    }
-
-
-def _drawn(line: Line) -> Answer:
-    """A terminal's indent is dropped: the page has margins."""
-    pieces = line[1:] if len(line) > 1 and line[0].text.isspace() else line
-    return {
-        "kind": pieces[0].style if pieces else "",
-        "pieces": [Span(visible(piece.text), piece.style) for piece in pieces],
-    }
-
-
-def log_cards(memory: Memory, id: str | None, offset: int) -> tuple[list[Answer], Answer]:
-    """A page of the ledger, or of one entry's rows in it, and where that page stands."""
-    size = memory.config.panel_audit_limit
-    rows = memory.log(id, limit=size + 1, offset=offset)
-    cards = []
-    for row in rows[:size]:
-        head = log.gist(row)
-        cards.append(card(str(row.seq), _as_version(row, head) if id else head, log.changed(row)))
-    return cards, paging(offset, size, len(cards), more=len(rows) > size)
-
-
-def _as_version(row: LogRow, head: Gist) -> Gist:
-    """Within one entry's history, a version's number says more than the entry's name."""
-    after = row.change and row.change.after
-    if not after or after.archived or row.event.outcome != "applied":
-        return head
-    return replace(head, text=_("Version {number}").format(number=after.version))
+def drawn(lines: Iterable[Line], buttons: Iterable[Answer] = ()) -> list[Answer]:
+    """The buttons go with the last line."""
+    found: list[Answer] = [
+        {"kind": line[0].style, "pieces": [Span(visible(piece.text), piece.style) for piece in line]}
+        for line in lines
+    ]
+    if buttons := list(buttons):
+        found[-1]["buttons"] = buttons
+    return found

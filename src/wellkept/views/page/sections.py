@@ -1,140 +1,92 @@
-"""What the Memory panel of DSH's web page shows. It only reads, and never counts as recall.
+"""The two doors of the Memory page: one to look, which never counts as recall, and one to act."""
 
-Answers are finished text in styled pieces; plugin/panel.d.ts gives their shapes.
-"""
-
-import zlib
+import os
 from collections.abc import Callable
 
 import msgspec
-from msgspec.structs import replace
 
+from wellkept.config import Config
 from wellkept.errors import WellkeptError
 from wellkept.locales import _, speaking
-from wellkept.model import Proposal
 from wellkept.rules.text import visible
-from wellkept.rules.validation import converted
+from wellkept.rules.validation import converted, invalid
 from wellkept.service.memory import Memory
-from wellkept.views import changes, reminders
-from wellkept.views.lines import Span
-from wellkept.views.page import entries
-from wellkept.views.page.parts import Answer, Asked, card, log_cards, paging
-
-MAX_PROBLEMS = 3  # named above the composer
+from wellkept.service.workspaces import links
+from wellkept.views.page import actions, entries, forms, history, inbox, status
+from wellkept.views.page.parts import Answer, Asked, Viewer
 
 
-def respond(memory: Memory, params: dict[str, str]) -> Answer:
-    """The answer to one request of the page. `params` is its query string; an error is an answer too."""
+def respond(viewer: Viewer, params: dict[str, str], order: bytes | str | None = None) -> Answer:
+    """The answer to a query string, or to the `order` that was posted. An error is an answer too."""
+    return _answered(viewer.memory, lambda: _respond(viewer, params, order))
+
+
+def respond_anywhere(memory: Memory, params: dict[str, str], order: bytes | None) -> Answer:
+    """The same outside a host's session, where the page names its workspace."""
+
+    def answer() -> Answer:
+        path = params.get("workspace")
+        if path and not os.path.isdir(path) and path not in (each.path for each in links.workspaces(memory)):  # noqa: PTH112
+            raise invalid(_("There is no folder {path}.").format(path=path))
+        return _respond(Viewer(status.in_workspace(memory, path) if path else memory), params, order)
+
+    return _answered(memory, answer)
+
+
+def largest_order(config: Config) -> int:
+    """In bytes: a text in which every character is escaped, or a page of ticks."""
+    return 6 * config.max_file_bytes + 2**21
+
+
+def _answered(memory: Memory, answer: Callable[[], Answer]) -> Answer:
     with speaking(memory.config.language):
         try:
-            asked = converted({name: value for name, value in params.items() if value}, Asked, strict=False)
-            answer = _VIEWS[asked.view](memory, asked)
+            return dict(msgspec.to_builtins(answer()))
         except WellkeptError as error:
-            answer = {"error": {"code": error.code, "message": visible(error.message)}}
-    return dict(msgspec.to_builtins(answer))
+            return {"error": {"code": error.code, "message": visible(error.message)}}
 
 
-def _words() -> dict[str, str]:
-    return {
-        "title": _("Memory"),
-        "close": _("Close"),
-        "show": _("Show"),
-        "hide": _("Hide"),
-        "down": _("Memory is not available right now. If this lasts, run `wellkept doctor`."),
-        "retry": _("Try again"),
-        "search": _("Search memory"),
-        "clear": _("Clear search and filters"),
-        "previous": _("Previous"),
-        "next": _("Next"),
-        "back": _("Back"),
-        "choose": _("Choose an entry to read it and its history."),
-        "versions": _("History"),
-        "budgets": _("Budgets for facts"),
-        "entries": _("Entries"),
-    }
+def _respond(viewer: Viewer, params: dict[str, str], order: bytes | str | None) -> Answer:
+    if order is None:
+        asked = converted({name: value for name, value in params.items() if value}, Asked, strict=False)
+        return _VIEWS[asked.view](viewer, asked)
+    try:
+        decoded = msgspec.json.decode(order, type=actions.Order)
+    except (msgspec.DecodeError, UnicodeError) as error:
+        raise invalid(_("Invalid input: {cause}").format(cause=error)) from None
+    return actions.act(viewer, decoded)
 
 
-def _status(memory: Memory, asked: Asked) -> Answer:
-    """The page polls this, so it does little while nothing changes."""
-    head, language = memory.revision(), memory.config.language
-    problems, count = memory.problems(look=False), memory.waiting(look=False)
-    revision = f"{head}.{count}.{language}.{zlib.crc32(repr(problems).encode())}"
-    news = {"revision": revision, "notices": [visible(notice) for notice in memory.notices()]}
-    if revision == asked.since:
-        return news
-    warnings = reminders.missing(memory.count_missing(), "command") + reminders.warnings(memory, MAX_PROBLEMS)
-    sections = {
-        "entries": _("Entries"),
-        "inbox": _("Inbox ({count})").format(count=count) if count else _("Inbox"),
-        "snapshot": _("Snapshot"),
-        "audit": _("Audit"),
-    }
-    return {
-        **news,
-        "wording": {"language": language, "words": _words()},
-        "waiting": "".join(reminders.waiting(count, "page")),
-        "warnings": list(map(visible, warnings)),
-        "sections": [{"value": value, "label": label} for value, label in sections.items()],
-    }
-
-
-def _snapshot(memory: Memory, _asked: Asked) -> Answer:
-    session = memory.caller.session
-    text = memory.snapshot_given(session) if session else None
-    if text is None:
-        intro = _("This session has been given no memory yet. It gets its snapshot with its first message.")
-    elif not text:
-        intro = _("This session's snapshot is empty. What is saved now reaches the next session.")
-    else:
+def _snapshot(viewer: Viewer, _asked: Asked) -> Answer:
+    memory, session = viewer.memory, viewer.memory.caller.session
+    if session is None:
+        text = memory.snapshot()
+        intro = (
+            _("What a new session here would be told.") if text else _("A new session would be told nothing.")
+        )
+        return {"intro": intro, "text": visible(text)}
+    given, outcome = memory.snapshot_given(session), memory.snapshot_outcome(session)
+    if given:
         intro = _("The exact text in this session's prompt. It stays fixed; new sessions get later changes.")
-    return {"intro": intro, "text": visible(text or "")}
+    elif given is not None:
+        intro = _("This session's snapshot is empty. What is saved now reaches the next session.")
+    elif outcome == "left-out":
+        intro = _("This session's preset has a prompt of its own, with no snapshot. Its memory tools work.")
+    elif outcome:
+        intro = _("A purge has erased this session's snapshot. It gets a new one with its next message.")
+    else:
+        intro = _("This session has been given no memory yet. It gets its snapshot with its first message.")
+    return {"intro": intro, "text": visible(given or "")}
 
 
-def _inbox(memory: Memory, asked: Asked) -> Answer:
-    waiting, size = memory.inbox(), memory.config.panel_audit_limit
-    offset = asked.offset if asked.offset < len(waiting) else 0
-    cards = [_proposal(memory, proposal) for proposal in waiting[offset : offset + size]]
-    nothing = [
-        _("Nothing is waiting."),
-        _("Changes wait here when nobody could be asked, or when a file was edited outside wellkept."),
-    ]
-    return {
-        "intro": _("No model gets these until you approve them. Type /memory review to go through them."),
-        "cards": cards,
-        "paging": paging(offset, size, len(cards), len(waiting)),
-        "empty": [] if cards else nothing,
-    }
-
-
-def _proposal(memory: Memory, proposal: Proposal) -> Answer:
-    """A batch may change thousands of entries, so only its start is drawn."""
-    plan, most = proposal.plan, changes.MAX_LISTED
-    lines = changes.in_full(memory, replace(proposal, plan=replace(plan, changes=plan.changes[:most])))
-    if more := len(plan.changes[most:]):
-        sentence = _("More entries in this change: {count}. `wellkept review` shows them all.")
-        lines.append([Span(sentence.format(count=more), "warning")])
-    verbs = ("dismiss",) if proposal.is_outdated else ("approve", "dismiss")
-    commands = [f"/memory proposals {verb} {proposal.id[:8]}" for verb in verbs]
-    return card(proposal.id, changes.gist(proposal), lines, commands)
-
-
-def _audit(memory: Memory, asked: Asked) -> Answer:
-    cards, pages = log_cards(memory, None, asked.offset)
-    nothing = [_("Nothing has happened yet."), _("Every write, refusal, recall and snapshot is listed here.")]
-    return {
-        "intro": _("Newest first. To revert a change, type /memory undo and the id beside its time."),
-        "cards": cards,
-        "paging": pages,
-        "empty": [] if cards else nothing,
-    }
-
-
-_VIEWS: dict[str, Callable[[Memory, Asked], Answer]] = {
-    "status": _status,
+_VIEWS: dict[str, Callable[[Viewer, Asked], Answer]] = {
+    "wording": status.wording,
+    "status": status.status,
     "overview": entries.overview,
     "entries": entries.page,
     "entry": entries.one,
     "snapshot": _snapshot,
-    "inbox": _inbox,
-    "audit": _audit,
+    "inbox": inbox.page,
+    "audit": history.audit,
+    "form": forms.form,
 }

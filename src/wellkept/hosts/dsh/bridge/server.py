@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
 from wellkept.config import Config, find_home, load_config
 from wellkept.errors import WellkeptError
@@ -24,6 +25,7 @@ from wellkept.model import Caller, Offer, Progress, Waiting
 from wellkept.rules.snapshot import OPENING
 from wellkept.rules.text import visible
 from wellkept.tools.schema import declarations
+from wellkept.web import page_files
 
 if TYPE_CHECKING:
     from wellkept.service.memory import Memory
@@ -54,6 +56,7 @@ class _Params(Struct, frozen=True, rename="camel"):
     summary: str = ""
     input: str = ""
     query: dict[str, str] = {}
+    order: str | None = None  # what the page has posted
     has_panel: bool = False
 
 
@@ -131,6 +134,7 @@ class Bridge:
                 "snapshotMark": OPENING,
                 "snapshotOrder": config.snapshot_order,
                 "fileTools": READS_OR_EDITS,
+                "pageFiles": page_files(),
                 "command": {
                     "description": _("Look at long-term memory, change it, or review what waits for you"),
                     "input": {"hint": "list | query | add | remove | review | learn | tidy | undo | help"},
@@ -157,12 +161,20 @@ class Bridge:
         self._tell_waiting()
         reminder.consider(self._memory(params.session.agent()), params.session.profile())
         if not params.has_panel:
+            self._tell_notices(params.session)
             person = self._memory(params.session.person())
-            gone = reminders.missing(person.count_missing(), "terminal")
-            for sentence in (*person.notices(), *gone, *reminders.warnings(person)):
+            for sentence in (
+                *reminders.missing(person.count_missing(), "terminal"),
+                *reminders.warnings(person),
+            ):
                 if sentence not in self._told:
                     self._told.add(sentence)
                     self._tell(visible(sentence))
+
+    def _tell_notices(self, session: Session) -> None:
+        """For a profile with no page, which would show them."""
+        for sentence in self._memory(session.person()).notices():
+            self._tell(visible(sentence))
 
     def _snapshot(self, call: Call, params: _Params) -> str:
         memory = self._memory(params.session.agent())
@@ -191,6 +203,8 @@ class Bridge:
         memory = self._memory(params.session.agent())
         if memory.catch_request():
             self._tell_waiting()
+        if not params.has_panel:
+            self._tell_notices(params.session)
         return memory.look_back(printing=not params.has_panel)
 
     def _tool(self, call: Call, params: _Params) -> object:
@@ -235,12 +249,18 @@ class Bridge:
                 Learner(self._memory(params.session.agent()), params.session.profile()), name
             )
 
-        return command.run(self._memory(params.session.person()), params.input, ask, task)
+        person = self._memory(params.session.person())
+        return command.run(person, params.input, ask, task, params.session.private_preset)
 
     def _panel(self, call: Call, params: _Params) -> object:
-        from wellkept.views.page import sections
+        from wellkept.views.page import parts, sections
 
-        return sections.respond(self._memory(params.session.person()), params.query)
+        # Nothing that the page shows reaches a model, so the person roams there.
+        session = params.session
+        memory = self._memory(replace(owner(session.cwd, parts.SOURCE), session=session.id))
+        return sections.respond(
+            parts.Viewer(memory, session.private_preset, session.profile()), params.query, params.order
+        )
 
     def _service(self, call: Call) -> object:
         from wellkept.hosts.dsh.bridge.service import ServiceCall, answer

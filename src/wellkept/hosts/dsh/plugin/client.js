@@ -1,21 +1,19 @@
-// The page's side of the plugin: mounts the Memory tab and the lines above the composer, and polls for changes.
-// Every word comes from views/page/ and is drawn as text, never as markup.
-/** @import { Answers, Context, Params, Status, Wording } from './panel.js' */
+// The browser's side of the plugin: seats the Memory page, the lines above the composer, and our cards.
+// The page itself is web/page/, which the plugin's other half serves.
+/** @import { Context, PageModule, Pending, Place } from './web.js' */
+/** @import { Wording } from '../../../web/page/answers.js' */
 window.__ModuleLoader__.load({
   id: 'wellkept',
   factory(load) {
-    const { createElement: h, Fragment, lazy, Suspense, useCallback, useEffect, useState, useSyncExternalStore } =
-      load('react')
+    const { createElement: h, Fragment, useEffect, useRef, useState, useSyncExternalStore } = load('react')
     const { Button, Modal, IconDatabaseOutlineRegular } = load('@deepseek-ai/dsh-client-ui-primitives')
 
-    const ROUTE = 'api/wellkept/panel' // relative, as DSH may be served below a path
-    const POLL_MS = 1500
-    const UNSERVED_POLL_MS = 15_000
+    // Relative, as DSH may be served below a path.
+    const ROUTE = 'api/wellkept/panel'
+    const FILES = 'api/wellkept/page/'
+    const RETRY_MS = 1500
+    const UNSERVED_RETRY_MS = 15_000
     const NAME = 'wellkept' // the title until Python has answered once
-    /** @type {Status} */
-    const UNKNOWN = { revision: '', waiting: '', sections: [], warnings: [], incidents: [], error: null }
-
-    const Panel = lazy(() => load.async('./client.panel.js'))
 
     /** @template T @param {T} value */
     function createStore(value) {
@@ -25,7 +23,7 @@ window.__ModuleLoader__.load({
         get: () => value,
         /** @param {T} next */
         set(next) {
-          if (JSON.stringify(next) === JSON.stringify(value)) return
+          if (next === value) return
           value = next
           for (const listener of listeners) listener()
         },
@@ -40,176 +38,154 @@ window.__ModuleLoader__.load({
     /** @template T @param {ReturnType<typeof createStore<T>>} store */
     const useStore = (store) => useSyncExternalStore(store.subscribe, store.get)
 
-    const wording = createStore(/** @type {Wording | null} */ (null))
-    const served = createStore(false) // with `enabled: false` there is no route, and nothing may show
-    const notices = createStore(/** @type {string[]} */ ([])) // Python gives each only once
-    const hidden = createStore(/** @type {string[]} */ ([]))
+    const ready = createStore(/** @type {{ module: PageModule, wording: Wording } | null} */ (null))
+    const outage = createStore('') // why Python has not answered yet. With `enabled: false` nothing may show.
+    // DSH shows a command's answer on one line of the chat, and on the start page not at all.
+    const answer = createStore(/** @type {{ session: string, kind: string, text: string } | null} */ (null))
 
-    /**
-     * @template {keyof Answers} V
-     * @param {V} view
-     * @param {Params} [params]
-     * @returns {Promise<Answers[V]>}
-     */
-    async function request(view, params = {}) {
-      const query = new URLSearchParams(Object.entries({ ...params, view }).map(([name, value]) => [name, String(value)]))
-      const response = await fetch(`${ROUTE}?${query}`, { cache: 'no-store' })
-      served.set(response.status !== 404)
-      const answer = await response.json().catch(() => null)
-      if (response.ok && answer && !answer.error) return answer
-      throw new Error(answer?.error?.message ?? `HTTP ${response.status}`)
-    }
-
-    /** Polls one session for as long as something draws it. @param {string} session */
-    function createWatch(session) {
-      const store = createStore(UNKNOWN)
-      let users = 0
-      let running = false
-
-      async function refresh() {
-        const known = store.get()
-        try {
-          const since = known.error === null ? known.revision : ''
-          const { notices: fresh, wording: spoken, ...status } = await request('status', { session, since })
-          if (spoken) wording.set(spoken)
-          notices.set([...notices.get(), ...fresh])
-          store.set({ ...known, ...status, error: null })
-        } catch (error) {
-          store.set({ ...known, error: /** @type {Error} */ (error).message })
+    /** @param {AbortSignal} signal */
+    async function start(signal) {
+      while (!ready.get() && !signal.aborted) {
+        const response = await fetch(`${ROUTE}?view=wording`, { cache: 'no-store' }).catch(() => null)
+        const body = await response?.json().catch(() => null)
+        if (response?.ok) {
+          const module = await import(new URL(`${FILES}page.js`, document.baseURI).href)
+          document.head.append(Object.assign(document.createElement('link'), { rel: 'stylesheet', href: `${FILES}page.css` }))
+          ready.set({ module, wording: body })
         }
+        outage.set(body?.error ? `${NAME} doctor\n${body.error.message}` : '')
+        await new Promise((resolve) => setTimeout(resolve, response?.status === 404 ? UNSERVED_RETRY_MS : RETRY_MS))
       }
-
-      async function poll() {
-        running = true
-        while (users > 0) {
-          const looking = !document.hidden
-          if (looking) await refresh()
-          await new Promise((resolve) => setTimeout(resolve, looking && !served.get() ? UNSERVED_POLL_MS : POLL_MS))
-        }
-        running = false
-      }
-
-      function hold() {
-        users += 1
-        if (!running) void poll()
-        return () => void (users -= 1)
-      }
-
-      return { store, hold }
     }
 
-    /** @type {Map<string, ReturnType<typeof createWatch>>} */
-    const watches = new Map()
+    /** Each session's page keeps its search, filters and open entry. @type {Map<string, Place>} */
+    const places = new Map()
 
-    /** @param {string} session */
-    function useStatus(session) {
-      const watch = watches.get(session) ?? createWatch(session)
-      watches.set(session, watch)
-      useEffect(watch.hold, [watch])
-      return useStore(watch.store)
+    /** @param {PageModule} module @param {string} session */
+    function placeOf({ connect, createPage }, session) {
+      const connection = places.get(session)?.connection ?? connect(ROUTE, { session })
+      const place = places.get(session) ?? { connection, page: createPage(connection) }
+      places.set(session, place)
+      return place
     }
 
-    /** @param {{ cause: string }} props */
-    function Down({ cause }) {
-      const advice = useStore(wording)?.words.down ?? `${NAME} doctor`
-      return h('div', { className: 'wk-line', 'data-tone': 'danger', role: 'alert' },
-        h('span', null, advice, h('small', null, cause)))
+    /** Draws its children once Python has answered. @param {(props: any) => import('react').ReactNode} Inner */
+    const whenReady = (Inner, className = '') => (/** @type {{ sessionId: string }} */ { sessionId }) => {
+      const [loaded, cause] = [useStore(ready), useStore(outage)]
+      if (loaded) return h(Inner, { key: sessionId, sessionId, ...placeOf(loaded.module, sessionId), ...loaded.wording })
+      return className && cause ? h('div', { className }, h('div', { className: 'wk-down', role: 'alert' }, cause)) : null
     }
 
-    /** @param {{ sessionId: string, start: string }} props */
-    function SessionPanel({ sessionId, start }) {
-      const status = useStatus(sessionId)
-      const spoken = useStore(wording)
-      const ask = useCallback(
-        /** @template {keyof Answers} V @param {V} view @param {Params} [params] */
-        (view, params) => request(view, { ...params, session: sessionId }),
-        [sessionId],
-      )
-      if (!spoken || !status.revision) {
-        return status.error === null ? null : h('div', { className: 'wk-panel' }, h(Down, { cause: status.error }))
-      }
-      return h(Suspense, null, h(Panel, { key: sessionId, ask, status, start, ...spoken }))
+    /** @param {Place} props */
+    function Seat({ page }) {
+      const seat = useRef(/** @type {HTMLDivElement | null} */ (null))
+      useEffect(() => (seat.current ? page.mount(seat.current) : undefined), [page])
+      return h('div', { ref: seat, className: 'wk-seat' })
     }
 
-    /** @param {{ sessionId: string }} props */
-    function MemoryTab({ sessionId }) {
-      // The attribute asks DSH to leave scrolling to the view.
-      return h('div', { className: 'wk-tab', 'data-conversation-composer-overlay': '' },
-        h(SessionPanel, { sessionId, start: 'entries' }))
-    }
+    /** The attribute asks DSH to leave scrolling to the view. @param {Place} place */
+    const Tab = (place) => h('div', { className: 'wk-tab', 'data-conversation-composer-overlay': '' }, h(Seat, place))
 
-    /**
-     * Opens the panel over the page, for places where DSH shows no tabs.
-     * @param {{ sessionId: string, start: string, label: string, icon?: import('react').ReactNode }} props
-     */
-    function PanelButton({ sessionId, start, label, icon }) {
+    /** @param {Place & Wording & { open: boolean, onClose(): void }} props */
+    const Sheet = ({ open, onClose, words, ...place }) =>
+      h(Modal, { open, onClose, title: words.title, closeLabel: words.close, className: 'wk-dialog', contentClassName: 'wk-sheet' },
+        h(Seat, place))
+
+    /** The start page has no tabs. @param {Place & Wording} props */
+    function StartPageButton(props) {
       const [open, setOpen] = useState(false)
-      const words = useStore(wording)?.words
-      if (!words) return null
-      const onClose = () => setOpen(false)
+      const icon = h(IconDatabaseOutlineRegular, { size: 14 })
       return h(Fragment, null,
-        h(Button, { size: 'sm', icon, onClick: () => setOpen(true) }, label),
-        h(Modal, {
-          open, onClose, title: words.title, closeLabel: words.close, className: 'wk-dialog', contentClassName: 'wk-sheet',
-        }, h(SessionPanel, { sessionId, start })))
+        h(Button, { size: 'sm', icon, onClick: () => setOpen(true) }, props.words.title),
+        h(Sheet, { ...props, open, onClose: () => setOpen(false) }))
     }
 
-    /** @param {{ sessionId: string }} props */
-    function StartPageButton({ sessionId }) {
-      const label = useStore(wording)?.words.title ?? NAME
-      if (!useStore(served)) return null
-      return h(PanelButton, { sessionId, start: 'entries', label, icon: h(IconDatabaseOutlineRegular, { size: 14 }) })
+    /** @param {Place & Wording & { sessionId: string }} props */
+    function Dock(props) {
+      const { connection, page, words, language, sessionId } = props
+      const { error, waiting, incidents, notices, warnings } = useSyncExternalStore(connection.watch, connection.status)
+      const said = useStore(answer)
+      const [open, setOpen] = useState(false)
+      /** @param {string} label @param {() => void} onClick */
+      const button = (label, onClick) => h('button', { key: label, type: 'button', className: 'wk-button', onClick }, label)
+      /** @param {string} section */
+      const show = (section) => button(words.show, () => {
+        page.show(section)
+        setOpen(true)
+      })
+      /** @param {string} tone @param {string} text @param {import('react').ReactNode[]} buttons */
+      const line = (tone, text, buttons, className = 'wk-line') =>
+        h('div', { key: text, className, 'data-tone': tone, role: tone === 'danger' ? 'alert' : undefined }, h('span', null, text), buttons)
+      const hide = (/** @type {string} */ text) => button(words.hide, () => connection.hide(text))
+      const lines = [
+        said?.session === sessionId &&
+          line(said.kind === 'error' ? 'danger' : 'neutral', said.text, [button(words.hide, () => answer.set(null))], 'wk-line wk-answer'),
+        error !== null && line('danger', `${words.down}\n${error}`, []),
+        waiting && line('info', waiting, [show('inbox')]),
+        ...[...incidents, ...notices].map((text) => line('warning', text, [hide(text)])),
+        ...warnings.map(({ text, buttons }) => line('warning', text, [buttons.length > 0 && show('entries'), hide(text)])),
+      ].filter(Boolean)
+      return h(Fragment, null,
+        lines.length > 0 && h('div', { className: 'wk-dock', lang: language, role: 'status' }, lines),
+        h(Sheet, { ...props, open, onClose: () => setOpen(false) }))
     }
 
-    /** @param {{ sessionId: string }} props */
-    function Dock({ sessionId }) {
-      const status = useStatus(sessionId)
-      const spoken = useStore(wording)
-      const put = useStore(hidden)
-      const told = new Set([...status.incidents, ...useStore(notices), ...status.warnings])
-      const lines = [...told].filter((line) => !put.includes(line))
-      if (!useStore(served)) return null
-      if (status.error !== null) return h('div', { className: 'wk-dock' }, h(Down, { cause: status.error }))
-      if (!spoken || !(status.waiting || lines.length)) return null
-      return h('div', { className: 'wk-dock', lang: spoken.language, role: 'status' },
-        status.waiting && h('div', { className: 'wk-line', 'data-tone': 'info' },
-          h('span', null, status.waiting),
-          h(PanelButton, { sessionId, start: 'inbox', label: spoken.words.show })),
-        lines.map((line) => h('div', { key: line, className: 'wk-line', 'data-tone': 'warning' },
-          h('span', null, line),
-          h(Button, { size: 'sm', onClick: () => hidden.set([...put, line]) }, spoken.words.hide))))
+    /** An answer stays while the next line is typed, which may need an id from it. @param {KeyboardEvent} event */
+    function forgetAnswer({ key, target, isComposing, shiftKey }) {
+      const isComposer = /** @type {Element} */ (target).matches?.('[data-composer-seat] [contenteditable]')
+      if (key === 'Enter' && isComposer && !isComposing && !shiftKey) answer.set(null)
     }
 
     return {
       inject: ['slots'],
       /** @param {Context} ctx */
       async apply(ctx) {
-        const [{ css }] = await Promise.all([load.async('./client.styles.js'), load.async('./client.panel.js')])
+        const [{ css }, cards] = await Promise.all([load.async('./client.styles.js'), load.async('./client.cards.js')])
         ctx.effect(() => {
           const style = Object.assign(document.createElement('style'), { textContent: css })
+          const running = new AbortController()
           style.dataset.plugin = NAME
           document.head.append(style)
-          return () => style.remove()
+          document.addEventListener('keydown', forgetAnswer, { capture: true, signal: running.signal })
+          void start(running.signal)
+          return () => {
+            style.remove()
+            running.abort()
+          }
+        })
+        ctx.on('command/executed', (session, name, { kind, text }) => {
+          if (name === 'memory' && text) answer.set({ session, kind, text: text.trim() })
         })
 
-        const seat = { id: NAME, order: 20 }
-        for (const [name, component] of /** @type {const} */ ([
-          ['conversation.input.dock', Dock],
-          ['conversation.hero.options', StartPageButton],
-        ])) {
-          ctx.slots.inject(name, () => ctx.slots.register({ name, ...seat }, component))
-        }
-        ctx.slots.inject('conversation.view', () => {
-          // DSH reads a tab's label when it is registered, so a new title means registering again.
+        /** DSH reads a seat's options only when it is registered. @param {string} name @param {() => [object, any] | null} make */
+        const seat = (name, make) => ctx.slots.inject(name, () => {
           let remove = () => {}
           const register = () => {
             remove()
-            const label = wording.get()?.words.title ?? NAME
-            remove = served.get() ? ctx.slots.register({ name: 'conversation.view', ...seat, label }, MemoryTab) : () => {}
+            const made = make()
+            remove = made ? ctx.slots.register({ name, ...made[0] }, made[1]) : () => {}
           }
           register()
-          const stops = [wording.subscribe(register), served.subscribe(register), () => remove()]
+          const stops = [ready.subscribe(register), outage.subscribe(register), () => remove()]
           return () => stops.forEach((stop) => stop())
+        })
+        const listed = { id: NAME, order: 20 }
+        const tab = whenReady(Tab, 'wk-tab')
+        seat('conversation.input.dock', () => [listed, whenReady(Dock, 'wk-dock')])
+        seat('conversation.hero.options', () => [listed, whenReady(StartPageButton)])
+        seat('conversation.view', () =>
+          ready.get() || outage.get() ? [{ ...listed, label: ready.get()?.wording.words.title ?? NAME }, tab] : null)
+        seat('conversation.composer', () => {
+          const wording = ready.get()?.wording
+          if (!wording) return null
+          /** @param {Pending} [pending] */
+          const cardFor = (pending) => {
+            if (pending?.kind === 'approval') return wording.tools.includes(pending.toolName) && pending.reason ? cards.Approval : null
+            return pending?.questions?.[0]?.draft === undefined ? null : cards.Editor
+          }
+          const select = (/** @type {{ pendingInteraction?: Pending }} */ { pendingInteraction: pending }) => (cardFor(pending) ? pending : null)
+          const Card = (/** @type {{ matched: Pending }} */ { matched }) => h(cardFor(matched) ?? cards.Approval, { key: matched.key, matched, wording })
+          return [{ priority: -1, select }, Card]
         })
       },
     }

@@ -110,7 +110,7 @@ function mount(ctx, bridge, setup, { report, incidents }) {
   })
   withService('systemPrompt', (scope) => injectSnapshot(scope, bridge, report, setup))
   withService('commands', (scope) => registerCommand(scope, bridge, setup.command))
-  withService('connection', (scope) => registerPanel(scope, bridge, incidents))
+  withService('connection', (scope) => registerPanel(scope, bridge, incidents, setup.pageFiles))
   offerHints(ctx, bridge)
   endTurns(ctx, bridge)
   offerByPath(ctx, bridge, setup.fileTools)

@@ -1,5 +1,7 @@
 // What only the person uses: the /memory command and the panel's route. Both stay up to explain an outage.
 
+import { readFile } from 'node:fs/promises'
+
 import { LONG_LIMIT_MS } from './bridge.js'
 import { describe, listSessions } from './sessions.js'
 import { fromUs } from './turns.js'
@@ -29,8 +31,17 @@ export function registerCommand(ctx, bridge, declaration) {
   })
 }
 
-/** @param {Context} ctx @param {Bridge} bridge @param {() => string[]} incidents recent failures */
-export function registerPanel(ctx, bridge, incidents) {
+/**
+ * @param {Context} ctx @param {Bridge} bridge @param {() => string[]} incidents recent failures
+ * @param {Record<string, [string, string]>} files the page's own, each with its path and media type
+ */
+export function registerPanel(ctx, bridge, incidents, files = {}) {
+  for (const [name, [path, type]] of Object.entries(files)) {
+    const headers = { 'content-type': type, 'cache-control': 'no-cache' }
+    const fetch = async () => new Response(await readFile(path), { headers })
+    ctx.connection.fetch.register({ path: `/api/wellkept/page/${name}`, methods: ['GET'], requestBody: 'buffered', fetch })
+  }
+
   // The panel polls, finding a stored session reads every header, and a header never changes.
   const stored = new Map()
 
@@ -45,14 +56,15 @@ export function registerPanel(ctx, bridge, incidents) {
 
   ctx.connection.fetch.register({
     path: '/api/wellkept/panel',
-    methods: ['GET'],
+    methods: ['GET', 'POST'],
     requestBody: 'buffered',
     async fetch(/** @type {Request} */ request) {
       const query = Object.fromEntries(new URL(request.url).searchParams)
       const headers = { 'cache-control': 'no-store' }
       try {
-        const params = { session: await findSession(query.session), query }
-        const answer = await bridge.call('panel', params, { limit: PANEL_LIMIT_MS })
+        const order = request.method === 'POST' ? await request.text() : undefined
+        const params = { session: await findSession(query.session), query, order }
+        const answer = await bridge.call('panel', params, { limit: order ? LONG_LIMIT_MS : PANEL_LIMIT_MS })
         return Response.json({ ...answer, incidents: incidents() }, { headers })
       } catch (/** @type {any} */ { code, message }) {
         return Response.json({ error: { code, message } }, { headers, status: 503 })

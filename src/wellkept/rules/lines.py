@@ -8,7 +8,18 @@ from msgspec import Struct
 from wellkept.rules.text import visible
 
 Style = Literal[
-    "", "heading", "id", "quiet", "warning", "match", "added", "removed", "added-word", "removed-word"
+    "",
+    "heading",
+    "id",
+    "quiet",
+    "warning",
+    "quotation",
+    "field",
+    "match",
+    "added",
+    "removed",
+    "added-word",
+    "removed-word",
 ]
 
 

@@ -2,9 +2,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from wellkept.model import Change, Entry
+from wellkept.rules.diffs import diff
+from wellkept.rules.lines import plain
 from wellkept.rules.text import first_line, visible
-from wellkept.views.diffs import diff
-from wellkept.views.lines import plain
 
 texts = st.text("ab 测\n-+`\x1b\r\u202e", min_size=1)
 
@@ -31,15 +31,15 @@ def test_changed_words_are_picked_out():
 
 def test_front_matter_changes_are_shown():
     lines = shown(fact("x"), fact("x", pinned=True, tags=("a",)))
-    assert {"- [pinned] false", "+ [pinned] true", "+ [tags] a", "  x"} <= set(lines)
+    assert {"- Kind: note", "+ Kind: fact", "+ Tags: a", "  x"} <= set(lines)
 
 
 def test_archiving_reads_as_removal_and_restoring_as_addition():
     live, archived = fact("x", title="T"), fact("x", title="T", archived_at=1)
-    assert shown(live, archived) == ["- [title] T", "- x"]
-    assert shown(archived, live) == ["+ [title] T", "+ x"]
+    assert shown(live, archived) == ["- Title: T", "- x"]
+    assert shown(archived, live) == ["+ Title: T", "+ x"]
 
 
 def test_context_shortens_only_what_is_unchanged():
     old = "\n".join("abcdefgh")
-    assert shown(fact(old), fact(old + "\ni"), context=1) == ["  a", "…", "  h", "+ i"]
+    assert shown(fact(old), fact(old + "\ni"), context=1) == ["… 7 unchanged lines", "  h", "+ i"]

@@ -11,11 +11,13 @@ from wellkept.model import Caller, Draft
 from wellkept.rules.operations import Add
 from wellkept.rules.text import visible
 from wellkept.rules.times import DAY, now
+from wellkept.service.learning.past import Dsh
 from wellkept.service.memory import Memory
+from wellkept.views.page.parts import Viewer
 from wellkept.views.page.sections import respond
 from wellkept.views.search import highlighted
 
-PERSON = Caller(kind="person", source="panel", session="one")
+PERSON = Caller(kind="person", source="panel", session="one", roams=True)
 VIEWS = ("status", "overview", "entries", "snapshot", "inbox", "audit")
 
 
@@ -27,7 +29,9 @@ def memory(home, workspace):
 
 
 def ask(memory, view, **params):
-    answer = respond(memory, {"view": view, **{name: str(value) for name, value in params.items()}})
+    answer = respond(
+        Viewer(memory, dsh=Dsh()), {"view": view, **{name: str(value) for name, value in params.items()}}
+    )
     return json.loads(json.dumps(answer))
 
 
@@ -103,7 +107,7 @@ def test_another_workspace_shows_nowhere_and_every_preset_does(memory, other_wor
         assert "walrus" not in json.dumps([ask(memory, view), ask(memory, view, q="walrus")]).lower()
     assert ask(memory, "entry", id=foreign.id)["error"]["code"] == "ENTRY_NOT_FOUND"
     [row] = ask(memory, "entries")["rows"]
-    assert "preset coder" in [badge["text"] for badge in row["badges"]]
+    assert "preset coder only" in text_of(row["about"])
 
 
 def test_the_snapshot_is_the_one_that_was_given(memory):
@@ -137,16 +141,16 @@ def test_adopted_and_unreadable_files_are_told(home, workspace):
         status = ask(memory, "status")
         assert ask(memory, "status")["notices"] == []
     assert "Files: 1." in status["notices"][0]
-    assert ["bad" in warning for warning in status["warnings"]] == [True, True, True, False]
-    assert ": 2." in status["warnings"][-1]
+    assert ["bad" in warning["text"] for warning in status["warnings"]] == [True, True, True, False]
+    assert ": 2." in status["warnings"][-1]["text"]
 
 
 def test_a_renamed_folder_is_told_how_to_link(memory, workspace):
     memory.add("Uses pnpm")
     renamed = workspace.rename(workspace.with_name("store"))
-    there = memory.acting_as(Caller(kind="person", workspace=str(renamed)))
+    there = memory.acting_as(Caller(kind="person", workspace=str(renamed), roams=True))
     [warning] = ask(there, "status")["warnings"]
-    assert "wellkept workspace link" in warning
+    assert warning["buttons"][0]["request"] == {"do": "link", "path": workspace.as_posix()}
 
 
 def test_age_and_a_vanished_file_are_shown(memory, workspace):
@@ -158,7 +162,7 @@ def test_age_and_a_vanished_file_are_shown(memory, workspace):
     )
     (workspace / "scripts" / "build.sh").unlink()
     [row] = ask(memory, "entries")["rows"]
-    assert "5 days ago" in row["about"]
+    assert "5 days ago" in text_of(row["about"])
     assert row["badges"][-1]["text"] == "cites a missing file"
     assert "scripts/build.sh" in ask(memory, "entry", id=note.id)["warnings"][0]
 
@@ -171,16 +175,7 @@ def test_a_file_added_outside_is_listed_found_and_marked(memory):
     assert titles(memory, limit=2) == titles(memory)
     [row] = ask(memory, "entries", q="okapi")["rows"]
     assert row["badges"][-1]["text"] == "added outside"
-    assert [text_of(line["pieces"]) for line in ask(memory, "entry", id=row["id"])["edit"]["lines"]] == [
-        "+ Okapi by hand"
-    ]
-
-
-def test_a_large_batch_in_the_inbox_says_what_is_left_out(memory):
-    queue(agent_of(memory).seed, [Draft(title=f"Note {n}", text=f"Text {n}") for n in range(30)])
-    [card] = ask(memory, "inbox")["cards"]
-    assert ": 10." in text_of(card["lines"][-1]["pieces"])
-    assert card["commands"][0] == f"/memory proposals approve {memory.inbox()[0].id[:8]}"
+    assert ask(memory, "entry", id=row["id"])["text"] == [{"tag": "p", "children": ["Okapi by hand"]}]
 
 
 def test_an_entry_pages_its_versions_and_outlives_being_archived(memory):
@@ -190,7 +185,7 @@ def test_an_entry_pages_its_versions_and_outlives_being_archived(memory):
     entry = ask(memory, "entry", id=note.id)
     assert entry["badges"][-1]["text"] == "archived"
     older = ask(memory, "entry", id=note.id, offset=entry["paging"]["next"])
-    assert [card["title"] for card in entry["versions"] + older["versions"]][1:] == ["Version 2", "Version 1"]
+    assert [card["title"] for card in entry["cards"] + older["cards"]][1:] == ["Version 2", "Version 1"]
     assert older["paging"] == {"summary": "3–3 of 3", "previous": 0, "next": None}
 
 
@@ -206,4 +201,4 @@ def test_an_entry_pages_its_versions_and_outlives_being_archived(memory):
     ],
 )
 def test_a_bad_request_is_named(memory, params):
-    assert respond(memory, params)["error"]["code"] == "INVALID_INPUT"
+    assert respond(Viewer(memory), params)["error"]["code"] == "INVALID_INPUT"

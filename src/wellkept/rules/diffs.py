@@ -1,0 +1,129 @@
+"""A change as a diff. Every line of stored text gets a mark, so none can pass for one of ours."""
+
+import re
+from collections.abc import Iterator
+from difflib import SequenceMatcher
+
+from wellkept.locales import _
+from wellkept.model import Change, Entry
+from wellkept.rules import wording
+from wellkept.rules.lines import Line, Span, Style
+from wellkept.rules.text import first_line, one_line, visible
+
+MAX_MARKED = 1000  # marking words is quadratic, so a longer stretch counts as changed as a whole
+NEAR = 24  # characters that are kept on each side of a changed word, where a diff is brief
+
+
+def diff(change: Change, *, context: int | None = None) -> list[Line]:
+    """Lines that start with "+ ", "- " or two spaces; the first span's style says which, too.
+
+    All that comes or goes is shown. `context` limits the unchanged lines around each difference, and
+    with none at all, the unchanged part of a long line is cut short too.
+    """
+    before, after = (
+        side if side and not (side.archived or side.missing) else None
+        for side in (change.before, change.after)
+    )
+    if before is None and after is None:
+        after = change.entry
+    text = list(_compare(_body(before), _body(after), context))
+    old, new = (_fields(side, other) for side, other in ((before, after), (after, before)))
+    titles = [
+        [one_line(_("Title: {title}").format(title=title)) for title in each]
+        for each in _titles(before, after)
+    ]
+    return [*_compare(titles[0], titles[1], None), *text, *map(_as_field, _compare(old, new, None))]
+
+
+def _as_field(line: Line) -> Line:
+    """So that it looks different from the entry's text."""
+    return (
+        [Span(line[0].text[:2], line[0].style), Span(line[0].text[2:], "field")] if len(line) == 1 else line
+    )
+
+
+def _body(entry: Entry | None) -> list[str]:
+    return visible(entry.text).split("\n") if entry else []
+
+
+def _titles(*sides: Entry | None) -> list[list[str]]:
+    """A title is shown if it is more than the text's first line, unless it stays."""
+    titles = [[side.title] if side else [] for side in sides]
+    is_own = any(side and side.title != first_line(side.text) for side in sides)
+    return titles if is_own and titles[0] != titles[1] else [[], []]
+
+
+def _fields(entry: Entry | None, other: Entry | None) -> list[str]:
+    """What differs from the other side. A heading names the kind and the place of a new entry."""
+    if entry is None:
+        return []
+    plain = Entry(id="", title="", text="", pinned=entry.pinned, track=entry.track)
+    own, usual = wording.described(entry), wording.described(other or plain)
+    placed = {_("Applies to")} if other is None else set()
+    shown = {
+        name: value for name, value in own.items() if value not in ("", usual[name]) and name not in placed
+    }
+    return [one_line(_("{name}: {value}").format(name=name, value=value)) for name, value in shown.items()]
+
+
+def _compare(old: list[str], new: list[str], context: int | None) -> Iterator[Line]:
+    for kind, old_from, old_to, new_from, new_to in SequenceMatcher(None, old, new).get_opcodes():
+        gone, come = old[old_from:old_to], new[new_from:new_to]
+        if kind == "equal":
+            follows, leads = bool(old_from or new_from), (old_to, new_to) != (len(old), len(new))
+            yield from _unchanged(gone, context, follows or not leads, leads)
+        elif len(gone) == len(come):
+            pairs = [_marked(one, other, context == 0) for one, other in zip(gone, come, strict=True)]
+            yield from (removed for removed, _added in pairs)
+            yield from (added for _removed, added in pairs)
+        else:
+            yield from ([Span(f"- {line}", "removed")] for line in gone)
+            yield from ([Span(f"+ {line}", "added")] for line in come)
+
+
+def _unchanged(lines: list[str], context: int | None, at_start: bool, at_end: bool) -> list[Line]:
+    """Context is kept at those ends that touch a difference."""
+    shown: list[Line] = [[Span(f"  {line}")] for line in lines]
+    if context == 0:
+        return []
+    if context is not None and (hidden := len(lines) - context * (at_start + at_end)) > 1:
+        start = context * at_start
+        shown[start : start + hidden] = [[Span(_("… {count} unchanged lines").format(count=hidden), "quiet")]]
+    return shown
+
+
+def _marked(old: str, new: str, brief: bool) -> tuple[Line, Line]:
+    """Two versions of a line, with the words that differ picked out."""
+    removed, added = [Span("- ", "removed")], [Span("+ ", "added")]
+    stretches = list(_stretches(*(re.findall(r"[A-Za-z0-9_]+|.", line) for line in (old, new))))
+    for at, (gone, come) in enumerate(stretches):
+        styles: tuple[Style, Style] = ("removed-word", "added-word")
+        if gone == come:
+            styles = ("removed", "added")
+            start, end = NEAR * (at > 0), NEAR * (at < len(stretches) - 1)
+            if brief and len(gone) > start + end + NEAR:
+                gone = come = f"{gone[:start]}…{gone[len(gone) - end :]}"
+        removed.append(Span(gone, styles[0]))
+        added.append(Span(come, styles[1]))
+    return removed, added
+
+
+def _stretches(old: list[str], new: list[str]) -> Iterator[tuple[str, str]]:
+    """Both lines in pieces that are the same or differ. Their common ends are set aside first."""
+    start = _alike(old, new)
+    end = _alike(old[start:][::-1], new[start:][::-1])
+    gone, come = old[start : len(old) - end], new[start : len(new) - end]
+    middle = [(gone, come)]
+    if max(len(gone), len(come)) <= MAX_MARKED:
+        middle = [
+            (gone[a:b], come[c:d]) for _kind, a, b, c, d in SequenceMatcher(None, gone, come).get_opcodes()
+        ]
+    for one, other in ((old[:start],) * 2, *middle, (old[len(old) - end :],) * 2):
+        if one or other:
+            yield "".join(one), "".join(other)
+
+
+def _alike(old: list[str], new: list[str]) -> int:
+    """How many words both start with."""
+    differing = (at for at, (one, other) in enumerate(zip(old, new, strict=False)) if one != other)
+    return next(differing, min(len(old), len(new)))

@@ -1,0 +1,132 @@
+"""Changing the settings file. All else that the person has written in it stays as it is."""
+
+import json
+from collections.abc import Mapping, Sequence
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import yaml
+
+from wellkept.config import Config, config_path, merged, parse_settings, validated
+from wellkept.errors import WellkeptError
+from wellkept.locales import _
+from wellkept.rules.text import one_line
+from wellkept.service.host_files import rewrite
+
+_POLICIES = "writePolicies"
+
+
+def saved(home: Path) -> Any:
+    return parse_settings(_content(home), config_path(home))
+
+
+def read_setting(key: str, typed: str) -> tuple[tuple[str, ...], Any]:
+    """The path and the value that a person means by a dotted key and a text."""
+    known = {
+        ".".join(path).lower(): (path, default) for path, default in _leaves(msgspec.to_builtins(Config()))
+    }
+    section, _dot, policy = key.partition(".")
+    if section.lower() == _POLICIES.lower() and policy:
+        return (_POLICIES, policy), typed.lower()
+    if key.lower() not in known:
+        close = get_close_matches(key.lower(), known, n=1)
+        advice = (
+            _("Did you mean `{command}`?").format(command=".".join(known[close[0]][0]))
+            if close
+            else _("`wellkept config` lists them.")
+        )
+        raise WellkeptError(
+            "INVALID_CONFIG", _("There is no setting `{key}`.").format(key=one_line(key[:60])) + f" {advice}"
+        )
+    path, default = known[key.lower()]
+    if isinstance(default, str):
+        return path, typed
+    is_bare_list = isinstance(default, tuple | list) and not typed.startswith("[")
+    return path, parse_settings((f"[{typed}]" if is_bare_list else typed).encode("utf-8", "replace"), key)
+
+
+def change(home: Path, values: Mapping[tuple[str, ...], Any], remarks: Mapping[str, str] = {}) -> None:
+    """`remarks` go beside new keys, as comments."""
+    path, data = config_path(home), _content(home)
+    encoding, wanted = yaml.reader.Reader(data).encoding or "utf-8", saved(home)
+    text = data.decode(encoding)
+    for keys, value in values.items():
+        wanted = merged(wanted, _nested(keys, value)) if isinstance(wanted, dict) else wanted
+    expected = validated(parse_settings(json.dumps(wanted, default=str).encode(), path), str(path))
+    try:
+        for keys, value in values.items():
+            text = _with_value(text, keys, value, remarks.get(keys[0], ""))
+        is_sound = validated(parse_settings(text.encode(encoding), path), str(path)) == expected
+    except (WellkeptError, UnicodeError, yaml.YAMLError):
+        is_sound = False
+    if not is_sound:
+        lines = "\n".join(_line(keys, value) for keys, value in values.items())
+        message = _("Lines cannot be added to {path} as it is laid out. Add these yourself:\n{lines}")
+        raise WellkeptError("INVALID_CONFIG", message.format(path=path, lines=lines))
+    rewrite(path, text.encode(encoding))
+
+
+def _with_value(text: str, keys: Sequence[str], value: Any, remark: str) -> str:
+    node: Any = yaml.compose(text)
+    depth = 0
+    while depth < len(keys) and isinstance(node, yaml.MappingNode):
+        inner = next((each for key, each in node.value if key.value == keys[depth]), None)
+        if inner is None:
+            break
+        node, depth = inner, depth + 1
+    newline, rest = "\r\n" if "\r\n" in text else "\n", keys[depth:]
+    if depth and not (rest and isinstance(node, yaml.MappingNode)):
+        start, end = int(node.start_mark.index), _end_of(node)
+        spelt = _spelt(_nested(rest, value), quoted=text.lstrip("\ufeff \r\n").startswith("{"))
+        return text[:start] + " " * (start == end) + spelt + text[end:]
+    if isinstance(node, yaml.MappingNode) and node.flow_style:  # such as JSON
+        inside = node.start_mark.index + 1
+        pair = json.dumps(_nested(rest, value), ensure_ascii=False)[1:-1]
+        return text[:inside] + pair + (", " if node.value else "") + text[inside:]
+    if depth:
+        first: yaml.Mark = node.value[0][0].start_mark
+        return text[: first.index] + _line(rest, value) + newline + " " * first.column + text[first.index :]
+    gap = "" if text.endswith("\n") or not text.lstrip("\ufeff") else newline
+    return text + gap + _line(rest, value) + (f"  # {remark}" if remark else "") + newline
+
+
+def _end_of(node: Any) -> int:
+    """A block's own end lies past the comments that follow it."""
+    if isinstance(node, yaml.CollectionNode) and not node.flow_style:
+        last = node.value[-1]
+        return _end_of(last[1] if isinstance(last, tuple) else last)
+    return int(node.end_mark.index)
+
+
+def _line(keys: Sequence[str], value: Any) -> str:
+    return f"{_spelt(keys[0])}: {_spelt(_nested(keys[1:], value))}"
+
+
+def _spelt(value: Any, *, quoted: bool = False) -> str:
+    is_word = (
+        isinstance(value, str)
+        and value.isascii()
+        and value.isalpha()
+        and value.lower() not in ("true", "false", "null")
+    )
+    return value if is_word and not quoted else json.dumps(value, ensure_ascii=False)
+
+
+def _nested(keys: Sequence[str], value: Any) -> Any:
+    return {keys[0]: _nested(keys[1:], value)} if keys else value
+
+
+def _leaves(section: dict[str, Any], above: tuple[str, ...] = ()) -> list[tuple[tuple[str, ...], Any]]:
+    return [
+        leaf
+        for key, value in section.items()
+        for leaf in (
+            _leaves(value, (*above, key)) if isinstance(value, dict) and value else [((*above, key), value)]
+        )
+    ]
+
+
+def _content(home: Path) -> bytes:
+    return config_path(home).read_bytes() if config_path(home).exists() else b""

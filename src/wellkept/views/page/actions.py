@@ -1,0 +1,199 @@
+"""What the page's buttons do. They make the same calls as the command line, as the person."""
+
+import secrets
+from collections import Counter
+from typing import Literal
+
+from msgspec import Struct
+
+from wellkept.errors import WellkeptError
+from wellkept.locales import _
+from wellkept.model import Draft, Edit, Entry, Scope, Stored, Track
+from wellkept.rules import operations
+from wellkept.rules.lines import plain
+from wellkept.rules.text import clipped, one_line, split_list
+from wellkept.rules.validation import invalid
+from wellkept.service.memory import Memory
+from wellkept.service.workspaces import links
+from wellkept.views import changes, decisions
+from wellkept.views.decisions import Decision, Pick
+from wellkept.views.entries import label
+from wellkept.views.page.parts import Answer, Kind, Viewer, button
+
+_MAX_NAME = 60
+_MAX_UNDOABLE = 20
+# The latest answers, by the key that their Undo button holds. The inbox itself forgets what it has let go.
+_undoable: dict[str, list[Decision]] = {}
+
+
+class Order(Struct, frozen=True, rename="camel"):
+    """A button's request, with the values of its form. Each kind fills the few fields that it needs."""
+
+    do: Literal[
+        "decide", "lift", "take-back", "undo", "add", "update", "archive", "restore",
+        "confirm-deleted", "link", "unlink",
+    ]  # fmt: skip
+    yes: tuple[Pick, ...] = ()
+    no: tuple[Pick, ...] = ()
+    id: str = ""
+    ids: tuple[str, ...] = ()
+    shown: str = ""  # the digest of the entry that is to change, as the person saw it
+    replaces: str | None = None
+    path: str = ""
+    text: str | None = None
+    title: str = ""
+    kind: Kind | None = None
+    scope: Scope | None = None
+    track: Track | None = None
+    tags: str | None = None
+    cues: str | None = None
+    paths: str | None = None
+    expires: str | None = None
+    not_secret: bool = False
+
+    @property
+    def pinned(self) -> bool | None:
+        return None if self.kind is None else self.kind == "fact"
+
+    def listed(self, key: str, was: tuple[str, ...] = ()) -> tuple[str, ...]:
+        """A field that was left as it stood keeps its items, even those with a comma in them."""
+        line = getattr(self, key)
+        return was if line in (None, ", ".join(was)) else tuple(split_list(key, line))
+
+
+def act(viewer: Viewer, order: Order) -> Answer:
+    """What happened, what did not, and the button that takes it back."""
+    memory = viewer.memory
+    if viewer.is_read_only:
+        raise WellkeptError(
+            "WRITE_DENIED", _("Nothing was changed: this page is read-only by your settings.")
+        )
+    match order.do:
+        case "decide":
+            return _decided(_decide(memory, order))
+        case "lift":
+            return _decided([decisions.lift(memory, order.id)])
+        case "take-back":
+            return _take_back(memory, order.id)
+        case "link":
+            path = links.link(memory, order.path)
+            said = _("This folder now shares its memory with {path}.").format(path=one_line(path))
+            return _done(said, undo=button(_("Undo"), "unlink", path=path))
+        case "unlink":
+            [path] = links.unlink(memory, order.path)
+            return _done(_("This folder and {path} now keep their memory apart.").format(path=one_line(path)))
+    with memory.alone():
+        return _written(memory, memory.write(_operation(memory, order)))
+
+
+def _operation(memory: Memory, order: Order) -> operations.Operation:
+    match order.do:
+        case "add":
+            draft = Draft(
+                text=order.text or "",
+                title=order.title.strip(),
+                pinned=bool(order.pinned),
+                scope=order.scope or "workspace",
+                track=order.track,
+                tags=order.listed("tags"),
+                cues=order.listed("cues"),
+                paths=order.listed("paths"),
+                expires=order.expires or "",
+                not_secret=order.not_secret,
+            )
+            return operations.Add(draft)
+        case "update":
+            entry = _as_shown(memory, order.id, order.shown)
+            return operations.Update(
+                entry.id,
+                title=order.title.strip() or None,
+                text=order.text,
+                pinned=None if order.pinned == entry.pinned else order.pinned,
+                scope=order.scope,
+                tags=order.listed("tags", entry.tags),
+                cues=order.listed("cues", entry.cues),
+                paths=order.listed("paths", entry.paths),
+                expires=order.expires,
+            )
+        case "archive":
+            return operations.Several(tuple(map(operations.Forget, order.ids)))
+        case "restore":
+            return operations.Several(tuple(map(operations.Restore, order.ids)))
+        case "confirm-deleted":
+            return operations.Delete(order.ids)
+    return operations.Undo(order.id)
+
+
+def _as_shown(memory: Memory, id: str, shown: str) -> Entry:
+    entry = memory.get(id, recall=False)
+    if entry.digest != shown:
+        message = _("This entry has changed since it was shown, so nothing was stored. Look at it again.")
+        raise WellkeptError("STALE_PLAN", message)
+    return entry
+
+
+def _decide(memory: Memory, order: Order) -> list[Decision]:
+    edit = Edit(
+        text=order.text,
+        title=order.title.strip() or None,
+        scope=order.scope,
+        pinned=order.pinned,
+        replaces=order.replaces,
+    )
+    if edit == Edit():
+        return decisions.settle(memory, order.yes, order.no)
+    if len(order.yes) != 1 or order.no:
+        raise invalid(_("Only a change that brings one new text can be edited."))
+    [pick] = order.yes
+    with memory.alone():
+        if order.replaces:
+            _as_shown(memory, order.replaces, order.shown)
+        decision = decisions.decide(memory, pick.id, True, pick.shown, edit, pick.only or None)
+    if decision.error:  # a form stays open with it
+        raise decision.error
+    return [decision]
+
+
+def _decided(made: list[Decision]) -> Answer:
+    counts = Counter[str]()
+    for decision in made:
+        counts[decision.outcome] += decision.items
+    sentences = {
+        "approved": _("Approved: {count}."),
+        "dismissed": _("Dismissed: {count}."),
+        "lifted": _("Waiting again: {count}."),
+    }
+    said = " ".join(sentence.format(count=counts[key]) for key, sentence in sentences.items() if counts[key])
+    undo = None
+    if undoable := [each for each in made if each.change_id or each.outcome == "lifted"]:
+        _undoable[key := secrets.token_hex(8)] = undoable
+        undo = button(_("Undo"), "take-back", id=key)
+        for old in list(_undoable)[:-_MAX_UNDOABLE]:
+            _undoable.pop(old, None)
+    return _done(said, [_failure(each, each.error) for each in made if each.error], undo)
+
+
+def _take_back(memory: Memory, key: str) -> Answer:
+    if (made := _undoable.pop(key, None)) is None:
+        raise invalid(_("That can no longer be undone from here. The audit can undo each change."))
+    failures = [_failure(each, each.error) for each in decisions.take_back(memory, made) if each.error]
+    return _done(_("Undone.") if len(failures) < len(made) else "", failures)
+
+
+def _failure(decision: Decision, error: WellkeptError) -> str:
+    name = clipped(label(decision.plan.changes[0].entry), _MAX_NAME) if decision.plan else ""
+    return f"«{name}» — {error.message}" if name else error.message
+
+
+def _written(memory: Memory, written: Stored) -> Answer:
+    said = written.remark or _("Nothing needed to change.")
+    if written.changes:
+        first, more = written.changes[0], len(written.changes) - 1
+        said = f"{changes.verb(first, done=True)} · {clipped(label(first.entry), _MAX_NAME)}"
+        said += " " + _("and {count} more").format(count=more) if more else ""
+    undo = button(_("Undo"), "undo", id=written.change_id) if written.change_id else None
+    return _done(said, list(map(plain, changes.similar(memory, written, ""))), undo)
+
+
+def _done(said: str, warnings: list[str] | None = None, undo: Answer | None = None) -> Answer:
+    return {"said": said, "warnings": list(map(one_line, warnings or ())), "buttons": [undo] if undo else []}

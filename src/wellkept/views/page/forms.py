@@ -1,0 +1,112 @@
+"""The page's forms: their fields, and the request that their values complete."""
+
+from typing import Any
+
+from wellkept.locales import _
+from wellkept.model import Entry
+from wellkept.rules import wording
+from wellkept.rules.text import first_line, one_line
+from wellkept.rules.validation import invalid
+from wellkept.service.workspaces import links
+from wellkept.views import inbox
+from wellkept.views.page.parts import Answer, Asked, Viewer, button, options
+
+
+def form(viewer: Viewer, asked: Asked) -> Answer:
+    return {"add": _add, "edit": _edit, "proposal": _proposal, "link": _link}[asked.form](viewer, asked)
+
+
+def _add(_viewer: Viewer, _asked: Asked) -> Answer:
+    blank = Entry(id="", title="", text="", pinned=True, workspace="here", track="user")
+    track = _choice("track", _("Subject"), blank.track, wording.translated(wording.TRACKS))
+    overrule = {
+        "name": "notSecret",
+        "label": _("It is no secret; store it"),
+        "kind": "check",
+        "value": "",
+        "after": "SECRET_DETECTED",
+    }
+    fields = [*_wording(blank), *_placing(blank), track, *_finding(blank), overrule]
+    return {"title": _("Add to memory"), "fields": fields, "submit": button(_("Save"), "add")}
+
+
+def _edit(viewer: Viewer, asked: Asked) -> Answer:
+    entry = viewer.memory.get(asked.id, recall=False)
+    fields = [*_wording(entry), *_placing(entry), *_finding(entry)]
+    return {
+        "title": _("Edit"),
+        "fields": fields,
+        "submit": button(_("Save"), "update", id=entry.id, shown=entry.digest),
+    }
+
+
+def _proposal(viewer: Viewer, asked: Asked) -> Answer:
+    items = inbox.items_of(viewer.memory.proposal(asked.id))
+    item = next(
+        (
+            each
+            for each in items
+            if asked.part in ("", *each.pick.only, each.proposal.plan.changes[0].entry.id)
+        ),
+        None,
+    )
+    if not (item and (new := item.proposal.plan.new_text)):
+        raise invalid(_("Only a change that brings one new text can be edited."))
+    # A file that was edited outside stays where its owner has put it.
+    fields = [*_wording(new.entry), *_placing(new.entry)[: 1 if new.found else 2]]
+    return {
+        "title": _("Edit, then approve"),
+        "fields": fields,
+        "submit": button(_("Approve"), "decide", yes=[item.pick]),
+    }
+
+
+def _link(viewer: Viewer, _asked: Asked) -> Answer:
+    others = [each for each in links.workspaces(viewer.memory) if not each.current]
+    field = _text("path", _("The other folder"), "") | {
+        "suggestions": [each.path for each in others if not each.linked]
+    }
+    return {
+        "title": _("Link a workspace"),
+        "intro": _("Linked folders share their memory. No file moves, and you can part them again."),
+        "fields": [field],
+        "buttons": [
+            button(_("Unlink {path}").format(path=one_line(each.path)), "unlink", path=each.path)
+            for each in others
+            if each.linked
+        ],
+        "submit": button(_("Link"), "link"),
+    }
+
+
+def _wording(entry: Entry) -> list[Answer]:
+    title = "" if entry.title == first_line(entry.text) else entry.title
+    return [
+        _text("text", _("Text"), entry.text) | {"kind": "area"},
+        _text("title", _("Title (optional)"), title),
+    ]
+
+
+def _placing(entry: Entry) -> list[Answer]:
+    kinds = {"fact": _("Fact: always in the prompt"), "note": _("Note: found when it is needed")}
+    return [
+        _choice("kind", _("Kind"), "fact" if entry.pinned else "note", kinds),
+        _choice("scope", _("Applies to"), entry.scope, wording.translated(wording.SCOPES)),
+    ]
+
+
+def _finding(entry: Entry) -> list[Answer]:
+    return [
+        _text("tags", _("Tags"), ", ".join(entry.tags)),
+        _text("cues", _("Also found by"), ", ".join(entry.cues)),
+        _text("paths", _("Comes with the files"), ", ".join(entry.paths)),
+        _text("expires", _("Last day"), entry.expires) | {"kind": "date"},
+    ]
+
+
+def _text(name: str, label: str, value: str) -> Answer:
+    return {"name": name, "label": label, "kind": "text", "value": value}
+
+
+def _choice(name: str, label: str, value: str, labels: dict[Any, str]) -> Answer:
+    return {"name": name, "label": label, "kind": "choice", "value": value, "options": options(labels)}

@@ -1,0 +1,44 @@
+"""The page's audit, and one entry's history."""
+
+from wellkept.locales import _
+from wellkept.model import LogRow
+from wellkept.rules.text import visible
+from wellkept.views import log
+from wellkept.views.page.parts import Answer, Asked, Viewer, button, drawn, options, paging
+
+
+def audit(viewer: Viewer, asked: Asked) -> Answer:
+    answer = _page(viewer, None, asked.offset, reads=asked.show == "everything")
+    nothing = [_("Nothing has happened yet."), _("Every change, decision and refusal is listed here.")]
+    choices = {"": _("Changes and decisions"), "everything": _("Everything, with what models read")}
+    return answer | {"choices": options(choices), "empty": [] if answer["cards"] else nothing}
+
+
+def of_entry(viewer: Viewer, id: str, offset: int) -> Answer:
+    return _page(viewer, id, offset, reads=False)
+
+
+def _page(viewer: Viewer, id: str | None, offset: int, *, reads: bool) -> Answer:
+    size = viewer.memory.config.panel_audit_limit
+    rows = viewer.memory.log(id, limit=size + 1, offset=offset, reads=reads)
+    names = log.names_in(viewer.memory, rows, viewer.dsh)
+    cards = [_card(viewer, row, names, of_entry=id is not None) for row in rows[:size]]
+    return {"cards": cards, "paging": paging(offset, size, len(cards), more=len(rows) > size)}
+
+
+def _card(viewer: Viewer, row: LogRow, names: log.Names, *, of_entry: bool) -> Answer:
+    event, head = row.event, log.gist(row, names, with_id=False)
+    title, after, is_applied = head.text, row.change and row.change.after, event.outcome == "applied"
+    if of_entry and is_applied and after and not (after.archived or after.missing):
+        title = _("Version {number}").format(number=after.version)
+    is_decision = event.outcome in ("dismissed", "rejected") or event.action in ("link", "unlink")
+    can_undo = (is_applied and row.change and event.action != "adopt") or (is_decision and event.decided_by)
+    return {
+        "key": str(row.seq),
+        "title": visible(title),
+        "about": visible(f"{head.when} · {head.about}"),
+        "lines": drawn(log.changed(viewer.memory, row)),
+        "buttons": viewer.buttons(
+            button(_("Undo this change"), "undo", id=event.change_id) if can_undo else None
+        ),
+    }

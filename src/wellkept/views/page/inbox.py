@@ -1,0 +1,115 @@
+"""The page's inbox: a list to tick through."""
+
+from collections import Counter
+
+from wellkept.locales import _
+from wellkept.model import Proposal
+from wellkept.views import inbox
+from wellkept.views.decisions import Pick
+from wellkept.views.page.parts import Answer, Asked, Viewer, button, drawn, form_button, options, paging
+
+_MAX_LINES = 3000  # of a page. No item is cut, so a page of long ones has fewer.
+
+
+def page(viewer: Viewer, asked: Asked) -> Answer:
+    memory, dismissed = viewer.memory, asked.show == "dismissed"
+    proposals = memory.inbox(dismissed=dismissed)
+    # A no is lifted whole, and the latest is the one that is looked for.
+    items = [inbox.whole(each) for each in reversed(proposals)] if dismissed else inbox.items(proposals)
+    size, offset = memory.config.panel_entries_limit, asked.offset if asked.offset < len(items) else 0
+    totals, shown, room = Counter(item.group for item in items), 0, _MAX_LINES
+    groups: dict[str, Answer] = {}
+    for item in items[offset : offset + size]:
+        if room <= 0:
+            break
+        row = _dismissed_row(viewer, item) if dismissed else _row(viewer, item)
+        group = groups.setdefault(
+            item.group,
+            {"key": item.group, "title": f"{item.heading} ({totals[item.group]})", "buttons": [], "rows": []},
+        )
+        group["rows"].append(row)
+        shown, room = shown + 1, room - len(row["lines"])
+    for proposal in proposals:
+        if (batch := groups.get(proposal.id)) and len(batch["rows"]) < totals[proposal.id]:
+            batch["buttons"] = _whole_batch(viewer, proposal, totals[proposal.id])
+    return {
+        "choices": options({"": _("Waiting"), "dismissed": _("Dismissed")}),
+        "intro": _intro(viewer, dismissed),
+        "groups": list(groups.values()),
+        "ticks": not (dismissed or viewer.is_read_only),
+        "paging": paging(offset, size, shown, len(items)),
+        "empty": [] if items else _nothing(dismissed),
+    }
+
+
+def _intro(viewer: Viewer, dismissed: bool) -> str:
+    if viewer.is_read_only:
+        return _("This page is read-only. Decide with `wellkept review` or /memory review.")
+    if dismissed:
+        return _("You have said no to these. They are not asked about again unless you offer them again.")
+    return _("No model gets these until you approve them.")
+
+
+def _nothing(dismissed: bool) -> list[str]:
+    if dismissed:
+        return [_("Nothing is dismissed."), ""]
+    return [_("Nothing is waiting."), _("What an agent learns or proposes waits here for your decision.")]
+
+
+def _row(viewer: Viewer, item: inbox.Item) -> Answer:
+    proposal, pick, is_open = item.proposal, item.pick, not item.proposal.is_outdated
+    lines = drawn([*inbox.changed(proposal), *inbox.quotation(proposal), *inbox.outdated(proposal)])
+    for other in viewer.memory.related(proposal.plan, thorough=True):
+        replace = button(
+            _("Replace it with this"), "decide", yes=[pick], replaces=other.entry.id, shown=other.entry.digest
+        )
+        lines += drawn(
+            [inbox.resemblance(other)],
+            viewer.buttons(replace if inbox.can_replace(proposal, other) else None),
+        )
+    for number, variant in enumerate(proposal.variants, 1):
+        instead = button(_("Approve this one instead"), "decide", yes=[Pick(variant.id, variant.digest)])
+        lines += drawn([inbox.variant_name(number, variant)], viewer.buttons(instead if is_open else None))
+        lines += drawn(inbox.variant_diff(proposal, variant))
+    edit = form_button(_("Edit…"), "proposal", id=pick.id, part=pick.only[0] if pick.only else "")
+    return {
+        "key": f"{pick.id}:{proposal.digest}",  # so a tick does not outlive what it was given to
+        "pick": pick,
+        "open": is_open,
+        "lines": lines,
+        "about": inbox.about(proposal),
+        "buttons": viewer.buttons(
+            button(_("Approve"), "decide", yes=[pick]) | {"key": "a", "primary": True} if is_open else None,
+            edit | {"key": "e"} if is_open and proposal.plan.new_text else None,
+            button(_("Dismiss"), "decide", no=[pick]) | {"key": "d"},
+        ),
+    }
+
+
+def _dismissed_row(viewer: Viewer, item: inbox.Item) -> Answer:
+    proposal = item.proposal
+    start = proposal.plan.with_only({change.entry.id for change in proposal.plan.changes[:5]})
+    lines = [
+        *inbox.changed(Proposal(start, 0, changed_since=proposal.changed_since)),
+        *inbox.quotation(proposal),
+    ]
+    more = len(proposal.plan.changes) - len(start.changes)
+    return {
+        "key": proposal.id,
+        "pick": item.pick,
+        "open": False,
+        "lines": drawn(lines),
+        "about": " · ".join(
+            [inbox.about(proposal), *([_("and {count} more").format(count=more)] if more else [])]
+        ),
+        "buttons": viewer.buttons(button(_("Offer it again"), "lift", id=proposal.id) | {"key": "l"}),
+    }
+
+
+def _whole_batch(viewer: Viewer, proposal: Proposal, count: int) -> list[Answer]:
+    """An import may have thousands of parts, and their owner may know them already."""
+    picks = [Pick(proposal.id, proposal.digest)]
+    return viewer.buttons(
+        button(_("Approve all {count}, on other pages too").format(count=count), "decide", yes=picks),
+        button(_("Dismiss all {count}").format(count=count), "decide", no=picks),
+    )

@@ -1,0 +1,58 @@
+"""Approved text as a tree of elements. HTML, images and links stay as they are written, so nothing hides."""
+
+from typing import Any
+
+from markdown_it import MarkdownIt
+from markdown_it.tree import SyntaxTreeNode
+
+from wellkept.views.search import highlighted
+
+Node = str | dict[str, Any]
+
+_PARSER = MarkdownIt("js-default", {"maxNesting": 20}).disable(
+    ["link", "image", "autolink", "reference", "entity"]
+)
+_MAX_FORMATTED = 100_000  # characters
+
+
+def formatted(text: str, query: str) -> list[Node]:
+    tokens = _PARSER.parse(text) if len(text) <= _MAX_FORMATTED else []
+    leaves = (each for token in tokens for each in token.children or [token])
+    # The parser drops a few things, such as a table's surplus cells and what is nested very deeply.
+    is_whole = _letters(
+        "".join(each.content + each.info * (each.type in ("fence", "list_item_open")) for each in leaves)
+    ) >= _letters(text)
+    return _nodes(SyntaxTreeNode(tokens), query) if is_whole else literal(text, query)
+
+
+def _letters(text: str) -> int:
+    """With digits, for a list item's number is its token's `info`."""
+    return sum(map(str.isalnum, text))
+
+
+def literal(text: str, query: str) -> list[Node]:
+    return [{"tag": "p", "children": _marked(text, query)}]
+
+
+def _nodes(parent: SyntaxTreeNode, query: str) -> list[Node]:
+    nodes: list[Node] = []
+    for node in parent.children:
+        if node.type in ("text", "softbreak", "hardbreak"):
+            nodes += _marked(node.content or "\n" * (node.type != "text"), query)
+        elif node.type == "code_inline":
+            nodes.append({"tag": "code", "children": _marked(node.content, query)})
+        elif node.type in ("fence", "code_block"):
+            caption = [{"tag": "small", "children": _marked(node.info, query)}] if node.info.strip() else []
+            nodes.append({"tag": "pre", "children": [*caption, *_marked(node.content.rstrip("\n"), query)]})
+        elif node.type == "inline" or node.hidden:
+            nodes += _nodes(node, query)
+        else:
+            nodes.append({"tag": node.tag, "start": node.attrs.get("start"), "children": _nodes(node, query)})
+    return nodes
+
+
+def _marked(text: str, query: str) -> list[Node]:
+    return [
+        {"tag": "mark", "children": [span.text]} if span.style else span.text
+        for span in highlighted(text, query)
+    ]

@@ -1,0 +1,79 @@
+// The page's line to Python, for one session or one workspace.
+/** @import { Answers, Done, Order, Params, Status } from './answers.js' */
+
+const POLL_MS = 1500
+
+/** @param {string} route @param {Params} place */
+export function connect(route, place) {
+  /** @type {Status} */
+  let status = {
+    revision: '', waiting: '', sections: [], workspaces: [], warnings: [], notices: [], incidents: [], error: null,
+  }
+  /** @type {Set<(status: Status) => void>} */
+  const watchers = new Set()
+  /** @type {Set<string>} */
+  const hidden = new Set()
+  let polling = false
+  let refreshing = Promise.resolve()
+
+  /** @param {Params} params @param {RequestInit} [options] */
+  async function request(params, options) {
+    const query = new URLSearchParams(Object.entries({ ...params, ...place }).map(([name, value]) => [name, `${value}`]))
+    const response = await fetch(`${route}?${query}`, { cache: 'no-store', ...options })
+    const answer = await response.json().catch(() => null)
+    if (response.ok && answer && !answer.error) return answer
+    throw Object.assign(new Error(answer?.error?.message ?? `HTTP ${response.status}`), { code: answer?.error?.code })
+  }
+
+  /** @template {keyof Answers} V @param {V} view @param {Params} [params] @returns {Promise<Answers[V]>} */
+  const ask = (view, params) => request({ ...params, view })
+
+  /** @param {Partial<Status>} news */
+  function update(news) {
+    const next = { ...status, ...news }
+    next.warnings = next.warnings.filter(({ text }) => !hidden.has(text))
+    next.incidents = next.incidents.filter((text) => !hidden.has(text))
+    if (JSON.stringify(next) === JSON.stringify(status)) return
+    status = next
+    for (const watcher of watchers) watcher(status)
+  }
+
+  async function look() {
+    try {
+      const news = await ask('status', { since: status.error === null ? status.revision : '' })
+      update({ ...news, notices: [...new Set([...status.notices, ...news.notices])], error: null })
+    } catch (error) {
+      update({ error: /** @type {Error} */ (error).message })
+    }
+  }
+  const refresh = () => (refreshing = refreshing.then(look))
+
+  async function poll() {
+    polling = true
+    while (watchers.size > 0) {
+      if (!document.hidden) await refresh()
+      await new Promise((resolve) => setTimeout(resolve, POLL_MS))
+    }
+    polling = false
+  }
+
+  return {
+    ask,
+    refresh,
+    status: () => status,
+    /** @param {Order} order @returns {Promise<Done>} */
+    post: (order) =>
+      request({}, { method: 'POST', headers: { 'content-type': 'application/json' }, body: JSON.stringify(order) }),
+    /** It polls for as long as something watches. @param {(status: Status) => void} watcher */
+    watch(watcher) {
+      watchers.add(watcher)
+      if (!polling) void poll()
+      return () => void watchers.delete(watcher)
+    },
+    /** @param {string} line */
+    hide(line) {
+      hidden.add(line)
+      update({ notices: status.notices.filter((notice) => notice !== line) })
+    },
+  }
+}

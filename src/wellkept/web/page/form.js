@@ -1,0 +1,70 @@
+// A form over the page. What was typed stays in it until it has been stored or the person leaves it.
+import { buttons, diff, find, h, line, plainButton, redraw } from './parts.js'
+/** @import { Answers, Button, Field, Order, Words } from './answers.js' */
+
+/**
+ * @param {HTMLElement} parent @param {Words} words @param {Answers['form']} form
+ * @param {(order: Order) => Promise<unknown>} send which throws if the order is refused
+ */
+export function openForm(parent, words, form, send) {
+  const failure = h('div')
+  const controls = form.fields.map(control)
+  const labels = form.fields.map(({ label, kind, name, after, suggestions }, at) =>
+    h('label', { 'data-kind': kind, 'data-after': after, hidden: Boolean(after) }, h('span', {}, label), controls[at],
+      suggestions && h('datalist', { id: `wk-${name}` }, suggestions.map((value) => h('option', { value })))))
+  const valueOf = (/** @type {any} */ input) => (input.type === 'checkbox' ? input.checked : input.value)
+  const values = () => Object.fromEntries(controls.map((input) => [input.name, valueOf(input)]))
+  const untouched = JSON.stringify(values())
+
+  /** @param {Button} button */
+  async function press({ request }, filled = {}) {
+    try {
+      await send({ ...filled, ...request })
+      dialog.close()
+    } catch (/** @type {any} */ { message, code }) {
+      for (const label of labels) label.hidden &&= label.dataset.after !== code
+      redraw(failure, line('danger', message))
+      failure.scrollIntoView({ block: 'nearest' })
+    }
+  }
+
+  /** @param {Event} event */
+  function onsubmit(event) {
+    event.preventDefault()
+    if (form.submit) void press(form.submit, values())
+  }
+
+  /** @param {KeyboardEvent} event */
+  function onkeydown(event) {
+    event.stopPropagation() // neither the page nor its host may act on what is typed here
+    if (event.key === 'Enter' && (event.ctrlKey || event.metaKey)) onsubmit(event)
+    if (event.key === 'Escape' && JSON.stringify(values()) !== untouched) event.preventDefault()
+  }
+
+  /** @type {HTMLDialogElement} */
+  const dialog = h('dialog', { class: 'wk-form', 'aria-label': form.title, onkeydown, onclose: () => dialog.remove() },
+    h('form', { onsubmit },
+      h('h2', {}, form.title),
+      form.intro && h('p', { class: 'wk-note' }, form.intro),
+      diff({ press }, form.lines ?? []),
+      labels,
+      buttons({ press }, form.buttons ?? []),
+      failure,
+      h('footer', {},
+        plainButton(words.cancel, () => dialog.close()),
+        form.submit && h('button', { class: 'wk-button', 'data-primary': true }, form.submit.label))))
+  parent.append(dialog)
+  dialog.showModal()
+  find(dialog, 'textarea, input')?.focus()
+}
+
+/** @param {Field} field */
+function control({ name, kind, value, options, suggestions }) {
+  if (kind === 'area') return h('textarea', { name, rows: Math.min(16, value.split('\n').length + 3) }, value)
+  if (options) {
+    const drawn = options.map((each) => h('option', { value: each.value, selected: each.value === value }, each.label))
+    return h('select', { name }, drawn)
+  }
+  const type = kind === 'check' ? 'checkbox' : kind
+  return h('input', { name, type, value, autocomplete: 'off', list: suggestions && `wk-${name}` })
+}
