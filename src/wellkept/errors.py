@@ -13,6 +13,7 @@ Code = Literal[
     "PROPOSAL_NOT_FOUND",
     "CHANGE_NOT_FOUND",
     "WRITE_DENIED",
+    "ALREADY_STATED",
     "WRITE_REQUIRES_AGENT",
     "OWNER_ONLY",
     "STALE_PLAN",

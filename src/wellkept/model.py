@@ -39,6 +39,7 @@ class Caller(Struct, frozen=True, kw_only=True):
     host: str = ""  # whose model it is, and so whose transcripts it may read
     never: bool = False  # the host session refuses every approval unasked
     has_model: bool = True  # false for a program that reads within a session, such as another plugin
+    has_rule_files: bool = True  # false if the host keeps CLAUDE.md and its like from this session
     roams: bool = False  # may ask to see other workspaces, as the owner at a terminal may
 
     @property
@@ -378,6 +379,55 @@ class Purged(Struct, frozen=True, rename="camel"):
     rows: int  # ledger rows and proposals that held its text
     sessions: tuple[str, ...]  # were shown it, so their hosts' own logs may hold it
     beyond_reach: tuple[str, ...]  # sentences for the person
+
+
+class Share(Struct, frozen=True):
+    """A request to write entries into a team's file. Those that it has already are brought up to date."""
+
+    ids: tuple[str, ...] = ()
+    to: str = ""  # from the workspace; by default the repository's AGENTS.md
+    remove: bool = False  # take the entries out instead
+    overwrite: bool = False  # of these entries, replace what others have made of them
+
+
+ShareState = Literal[
+    "added",
+    "updated",
+    "removed",
+    "unchanged",
+    "stated",  # another line of the file says it
+    "foreign",  # somebody else's, or another workspace's
+    "withdrawn",  # it has been forgotten here, or could not be shared today
+    "edited",  # in the file only
+    "conflict",  # it has changed on both sides
+    "deleted",  # from the file, since it was shared
+]
+
+
+class SharedItem(Struct, frozen=True):
+    """What becomes of one entry in a team's file."""
+
+    id: str  # as its mark has it
+    state: ShareState
+    entry: Entry | None
+    line: int | None  # before the change
+    theirs: str  # the item in the file
+    ours: str
+
+    @property
+    def is_conflict(self) -> bool:
+        return self.state in ("conflict", "deleted")
+
+
+class SharePreview(Struct, frozen=True):
+    """A team's file before and after sharing."""
+
+    path: str
+    before: str
+    after: str
+    items: tuple[SharedItem, ...]
+    unread_by: tuple[str, ...]  # hosts that would not load the section
+    digest: str  # stands for the file and its change
 
 
 class Problem(Struct, frozen=True):

@@ -10,7 +10,7 @@ from wellkept.config import Config
 from wellkept.locales import _
 from wellkept.model import SCOPES, TRACKS, Entry, Scope, Track
 from wellkept.rules import budgets
-from wellkept.rules.text import one_line, units, visible
+from wellkept.rules.text import clipped, one_line, units, visible
 from wellkept.rules.times import DAY, day, now
 
 OPENING = "<wellkept-memory>"
@@ -25,6 +25,8 @@ class Contents(Struct, frozen=True):
     note_count: int
     waiting: int
     facts_left_out: tuple[Entry, ...] = ()
+    stated: tuple[Entry, ...] = ()  # left out because the host loads a file that says the same
+    stated_in: tuple[str, ...] = ()
 
     @property
     def shown(self) -> tuple[Entry, ...]:
@@ -60,6 +62,10 @@ def render(contents: Contents, config: Config) -> str:
     if contents.facts_left_out:
         line = _("Facts left out for lack of room: {count}. The `memory` tool's query action lists them.")
         sections.append(line.format(count=len(contents.facts_left_out)))
+    if contents.stated:
+        line = _("Entries that are not repeated here, because {files} states them: {count}.")
+        files = inert(clipped(one_line(", ".join(contents.stated_in)), 200))
+        sections.append(line.format(files=files, count=len(contents.stated)))
     if contents.note_count:
         lines = [_notes_heading(), *map(title_line, contents.notes)]
         if rest := contents.note_count - len(contents.notes):
@@ -110,7 +116,8 @@ def _layer(contents: Contents, track: Track, scope: Scope, config: Config) -> st
     facts = [fact for fact in contents.facts if (fact.track, fact.scope) == (track, scope)]
     if not facts:
         return ""
-    usage = budgets.usage(contents.facts + contents.facts_left_out, track, scope, config.budgets)
+    stated = tuple(entry for entry in contents.stated if entry.pinned)
+    usage = budgets.usage(contents.facts + contents.facts_left_out + stated, track, scope, config.budgets)
     subject = _("About the user") if track == "user" else _("Environment, conventions and lessons")
     heading = _("## {subject} ({track}/{scope}, {used}/{limit} characters)").format(
         subject=subject, track=track, scope=scope, used=usage.used, limit=usage.limit

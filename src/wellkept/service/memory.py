@@ -272,18 +272,22 @@ class Memory(Client):
                 access, self._checked(access, lambda access: offers.hinted(access, message), list)
             )
 
-    def has_notes_for(self, paths: Sequence[str]) -> bool:
+    def has_notes_for(self, paths: Sequence[str], *, opened: bool = False) -> bool:
         """Most files match nothing, and that needs no look at the vault."""
         with enter(self, look=False) as access:
-            return bool(offers.matching(access, paths))
+            return bool(offers.matching(access, paths, opened=opened))
 
-    def offer_for_files(self, paths: Sequence[str]) -> model.Offer:
-        """Likewise, the notes whose `paths` match files that the agent has read or edited."""
-        if not self.has_notes_for(paths):
+    def offer_for_files(self, paths: Sequence[str], *, opened: bool = False) -> model.Offer:
+        """Likewise, the notes whose `paths` match files that the agent has read or edited.
+
+        If they were `opened` by the host's own file tool, the host has added its rule files for them.
+        """
+        if not self.has_notes_for(paths, opened=opened):
             return model.Offer("path-matched")
         with enter(self) as access:
             return offers.for_files(
-                access, self._checked(access, lambda access: offers.matching(access, paths), list)
+                access,
+                self._checked(access, lambda access: offers.matching(access, paths, opened=opened), list),
             )
 
     def delivered(self, offer: model.Offer) -> None:
@@ -478,6 +482,22 @@ class Memory(Client):
         """What the person has not been told yet."""
         with enter(self, look=False) as access:
             return notices.take(access.ledger, access.workspace_key) if self.caller.kind == "person" else []
+
+    # Teams
+
+    def preview_share(self, request: model.Share) -> model.SharePreview:
+        """What `share` would do. Nothing is written."""
+        from wellkept.service import sharing
+
+        with enter(self) as access:
+            return sharing.preview(access, request)
+
+    def share(self, request: model.Share, shown: str | None) -> model.SharePreview:
+        """Write entries into a team's file. `shown` is the preview's `digest` as the person saw it."""
+        from wellkept.service import sharing
+
+        with enter(self) as access:
+            return sharing.share(access, request, shown)
 
     # History
 

@@ -24,7 +24,7 @@ def diff(change: Change, *, context: int | None = None) -> list[Line]:
     if before is None and after is None:
         after = change.entry
     old_fields, new_fields = _fields(before, after), _fields(after, before)
-    return [*_compare(old_fields, new_fields, None), *_compare(_body(before), _body(after), context)]
+    return [*compare(old_fields, new_fields, None), *compare(_body(before), _body(after), context)]
 
 
 def _body(entry: Entry | None) -> list[str]:
@@ -60,7 +60,7 @@ def _front_matter(entry: Entry) -> dict[str, str]:
     }
 
 
-def _compare(old: list[str], new: list[str], context: int | None) -> Iterator[Line]:
+def compare(old: list[str], new: list[str], context: int | None) -> Iterator[Line]:
     for kind, old_from, old_to, new_from, new_to in SequenceMatcher(None, old, new).get_opcodes():
         gone, come = old[old_from:old_to], new[new_from:new_to]
         if kind == "equal":

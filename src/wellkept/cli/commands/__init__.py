@@ -36,6 +36,7 @@ COMMANDS = {
     "config": ("settings", N_("Show the settings and where things are kept")),
     "import": ("transfer", N_("Bring in memory from a file or another tool")),
     "export": ("transfer", N_("Write memory to standard output")),
+    "share": ("share", N_("Write project entries into AGENTS.md, for your team")),
     "workspace": ("workspace", N_("List workspaces, or link a moved one")),
     "sync": ("sync", N_("Exchange memory with a git remote")),
     "semantic": ("semantic", N_("Set up search by meaning")),

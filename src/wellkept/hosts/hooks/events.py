@@ -40,6 +40,7 @@ class Event(Struct, frozen=True):
 
     session_id: str | None = None
     agent_id: str | None = None  # a subagent's
+    agent_type: str | None = None
     cwd: str | None = None
     transcript_path: str | None = None
     source: str | None = None
@@ -81,6 +82,11 @@ def reader_of(host: str | None, event: Event) -> str | None:
     if event.agent_id and host != "codex":
         return f"{event.session_id}/{event.agent_id}"
     return event.agent_id or event.session_id
+
+
+def has_rule_files(host: str | None, event: Event) -> bool:
+    """Claude Code keeps them from its Explore and Plan subagents, and any other may be defined likewise."""
+    return host != "claude-code" or event.agent_type in (None, "general-purpose")
 
 
 def forked_from(event: Event) -> str | None:

@@ -2,6 +2,8 @@
 
 from typing import TYPE_CHECKING
 
+from msgspec.structs import replace
+
 from wellkept.hosts import touched
 from wellkept.hosts.caller import Invoker, owner
 from wellkept.hosts.hooks import events
@@ -16,6 +18,7 @@ if TYPE_CHECKING:
 # Of one handler's text: characters in Claude Code, and bytes in Codex unless its entry lifts the limit.
 MAX_CONTEXT = 10_000
 _NO_LIMIT = 2**31
+_AFTER_READING = ("Read", "Edit", "MultiEdit")  # Claude Code has then loaded its rules for that file
 _NOT_TYPED = "<task-notification>"  # Claude Code submits this when work in the background has ended
 
 
@@ -38,9 +41,9 @@ class Handler:
                 self._start()
 
     def _open(self) -> "Memory":
-        return self._invoker.hosted_memory(
-            "hook", events.reader_of(self._host, self._event), self._host or ""
-        )
+        host, event = self._host, self._event
+        memory = self._invoker.hosted_memory("hook", events.reader_of(host, event), host or "")
+        return memory.acting_as(replace(memory.caller, has_rule_files=events.has_rule_files(host, event)))
 
     def _start(self) -> None:
         from wellkept.rules.snapshot_parts import Room, split
@@ -79,9 +82,10 @@ class Handler:
     def _tool(self) -> None:
         event = self._event
         files = touched.files_of(event.tool_name, event.tool_input, event.cwd or str(self._invoker.workspace))
-        if files and (memory := self._open()).has_notes_for(files):
+        opened = event.tool_name in _AFTER_READING
+        if files and (memory := self._open()).has_notes_for(files, opened=opened):
             with memory.alone():  # hosts run tools side by side, and only one of them is to bring a note
-                self._deliver(memory, memory.offer_for_files(files))
+                self._deliver(memory, memory.offer_for_files(files, opened=opened))
 
     def _stop(self) -> None:
         event = self._event

@@ -47,8 +47,14 @@ class Copies:
                 with suppress(OSError):  # it is then named with the others
                     file.unlink()
 
-    def beyond_reach(self, sessions: Collection[str], quotations: Collection[str]) -> Iterator[str]:
-        """Sentences for the person."""
+    def beyond_reach(
+        self,
+        sessions: Collection[str],
+        quotations: Collection[str],
+        shared: Collection[Path],
+        rule_files: Iterable[Path],
+    ) -> Iterator[str]:
+        """Sentences for the person. `shared` are the files that it was shared in."""
         yield _(
             "Out of reach: DSH's session logs, the transcripts of Claude Code ({claude_code}) and of "
             "Codex ({codex}), the model provider, exports and backups."
@@ -58,7 +64,14 @@ class Copies:
         if quotations:
             sentence = _("These other entries, their histories or proposals quote it and were kept: {ids}")
             yield sentence.format(ids=", ".join(quotations))
-        for file in filter(self._holds, self._foreign_files()):
+        for file in shared:
+            sentence = _(
+                "It was shared in {path}, which was not changed. `wellkept share --remove` takes it out "
+                "there; the repository's history and its clones keep whatever was committed."
+            )
+            yield sentence.format(path=file)
+        others = sorted({file.resolve() for file in rule_files} - set(shared))
+        for file in filter(self._holds, [*self._foreign_files(), *others]):
             yield _("This file holds it too, and was not changed: {path}").format(path=file)
         for file in _transcripts(sessions):
             yield _("This is the transcript of a session that was shown it: {path}").format(path=file)

@@ -3,16 +3,18 @@
 Its versions go, and so do mere copies of them. What only quotes it, and is still somebody's, is named.
 """
 
+from pathlib import Path
 from typing import Any
 
 from msgspec.structs import replace
 
 from wellkept.errors import WellkeptError
+from wellkept.formats import rule_files
 from wellkept.locales import _
 from wellkept.model import Change, Entry, Proposal, Purged
 from wellkept.rules.text import folded
 from wellkept.rules.visibility import EVERYTHING
-from wellkept.service import audit
+from wellkept.service import audit, sharing
 from wellkept.service.access import Access
 from wellkept.service.history import log
 from wellkept.service.history.copies import QUOTABLE, Copies
@@ -35,6 +37,7 @@ def purge(access: Access, prefix: str) -> Purged:
         if refusal := gate.forbidden(access, new_plan(access.caller, "purge", [Change(traces.latest, None)])):
             raise refusal.error
         sessions = tuple(sorted({each for key in traces.ids for each in store.ledger.sessions.shown_to(key)}))
+        shared = sharing.copies(access, traces.ids)
         with store.journal.commit([Step(path, None, store.vault.digest(path)) for path in traces.files()]):
             count = traces.erase()
             store.ledger.set(SCRUB_DUE, 1)
@@ -46,9 +49,15 @@ def purge(access: Access, prefix: str) -> Purged:
                 "or the disk is full. Mend that and run any wellkept command, which finishes the job."
             )
             raise WellkeptError("STORE_UNAVAILABLE", message, recorded=True)
-    return Purged(
-        traces.latest.id, count, sessions, tuple(copies.beyond_reach(sessions, traces.quotations()))
-    )
+    remaining = copies.beyond_reach(sessions, traces.quotations(), shared, _rule_files(access, traces.latest))
+    return Purged(traces.latest.id, count, sessions, tuple(remaining))
+
+
+def _rule_files(access: Access, entry: Entry) -> list[Path]:
+    """An entry may have come from one of these, or have been shared from another machine."""
+    folder = entry.project_path or access.caller.workspace or ""
+    hosts = rule_files.HOSTS if folder else ()
+    return [file.path for host in hosts for file in rule_files.loaded(host, Path(folder), access.store.home)]
 
 
 class _Traces:

@@ -106,6 +106,9 @@ def _cannot(event: Event, advice: str) -> WellkeptError:
     sentences = {
         "purge": _("The last action was a purge, which cannot be undone. Nothing was changed."),
         "push": _("The last action was a sync, and what it sent cannot be called back. Nothing was changed."),
+        "share": _(
+            "The last action was a share, which `wellkept share --remove` takes back. Nothing was changed."
+        ),
     }
     other = _("The last action changed no entry, or cannot be undone. Nothing was changed.")
     return WellkeptError("CHANGE_NOT_FOUND", f"{sentences.get(event.action, other)} {advice}".strip())

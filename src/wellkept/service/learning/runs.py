@@ -60,6 +60,8 @@ def hold(access: Access, plan: Plan) -> Verdict:
 def failure(error: WellkeptError) -> Verdict:
     if error.details.get("outcome") == "inbox-full":
         return Verdict("inbox-full", error.message)
+    if error.code == "ALREADY_STATED":
+        return Verdict("known", error.message)
     return Verdict("refused" if error.code in ("WRITE_DENIED", "SECRET_DETECTED") else "mend", error.message)
 
 

@@ -65,7 +65,7 @@ def _is_write(access: Access, event: Event) -> bool:
     is_unnamed = access.caller.host == "claude-code" or (event.session or "").startswith("mcp-")
     may_be_ours = is_unnamed and event.source == "mcp" and access.view.admits(event)
     is_ours = event.session == access.caller.session or may_be_ours
-    return is_ours and event.outcome in _DEALT_WITH
+    return is_ours and event.outcome in (*_DEALT_WITH, "ALREADY_STATED")
 
 
 def _holds_secret(message: str) -> bool:

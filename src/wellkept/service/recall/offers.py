@@ -9,7 +9,7 @@ from wellkept.rules import file_patterns, offers
 from wellkept.rules.times import now
 from wellkept.service import audit
 from wellkept.service.access import Access
-from wellkept.service.recall import embeddings, stale_paths
+from wellkept.service.recall import embeddings, stale_paths, stated
 from wellkept.store.ledger.sessions import Way
 from wellkept.store.vault.checkouts import find_checkout
 from wellkept.store.vault.workspaces import checkout_of
@@ -33,7 +33,8 @@ def hinted(access: Access, message: str, *, with_text: bool = True) -> list[Entr
             [key for key, _match in index.matches(parse(message, message=True), view, hints.MAX_HINTS)], view
         )
         found = [entry for entry in closest if hints.is_cued(message, entry.cues)]
-    notes = [entry for entry in found if not entry.pinned]
+    loaded = stated.Loaded(access)
+    notes = [entry for entry in found if not (entry.pinned or loaded.has_had(entry))]
     # A session that has had only the title of the best one can still gain its text.
     gaining = [
         note for note in notes[:1] if with_text and offers.is_short(note) and not _has_read(access, note)
@@ -46,7 +47,7 @@ def for_message(access: Access, notes: Sequence[Entry]) -> Offer:
     return offers.for_message(notes, whole, _outdated(access, notes))
 
 
-def matching(access: Access, paths: Sequence[str]) -> list[Entry]:
+def matching(access: Access, paths: Sequence[str], *, opened: bool) -> list[Entry]:
     """The notes whose `paths` match one of the files and that the session lacks, the most exact first."""
     ledger, session = access.ledger, access.caller.reader
     patterned = ledger.entries.with_paths(access.view)
@@ -59,7 +60,9 @@ def matching(access: Access, paths: Sequence[str]) -> list[Entry]:
     closeness = {seq: file_patterns.closeness(patterns, files) for seq, patterns in patterned}
     rows = sorted(filter(closeness.get, closeness), key=lambda seq: -closeness[seq])
     entries = ledger.entries.in_rows(rows[: 4 * MAX_BY_PATH])
-    return [entry for entry in entries if entry.id not in brought and not _has_read(access, entry)]
+    loaded = stated.Loaded(access, paths if opened else ())
+    lacking = (entry for entry in entries if entry.id not in brought and not _has_read(access, entry))
+    return [entry for entry in lacking if not loaded.has_had(entry)]
 
 
 def for_files(access: Access, notes: Sequence[Entry]) -> Offer:

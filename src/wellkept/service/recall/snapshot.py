@@ -1,17 +1,22 @@
 """A session's snapshot: made once, logged, and given again unchanged."""
 
+from collections.abc import Iterable, Iterator
+from itertools import islice
+
 from msgspec.structs import replace
 
-from wellkept.model import SCOPES, Caller
+from wellkept.model import SCOPES, Caller, Entry
 from wellkept.rules import names, snapshot
 from wellkept.rules.filters import Filter
 from wellkept.rules.snapshot_parts import Room, fit
 from wellkept.rules.visibility import View, view_of
 from wellkept.service import audit
 from wellkept.service.access import Access
+from wellkept.service.recall.stated import Loaded
 from wellkept.store.ledger.chain import SAME_AS
 
 _LEFT_OUT = "facts-left-out"
+_STATED = "in-rule-files"
 
 
 def give(access: Access, inherit: str | None, room: Room | None) -> str:
@@ -27,11 +32,13 @@ def give(access: Access, inherit: str | None, room: Room | None) -> str:
         if session and (frozen := given(access, session)) is not None:
             return frozen
         detail = _place(access)
-        if not (inherited := inherit and _frozen(access, inherit)):
+        if not (inherited := inherit and _inherited(access, inherit, detail)):
             contents = contents_for(access, room)
             inherited = snapshot.render(contents, access.config), tuple(entry.id for entry in contents.shown)
             if contents.facts_left_out:
                 detail[_LEFT_OUT] = str(len(contents.facts_left_out))
+            if contents.stated:
+                detail[_STATED] = str(len(contents.stated))
         text, shown = inherited
         if session or text:
             _record(access, text, shown, detail)
@@ -66,6 +73,16 @@ def _frozen(access: Access, session: str) -> tuple[str, tuple[str, ...]] | None:
     return access.ledger.chain.snapshot(seq) if view.admits(access.ledger.chain.event(seq)) else None
 
 
+def _inherited(access: Access, parent: str, detail: dict[str, str]) -> tuple[str, tuple[str, ...]] | None:
+    """A text that leans on rule files will not do for a session that lacks them."""
+    seq = access.ledger.sessions.snapshot_seq(parent)
+    stated = None if seq is None else access.ledger.chain.event(seq).detail.get(_STATED)
+    frozen = None if stated and not access.caller.has_rule_files else _frozen(access, parent)
+    if frozen and stated:
+        detail[_STATED] = stated
+    return frozen
+
+
 def _record(access: Access, text: str, shown: tuple[str, ...], detail: dict[str, str]) -> None:
     """Most sessions get what the last one got. Their rows refer to the first, whose seal covers the text."""
     sessions, outcome = access.ledger.sessions, audit.delivery(access.caller)
@@ -97,12 +114,27 @@ def contents_for(access: Access, room: Room | None = None) -> snapshot.Contents:
     config, entries = access.config, access.ledger.entries
     access = replace(access, view=view_of(replace(access.caller, kind="agent"), access.view.workspaces))
     view, places = access.view, config.standing_max_items
+    loaded, stated = Loaded(access), dict[Entry, str]()
+
+    def unstated(found: Iterable[Entry]) -> Iterator[Entry]:
+        for entry in found:
+            if entry not in stated and (place := loaded.place_of(entry)):
+                stated[entry] = place[0].name
+            if entry not in stated:
+                yield entry
+
+    def most_useful(wanted: Filter, limit: int) -> list[Entry]:
+        """A note that is stated gives its place to the next."""
+        found = entries.most_useful(wanted, limit)
+        kept = list(islice(unstated(found), places))
+        return kept if len(kept) == places or len(found) < limit else most_useful(wanted, 4 * limit)
+
     titles, note_count = [], 0
     if config.inject_standing:
-        notes = (access.narrowed(scope=scope, pinned=False) for scope in SCOPES)
-        everywhere, here = (entries.most_useful(wanted, places) for wanted in notes)
+        everywhere, here = (most_useful(access.narrowed(scope=each, pinned=False), places) for each in SCOPES)
         titles = snapshot.choose_titles(everywhere, here, config)
-        note_count = entries.count(Filter(view, pinned=False))
-    waiting = access.ledger.proposals.count_items(view)
-    contents = snapshot.Contents(tuple(entries.facts(view)), tuple(titles), note_count, waiting)
+        note_count = entries.count(Filter(view, pinned=False)) - len(stated)
+    facts, waiting = tuple(unstated(entries.facts(view))), access.ledger.proposals.count_items(view)
+    files = tuple(sorted(set(stated.values())))
+    contents = snapshot.Contents(facts, tuple(titles), note_count, waiting, (), tuple(stated), files)
     return contents if room is None else fit(contents, config, room)

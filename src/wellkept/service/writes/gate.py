@@ -1,6 +1,7 @@
 """The one write path. `submit` takes a plan and never waits for anybody; `decide` takes a person's answer."""
 
 from collections.abc import Collection
+from typing import Any
 
 from msgspec.structs import replace
 
@@ -13,6 +14,7 @@ from wellkept.rules.policy import policy_for
 from wellkept.rules.validation import invalid
 from wellkept.service import audit, notices
 from wellkept.service.access import Access
+from wellkept.service.recall.stated import Loaded
 from wellkept.service.writes import commit, dismissals, inbox
 from wellkept.service.writes.planning import Planner, stored_twin
 from wellkept.store.ledger.chain import APPLIED
@@ -30,7 +32,7 @@ def submit(access: Access, plan: Plan, *, hold: bool = False, attended: bool = F
         return _acknowledge(access, plan)
     if not plan.is_outside_edit:  # a reader in a sandbox notices those too, in its own copy of the ledger
         access.store.require_writable()
-    if refusal := forbidden(access, plan):
+    if refusal := forbidden(access, plan) or _stated(access, plan):
         return refusal
     with access.store.locked():
         is_refused = plan.caller.kind == "agent" and dismissals.refused_in(access, plan)
@@ -146,6 +148,21 @@ def denial(outcome: str, **details: str) -> WellkeptError:
     }
     message = messages.get(outcome, refused).format(**details)
     return WellkeptError("WRITE_DENIED", message, outcome=outcome, **details)
+
+
+def _stated(access: Access, plan: Plan) -> Refused | None:
+    """A model's new entry that its host already loads from a rule file. Nobody need be asked about that."""
+    entry, is_proposed = plan.changes[0].entry, plan.origin in ("call", "learning") and not plan.undoes
+    if not (plan.caller.kind == "agent" and is_proposed and plan.is_lone_add):
+        return None
+    if not (place := Loaded(access).place_of(entry, everywhere=entry.scope == "user-global")):
+        return None
+    message = _(
+        "Not stored, and no need to: {file} says this at line {line}, and your sessions load that file. "
+        "Tell the user so."
+    )
+    where: dict[str, Any] = {"file": str(place[0]), "line": place[1]}
+    return refuse(access, plan.action, WellkeptError("ALREADY_STATED", message.format(**where), **where))
 
 
 def _deny(access: Access, plan: Plan, outcome: str, setting: str | None = None) -> Refused:

@@ -185,7 +185,10 @@ class Bridge:
         from wellkept.hosts.touched import files_of
 
         files = files_of(params.name, params.arguments, params.directory)
-        return self._memory(params.session.agent()).offer_for_files(files) if files else Offer("path-matched")
+        if not files:
+            return Offer("path-matched")
+        opened = params.name in ("read", "write", "edit")  # after these DSH loads subfolders' rule files
+        return self._memory(params.session.agent()).offer_for_files(files, opened=opened)
 
     def _turn_ending(self, call: Call, params: _Params) -> str:
         memory = self._memory(params.session.agent())

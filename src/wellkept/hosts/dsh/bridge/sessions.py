@@ -4,7 +4,9 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING, NamedTuple
 
 from msgspec import Struct
+from msgspec.structs import replace
 
+from wellkept.formats.rule_files import is_usual_dsh
 from wellkept.model import SHARED, Caller, Waiting
 
 if TYPE_CHECKING:
@@ -22,6 +24,7 @@ class Session(Struct, frozen=True, rename="camel"):
     logs: str = ""  # the folder in which its profile keeps sessions
     forked_from: str | None = None
     is_subagent: bool = False
+    rule_loaders: list[dict[str, object]] | None = None  # their settings; unknown before the first turn
 
     @property
     def private_preset(self) -> str:
@@ -31,9 +34,11 @@ class Session(Struct, frozen=True, rename="camel"):
 
     def agent(self, source: str = "memory-tool") -> Caller:
         preset, never = self.private_preset, self.stance == "never"
-        return Caller(
+        caller = Caller(
             workspace=self.cwd, preset=preset, session=self.id, source=source, host="dsh", never=never
         )
+        has_files = self.rule_loaders is None or any(map(is_usual_dsh, self.rule_loaders))
+        return replace(caller, has_rule_files=has_files)
 
     def profile(self) -> "Dsh":
         from wellkept.service.learning.past import Dsh

@@ -9,6 +9,7 @@ export interface Context {
   systemPrompt: any
   commands: any
   connection: any
+  registry: any
   get(service: string): any
   provide(service: string, value: object): void
   inject(services: string[], apply: (scope: Context) => void): Fiber

@@ -24,6 +24,21 @@ const describeHeader = (header) => ({
 /** @param {Context} ctx */
 const defaultPreset = (ctx) => ctx.get('agentPresets')?.config.default
 
+/** @type {WeakMap<object, object[]>} */
+const ruleLoaders = new WeakMap()
+
+/**
+ * Note the settings of the plugins that give an agent AGENTS.md and its like. A preset may have none.
+ * @param {Context} ctx @param {any} agent @param {any} target `this` of an event that is about the agent
+ */
+export function noteRuleLoaders(ctx, agent, target) {
+  const plugins = [...ctx.registry.values()].filter(({ name }) => name === 'agent-instructions')
+  const reaches = (/** @type {any} */ fiber) => target?.[Symbol.for('cordis.filter')]?.(fiber.ctx)
+  const isAtHome = directoryOf(ctx, { agent }) === agent.session.header.cwd
+  const fibers = isAtHome ? plugins.flatMap((plugin) => [...plugin.fibers]).filter(reaches) : []
+  ruleLoaders.set(agent.session, fibers.map((fiber) => fiber.config ?? {}))
+}
+
 /**
  * A live session, or a plain object of the same shape from another plugin.
  * @param {Context} ctx @param {any} session
@@ -38,6 +53,7 @@ export function describe(ctx, session) {
     preset: picked ?? header.preset,
     defaultPreset: defaultPreset(ctx),
     logs: ctx.get('sessionPersistence')?.root,
+    ruleLoaders: ruleLoaders.get(session),
     stance: ctx.get('approval')?.effectivePolicy(session),
   }
 }

@@ -3,7 +3,7 @@
 
 import { randomUUID } from 'node:crypto'
 
-import { describe, describeMessage, directoryOf, promptsOf, textOf } from './sessions.js'
+import { describe, describeMessage, directoryOf, noteRuleLoaders, promptsOf, textOf } from './sessions.js'
 
 /** @typedef {import('./host.js').Context} Context @typedef {import('./bridge.js').Bridge} Bridge */
 /** @typedef {(error: Error) => void} Report */
@@ -57,8 +57,9 @@ export function injectSnapshot(ctx, bridge, report, { snapshotOrder: order, snap
 
   ctx.systemPrompt.section({ name: SECTION, order, text: '', interpolate: false })
   ctx.on('session/event', (session, event) => event.type === 'turn/start' && askedThisTurn.delete(session))
-  ctx.on('system-prompt/assemble', async (_assembly, { agent, scope, signal }, next) => {
+  ctx.on('system-prompt/assemble', /** @this {unknown} */ async function (_assembly, { agent, scope, signal }, next) {
     const session = agent?.session
+    if (session) noteRuleLoaders(ctx, agent, this)
     if (session && !askedThisTurn.has(session)) await ask(session, scope, signal).catch(report)
     const assembly = await next()
     const text = given.get(session) ?? ''

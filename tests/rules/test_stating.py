@@ -1,0 +1,161 @@
+import time
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from wellkept.rules.stating import Statements
+
+FILE = """\
+---
+description: Use yarn
+---
+# Shop
+
+## Git
+
+### Commits
+
+- Write the subject in the
+  imperative.
+- **Sign** every commit
+  - with the team's key
+
+**Never do these**
+
+- Force-push to main
+
+## Tooling
+
+Use pnpm.
+Run `make test` often.
+
+<!--
+- Use bower
+-->
+
+Start it like this:
+
+```sh
+make run
+  --fast
+```
+
+## 数据库
+
+- 迁移前先备份。
+"""
+
+
+@pytest.mark.parametrize(
+    ("text", "line"),
+    [
+        ("Write the subject in the imperative.", 10),
+        ("write the subject in the imperative", 10),
+        ("Git / Commits: Write the subject in the\nimperative.", 10),
+        ("Git > Commits: Write the subject in the\n  imperative.", 10),
+        ("Shop > Git > Commits\n- Write the subject in the\n  imperative.", 8),
+        ("Commits: **Sign** every commit\n- with the team's key", 12),
+        ("Git > Commits > Never do these: Force-push to main", 17),
+        ("Git > Commits:\n**Never do these**\n\n- Force-push to main", 15),
+        ("Please use pnpm", 21),
+        ("Run make test often", 22),
+        ("Shop > Tooling\nUse pnpm.\nRun `make test` often.", 21),
+        ("Tooling: Start it like this:\n\n```sh\nmake run\n  --fast\n```", 28),
+        ("数据库：迁移前先备份。", 37),
+        ("迁移前先备份", 37),
+        ("Force-push to main", None),
+        ("Git / Commits: Force-push to main", None),
+        ("Never: Use pnpm.", None),
+        ("Never\n- Use pnpm.", None),
+        ("Do not use pnpm.", None),
+        ("Git: Use pnpm.", None),
+        ("Use pnpm. Not npm.", None),
+        ("pnpm", None),
+        ("Sign every commit", None),
+        ("Use yarn", None),
+        ("Use bower", None),
+        ("make run", None),
+        ("Start it like this:\n```sh\nmake run\n--fast\n```", None),
+        ("", None),
+    ],
+)
+@pytest.mark.parametrize("saved", [FILE, "\ufeff" + FILE.replace("\n", "\r\n")], ids=["plain", "windows"])
+def test_a_text_is_stated_as_whole_statements_with_what_qualifies_them(saved, text, line):
+    assert Statements(saved, "AGENTS").line_of(text) == line
+
+
+@pytest.mark.parametrize(
+    "file",
+    [
+        "# Things you must never do\n\n## Database\n\n- {}",
+        "Don't\n-----\n\n{}",
+        "## ❌\n\n1. {}",
+        "## 禁止事项\n\n* {}",
+        "## Нельзя\n\n- {}",
+        "## Anti-patterns\n\n### Data\n\n{}",
+        "Avoid all of these.\n\n- Use tabs\n\n- {}",
+        "Avoid these. They have hurt us.\nEach has cost a day.\n- {}",
+        "Never:\n\nUse tabs.\n\n{}",
+        "Never:\n{}",
+        "**Forbidden**\n\nThese have hurt us.\n\n- {}",
+        "<never>\n- {}\n</never>",
+        "- Never\n  - Use tabs\n  - {}",
+        "- Never\n\t- {}",
+        "- {}\n  - unless it is live",
+        "- {}\n\nNever do any of the above.",
+        "{}. Never do that.",
+        "{}.\nNever do that.",
+        "Do not\n{}",
+        "- ~~{}~~",
+        "- ❌ {}",
+        "## Only in a drill\n- {}",
+        "```\n{}\n```",
+    ],
+)
+def test_a_ban_is_not_its_opposite(file):
+    statements = Statements(file.format("Drop the table"))
+    assert [statements.line_of(text) for text in ("Drop the table", "Database: Drop the table")] == [None] * 2
+
+
+def test_a_files_name_and_a_notes_title_count():
+    assert Statements("- Drop the table", "never").line_of("Drop the table") is None
+    assert Statements("- Drop the table").line_of("Drop the table", "never do this") is None
+    assert Statements("# Never do this\n- Drop the table").line_of("Never do this: Drop the table") == 2
+    assert Statements("- Drop the table").line_of("Drop the table", "cleaning up") == 1
+
+
+def test_nesting_decides_what_a_ban_covers():
+    inside, outside = "- Never\n  - Use tabs\n  - Use pnpm", "- Never\n  - Use tabs\n- Use pnpm"
+    found = [Statements(file).line_of(text) for file in (inside, outside) for text in (inside, outside)]
+    assert found == [1, None, None, 1]
+
+
+LINES = [
+    "# Git",
+    "## Never",
+    "- Use tabs",
+    "  - in Go",
+    "Say so.",
+    "Like this:",
+    "",
+    "```",
+    "**Bold**",
+    "1. Go",
+]
+
+
+@given(st.lists(st.sampled_from(LINES), max_size=12).map("\n".join))
+def test_a_file_states_itself_and_nothing_that_it_lacks(text):
+    statements = Statements(f"Start here.\n\n{text}")
+    assert statements.line_of(f"Start here.\n\n{text}") == 1
+    assert statements.line_of(f"Start here.\n\n{text}\n\nStop there.") is None
+
+
+@pytest.mark.parametrize(
+    "piece", ["- Use tabs\n", "<!-- ", "`", "**a ", "<a", " ", "- ", "Never do the above.\n"]
+)
+def test_no_file_is_slow(piece):
+    start = time.process_time()
+    Statements("x " + piece * (200_000 // len(piece))).line_of("Never: Use tabs")
+    assert time.process_time() - start < 3
