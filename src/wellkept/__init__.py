@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from wellkept.errors import WellkeptError
-from wellkept.model import Caller, Draft, Edit, Entry, Hit, Refused, Request, Stored
+from wellkept.model import Caller, Draft, Edit, Entry, Hit, Refused, Request, Share, Stored
 
 if TYPE_CHECKING:
     from wellkept.service.memory import Memory
@@ -33,6 +33,7 @@ __all__ = [
     "Memory",
     "Refused",
     "Request",
+    "Share",
     "Stored",
     "WellkeptError",
     "export_memory",

@@ -422,6 +422,7 @@ class SharedItem(Struct, frozen=True):
 class SharePreview(Struct, frozen=True):
     """A team's file before and after sharing."""
 
+    request: Share
     path: str
     before: str
     after: str

@@ -108,6 +108,13 @@ def test_teammates_edits_additions_and_order_stay(owner, file, share, pnpm):
     assert share(tea, "--overwrite") == ["unchanged", "edited", "added"]
 
 
+@pytest.mark.parametrize("label", ["### Never", "Avoid these.", "**On Windows**"])
+def test_a_new_item_does_not_come_under_a_teammates_label(owner, file, share, pnpm, label):
+    file.edit(END, f"{label}\n- Use npm\n{END}")
+    share(owner.add("Use tabs"))
+    assert re.search(r"- Use pnpm.*\n- Use tabs.*\n\n", file.text)
+
+
 def test_a_conflict_is_shown_and_the_rest_is_written(owner, wellkept, file, share, pnpm):
     file.edit("Use pnpm", "Use pnpm 9")
     owner.update(pnpm.id, body="Use pnpm 10")
@@ -152,7 +159,7 @@ def test_a_machine_that_is_behind_does_not_take_a_change_back(
 
 def test_a_forgotten_entry_stays_until_it_is_removed(owner, wellkept, file, share, pnpm):
     owner.forget(pnpm.id)
-    assert f"--remove {pnpm.short_id}" in wellkept("share").out and "pnpm" in file.text
+    assert f"share {pnpm.short_id} --remove" in wellkept("share").out and "pnpm" in file.text
     assert share("--remove", pnpm.id) == ["removed"] and "pnpm" not in file.text
     owner.restore(pnpm.id)
     assert share(pnpm) == ["added"]

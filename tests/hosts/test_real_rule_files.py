@@ -84,6 +84,18 @@ def test_a_file_that_the_settings_keep_out_is_not_counted_on(host, owner, tmp_pa
     assert not_once(files, first) == {}
 
 
+def test_a_link_and_a_work_tree_inside_its_repository(host, owner, workspace, tmp_path):
+    files = dict.fromkeys(["repo/CLAUDE.md", "repo/AGENTS.md", "repo/web/AGENTS.md"], "")
+    lay_out(tmp_path, owner, files)
+    (workspace / "CLAUDE.md").symlink_to("AGENTS.md")
+    private = tmp_path / "repo/.git/worktrees/web"
+    private.mkdir(parents=True)
+    written = {"commondir": "../..", "gitdir": workspace / ".git", "HEAD": "ref: refs/heads/web"}
+    for name, text in {**written, workspace / ".git": f"gitdir: {private}"}.items():
+        (private / name).write_text(f"{text}\n", encoding="utf-8")
+    assert not_once(files, strings(host.say("Hello.")[0])) == {}
+
+
 def test_a_subagent_has_each_rule_once(host, owner, tmp_path):
     files = {"repo/AGENTS.md": ""}
     lay_out(tmp_path, owner, files)

@@ -14,6 +14,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from wellkept.formats import folders
 from wellkept.rules import file_patterns
@@ -45,10 +46,10 @@ class RuleFile(Struct, frozen=True):
 
 def loaded(host: str, folder: Path, home: Path, opened: Sequence[str] = ()) -> list[RuleFile]:
     """For a session in `folder`. Some hosts add files when their own file tool has `opened` others."""
-    folder = Path(os.path.realpath(folder))
-    files = [file for each in opened if (file := Path(os.path.realpath(each))).is_relative_to(folder)]
+    folder = real(folder)
+    files = [file for each in opened if (file := real(each)).is_relative_to(folder)]
     if host == "claude-code":
-        return _claude_code(folder, folders.as_installed(home, host), files)
+        return _claude_code(folder, real(folders.as_installed(home, host)), files)
     if host == "codex":
         return _codex(folder, folders.as_installed(home, host))
     return _dsh(folder, home, files) if host == "dsh" else []
@@ -59,7 +60,7 @@ def blind_to(path: Path, text: str) -> Iterator[str]:
     if path.name != "AGENTS.md":
         return
     own = _with_imports(_present(path.parent / name for name in _CLAUDE_NAMES), path.parent)
-    if own and not any(path in (each.path.resolve(), *_imports(each)) for each in own):
+    if own and not any(path in (real(each.path), *_imports(each)) for each in own):
         yield "claude-code"
     if len(text.encode()) > CODEX_BYTES:
         yield "codex"
@@ -72,6 +73,11 @@ def is_usual_dsh(settings: Mapping[str, object]) -> bool:
     is_roomy = all(isinstance(size, int) and size > _DSH_BYTES for size in sizes)
     is_usual = names == [_DSH_NAMES[:2], _DSH_NAMES[2:]] and settings.get("projectRootMarkers") == [".git"]
     return is_roomy and is_usual
+
+
+def real(path: str | Path) -> Path:
+    """Unlike `resolve`, it does not raise for links that run in a circle."""
+    return Path(os.path.realpath(path))
 
 
 def read(path: Path) -> bytes | None:
@@ -155,7 +161,7 @@ def _cut(file: RuleFile, size: int) -> RuleFile:
     if len(file.data) <= size:
         return file
     ends = (found.start() for found in re.finditer(rb"\n(?=[-*+#])|\n\r?\n(?=\S)", file.data[:size]))
-    return RuleFile(file.path, file.data[: max(ends, default=0)], file.is_personal)
+    return replace(file, data=file.data[: max(ends, default=0)])
 
 
 def _claude_code(folder: Path, own: Path, opened: Sequence[Path]) -> list[RuleFile]:
@@ -167,18 +173,23 @@ def _claude_code(folder: Path, own: Path, opened: Sequence[Path]) -> list[RuleFi
     is_off = is_program or os.environ.get("CLAUDE_CODE_DISABLE_CLAUDE_MDS")
     if is_off or any(_CLAUDE_SETTINGS.search(each.data) for each in settings):
         return []
-    paths = [each / name for each in (*above, *_between(folder, opened)) for name in _CLAUDE_NAMES]
-    paths = [path for path in paths if path.parent != own and os.path.lexists(path)]
-    if not paths and _claude_reads_agents():
-        paths = [path for each in above for path in (each / "AGENTS.md", each / ".claude" / "AGENTS.md")]
-    project = _present(path for path in paths if path.parent != own)
+    names: Sequence[str] = _CLAUDE_NAMES
+    present = (each / name for each in above for name in names)
+    if _claude_reads_agents() and not any(
+        os.path.lexists(each) and real(each.parent) != own for each in present
+    ):
+        names = ("AGENTS.md", ".claude/AGENTS.md")
+    # In a work tree that lies inside its repository, it passes over the repository's own files.
+    chain = _from_top(folder)
+    chain = chain if os.path.isfile(chain[0] / ".git") else above
+    paths = [each / name for each in chain for name in names]
+    paths += (each / name for each in _between(folder, opened) for name in _CLAUDE_NAMES)
+    project = _present(path for path in paths if real(path.parent) != own)
     project += (
-        rule for each in above if each / ".claude" != own for rule in _rules(each / ".claude", opened)
+        rule for each in chain for rule in _rules(each / ".claude", opened) if each / ".claude" != own
     )
-    personal = [
-        RuleFile(each.path, each.data, True) for each in _present([own / "CLAUDE.md"]) + _rules(own, ())
-    ]
-    return [*_with_imports(project, folder), *_with_imports(personal, None)]
+    personal = [replace(each, is_personal=True) for each in _present([own / "CLAUDE.md"]) + _rules(own, ())]
+    return [*_with_imports(personal, None), *_with_imports(project, folder)]
 
 
 def _claude_reads_agents() -> bool:
@@ -192,7 +203,7 @@ def _rules(own: Path, opened: Sequence[Path]) -> list[RuleFile]:
     files = [file_patterns.parts_of(str(file.relative_to(own.parent))) for file in opened]
 
     def applies(rule: RuleFile) -> bool:
-        if not re.match(r"(?s)\s*---.*?\n\W*paths\W*:", rule.text[:4000]):
+        if not re.match(r"(?s)\s*---.*?\n[ '\"]*paths[ '\"]*:", rule.text):
             return True
         with suppress(front_matter.Unreadable):
             field = front_matter.split(rule.text).fields.get("paths") if files else None
@@ -201,13 +212,13 @@ def _rules(own: Path, opened: Sequence[Path]) -> list[RuleFile]:
         return False
 
     found = sorted(Path(at, name) for at, _folders, names in os.walk(own / "rules") for name in names)
-    paths = [path for path in found[:_MAX_FILES] if path.suffix == ".md" and path.resolve() == path]
+    paths = [path for path in found[:_MAX_FILES] if path.suffix == ".md" and real(path) == path]
     return list(filter(applies, _present(paths)))
 
 
 def _with_imports(files: Sequence[RuleFile], within: Path | None) -> list[RuleFile]:
     """A project's import from outside the session's folder is loaded only if the person has approved it."""
-    found, seen = list(files), {file.path.resolve() for file in files}
+    found, seen = list(files), {real(file.path) for file in files}
     for _depth in range(_MAX_IMPORT_DEPTH):
         paths = [
             path for path in dict.fromkeys(p for file in files for p in _imports(file)) if path not in seen
@@ -225,4 +236,4 @@ def _imports(file: RuleFile) -> Iterator[Path]:
         is_indented = "    " in file.text.split("\n", block.line)[block.line - 1][:4] and not block.parents
         if block.kind not in ("code", "comment") and not is_indented:
             for name in re.findall(r"(?<!\S)@([\w./~-]+\.md)\.?(?!\S)", re.sub("`[^`]*`", "", block.text)):
-                yield Path(os.path.realpath(file.path.resolve().parent / os.path.expanduser(name)))
+                yield real(real(file.path).parent / os.path.expanduser(name))

@@ -5,7 +5,8 @@ machine can tell from the file alone whether somebody has edited it. All other l
 """
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import pairwise
 
 from msgspec import Struct
 
@@ -113,18 +114,35 @@ class SharedFile:
 
     def _find_items(self) -> dict[str, Item]:
         """By key. An item that was moved out of the section has become the team's own."""
-        begin, end = self._span or (0, 0)
-        tops = [each for each in self._blocks if begin < each.line - 1 < end and not each.parents]
         items: dict[str, Item] = {}
-        for block, stop in zip(tops, [*(each.line - 1 for each in tops[1:]), end], strict=False):
+        for block, stop in self._contents():
             text = "".join(self._lines[block.line - 1 : stop]).replace("\r\n", "\n").rstrip()
             if block.kind == "item" and (mark := _MARK.search(text)):
-                span = block.line - 1, block.line + text.count("\n")
-                item = Item(*span, text.replace(mark[0], "", 1), mark[2])
+                item = Item(block.line - 1, stop, text.replace(mark[0], "", 1), mark[2])
                 # People copy a line to start a new one, and the copy then has its mark too.
                 if mark[1] not in items or (items[mark[1]].is_edited and not item.is_edited):
                     items[mark[1]] = item
         return items
+
+    def _contents(self) -> Iterator[tuple[outline.Block, int]]:
+        """The section's outermost blocks, each with the number of its last line."""
+        begin, end = self._span or (0, 0)
+        tops = [each for each in self._blocks if begin < each.line - 1 <= end and not each.parents]
+        for block, following in pairwise(tops):
+            stop = following.line - 1
+            while not self._lines[stop - 1].strip():
+                stop -= 1
+            yield block, stop
+
+    def _place_for_new(self, begin: int) -> tuple[int, bool]:
+        """A line's number, and whether an item ends there. What others have labelled is left to them."""
+        place = begin + 1, False
+        for at, (block, stop) in enumerate(self._contents()):
+            is_title = at == 0 and block.kind == "heading"
+            if block.kind != "item" and not is_title and (block.is_label or qualifies(block.text)):
+                break
+            place = stop, block.kind == "item"
+        return place
 
     def changed(self, items: Mapping[str, str | None]) -> str:
         """The file's text with these items, by key, in their places or at the end. None takes one out."""
@@ -136,11 +154,8 @@ class SharedFile:
             for line in _marked(key, text)
         ]
         if new and self._span:
-            at = end = self._span[1]
-            while not lines[at - 1].strip():
-                at -= 1
-            is_in_list = any(item.end == at for item in self.items.values())
-            lines[at:at] = self._ended([""] * (not is_in_list) + new + [""] * (at == end))
+            at, is_in_list = self._place_for_new(self._span[0])
+            lines[at:at] = self._ended([""] * (not is_in_list) + new + [""] * bool(lines[at].strip()))
         elif new:
             lines += [self._newline] if lines and not lines[-1].endswith("\n") else []
             gap = [""] if "".join(self._lines[-1:]).strip() else []

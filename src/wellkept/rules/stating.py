@@ -1,11 +1,12 @@
 """Whether a rule file states a text.
 
-The text must be whole statements of the file, in the same words and order. Whatever turns them around or
+The text must be whole statements of the file, in the same words. Whatever turns them around or
 limits them there, such as the heading "Never do these", must be part of the text too. What is stated is
 left out of a prompt, so every doubt is settled as "not stated": that costs a repetition.
 """
 
 import re
+from bisect import bisect_left
 from functools import cached_property, lru_cache
 
 from wellkept.rules.markdown import outline
@@ -27,7 +28,8 @@ _QUALIFYING = (
     r"|[\u0370-\u1fff\u3040-\u30ff\uac00-\ud7af]"
 )
 _LOOKS_BACK = r"(?i)\b(?:above|do (?:that|this|so)[.!])|以上|上述|上面|[这這][样樣么]做[。！]"
-_BETWEEN_NAMES = " \t/>›»:：.。#"
+_BETWEEN_NAMES = " :：.。"
+_MAX_TRIES = 200  # for one statement, so that a file of like lines costs no more than its length
 
 
 @lru_cache(maxsize=1024)
@@ -47,59 +49,89 @@ class Statements:
         """Where the text starts, if it is stated here. A note's `title` may qualify its text."""
         other = Statements(text)
         own = [place for place, said in enumerate(other._texts) if said]
-        for end in self._by_last_word.get(_last_word(other._texts[own[-1]]), ()) if own else ():
-            if (start := self._start_of(other, own, end)) is not None:
-                around = " ".join(self._texts[each] for each in self._governors[start])
-                if not qualifies(title) or set(words(title).split()) <= set(words(around).split()):
-                    return self._blocks[start].line
+        opening = other._texts[own[0]] if own else ""
+        for start in self._like(opening):
+            if (named := self._named(opening, start)) is None:
+                continue
+            pairs = self._paired(other, own, start)
+            if pairs and self._means_the_same(other, pairs, named) and self._covers(title, text, start):
+                return self._blocks[start].line
         return None
 
-    def _start_of(self, other: "Statements", theirs: list[int], end: int) -> int | None:
-        """Statements are paired from the end. What remains of the other text must name headings of ours."""
-        rest, pairs, place = list(theirs), dict[int, int](), end
-        while rest and place >= 0 and _is_same(other._texts[rest[-1]], self._texts[place]):
-            pairs[rest.pop()] = place
-            place = next((each for each in range(place - 1, -1, -1) if self._texts[each]), -1)
-        lead, named = " ".join(other._texts[each] for each in rest), set[int]()
-        if lead and place >= 0 and (named := self._named(lead, place, self._texts[place])):
-            pairs[rest[-1]] = place
-        elif lead and not (pairs and (named := self._named(lead, min(pairs.values()), ""))):
-            return None
-        for their, our in pairs.items():
-            paired = {pairs[each] for each in other._governors[their] if each in pairs}
-            # Each side must have all that qualifies the statement on the other.
-            differing = (paired ^ set(self._governors[our])) - named
-            if any(qualifies(self._texts[each]) for each in differing):
-                return None
-        return None if self._is_taken_back(end) else min(pairs.values())
+    def _like(self, text: str, start: int = 0) -> list[int]:
+        places = self._by_last_word.get(_last_word(text), [])
+        first = bisect_left(places, start)
+        return places[first : first + _MAX_TRIES]
 
-    def _named(self, lead: str, place: int, statement: str) -> set[int]:
-        """The governors of a place that `lead` names, if nothing but `statement` follows them."""
-        named = set()
+    def _named(self, opening: str, place: int) -> set[int] | None:
+        """The governors that a text names before this statement, as in "Git > Commits: Sign them"."""
+        named = set[int]()
+        if _is_same(opening, self._texts[place]):
+            return named
         for each in self._governors[place]:
-            name, lead = self._texts[each].strip(_BETWEEN_NAMES), lead.lstrip(_BETWEEN_NAMES)
-            rest = lead[len(name) :]
-            if name and lead.lower().startswith(name.lower()) and rest[:1] in _BETWEEN_NAMES:
+            name, opening = _bare(self._texts[each]).rstrip(_BETWEEN_NAMES), _bare(opening)
+            rest = opening[len(name) :]
+            if name and opening.lower().startswith(name.lower()) and rest[:1] in _BETWEEN_NAMES:
                 named.add(each)
-                lead = rest
-                if _is_same(re.sub(r"^[\s:：>]*(?:(?:[-*+]|\d+[.)]) )?", "", lead), statement):
+                opening = rest
+                if _is_same(rest, self._texts[place]):
                     return named
-        return set()
+        return None
 
-    def _is_taken_back(self, end: int) -> bool:
-        """By what is nested in the last statement, or by a later "Never do any of the above"."""
-        following = next((each for each in range(end + 1, len(self._texts)) if self._texts[each]), None)
-        if following is not None and end in self._blocks[following].parents:
+    def _paired(self, other: "Statements", theirs: list[int], start: int) -> dict[int, int] | None:
+        """Our place for each of the other's statements. It may skip some, or quote an introduction."""
+        pairs, last = {theirs[0]: start}, start
+        for their in theirs[1:]:
+            text, is_prose = other._texts[their], other._blocks[their].kind == "prose"
+            earlier = (
+                [each for each in self._like(text) if each < start] if is_prose and last == start else []
+            )
+            places = (
+                each for each in self._like(text, last + 1) + earlier if _is_same(text, self._texts[each])
+            )
+            if (place := next(places, None)) is None:
+                return None
+            pairs[their], last = place, max(last, place)
+        return pairs
+
+    def _means_the_same(self, other: "Statements", pairs: dict[int, int], named: set[int]) -> bool:
+        """Each side must have all that qualifies a statement on the other, and under the same headings."""
+        ours, start = set(pairs.values()), next(iter(pairs.values()))
+        headings, introductions = {*ours, *self._section(start)}, {each for each in ours if each < start}
+        for their, our in (pair for pair in pairs.items() if pair[1] >= start):
+            here = set(self._governors[our]) - named - introductions
+            there = {pairs[each] for each in other._governors[their] if each in pairs} - named - introductions
+            # Under "Staging:", a statement is not the one that we have under another label.
+            is_moved = any(self._blocks[each].is_label for each in there - here)
+            is_qualified = any(qualifies(self._texts[each]) for each in here ^ there)
+            if is_moved or is_qualified or not headings.issuperset(self._section(our)):
+                return False
+        return not any(self._is_taken_back(place, ours) for place in ours - introductions)
+
+    def _covers(self, title: str, text: str, start: int) -> bool:
+        if not qualifies(title):
             return True
-        section = self._section(end)
-        return any(each > end and self._section(each) == section for each in self._retractions)
+        said = words(" ".join([text, *(self._texts[each] for each in self._governors[start])])).split()
+        return all(word in said or "…" in word for word in title.split())
 
-    def _section(self, place: int) -> list[int]:
-        return [each for each in self._governors[place] if self._blocks[each].kind == "heading"]
+    def _is_taken_back(self, place: int, quoted: set[int]) -> bool:
+        """By what is nested in it, or by a later "Never do any of the above", unless that is quoted too."""
+        following = next((each for each in range(place + 1, len(self._texts)) if self._texts[each]), place)
+        if following not in quoted and place in self._blocks[following].parents:
+            return True
+        later = self._retractions.get(self._section(place), place)
+        return later > place and later not in quoted
+
+    def _section(self, place: int) -> tuple[int, ...]:
+        return tuple(each for each in self._governors[place] if self._blocks[each].kind == "heading")
 
     @cached_property
-    def _retractions(self) -> list[int]:
-        return [at for at, text in enumerate(self._texts) if re.search(_LOOKS_BACK, text) and qualifies(text)]
+    def _retractions(self) -> dict[tuple[int, ...], int]:
+        """The last of each section."""
+        found = (
+            at for at, text in enumerate(self._texts) if re.search(_LOOKS_BACK, text) and qualifies(text)
+        )
+        return {self._section(place): place for place in found}
 
     @cached_property
     def _governors(self) -> list[tuple[int, ...]]:
@@ -115,7 +147,15 @@ class Statements:
 
 
 def _is_same(one: str, other: str) -> bool:
+    if one == other:
+        return True
+    one, other = (_bare(text).rstrip(":：") for text in (one, other))
     return one == other or bool(one and other and words(one) == words(other))
+
+
+def _bare(text: str) -> str:
+    """Without what joins it to a heading before it, and without its bullet or number."""
+    return re.sub(r"^(?:[.。]?[:：]|[.。]? [/>›»] |\s)*(?:(?:[-*+]|\d+[.)]) )?", "", text)
 
 
 def _unstressed(text: str) -> str:

@@ -1,14 +1,16 @@
 """Writing a project's entries into a rule file of its repository, where teammates' agents find them."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 
 from wellkept.errors import WellkeptError
 from wellkept.formats import rule_files
+from wellkept.formats.rule_files import real
 from wellkept.locales import _
 from wellkept.model import GLOBAL, SHARED, Entry, Event, Share, SharedItem, SharePreview, ShareState
 from wellkept.rules import names
+from wellkept.rules.commands import shell_line
 from wellkept.rules.markdown.front_matter import Unreadable
 from wellkept.rules.shared_section import Item, SharedFile, digest, item_text, key_of
 from wellkept.rules.stating import Statements
@@ -37,9 +39,12 @@ def preview(access: Access, request: Share) -> SharePreview:
         place = f"{path}:{error.line}" if error.line else path
         raise invalid(message.format(place=place, reason=error.reason)) from None
     items = tuple(merge.items())
+    if not request.ids and (request.remove or request.overwrite or not items):
+        raise invalid(_("Name the entries by their ids, which `wellkept list` shows."))
     after = merge.file.changed(merge.changes)
     unread = tuple(rule_files.blind_to(path, after))
-    return SharePreview(str(path), before, after, items, unread, names.digest(repr((path, before, after))))
+    shown = names.digest(repr((path, before, after)))
+    return SharePreview(request, str(path), before, after, items, unread, shown)
 
 
 def share(access: Access, request: Share, shown: str | None) -> SharePreview:
@@ -63,7 +68,7 @@ def share(access: Access, request: Share, shown: str | None) -> SharePreview:
     return done
 
 
-def events_of(access: Access, entry_id: str) -> list[Event]:
+def _events_of(access: Access, entry_id: str) -> list[Event]:
     """The times that an entry was shared or taken out again, newest first."""
     rows = access.ledger.chain.latest(EVERYTHING, entry_id)
     return [row.event for row in rows if row.event.action in ("share", "unshare")]
@@ -99,7 +104,7 @@ class _Merge:
         overwrite = self._overwrite and key in self._named
         if item is None:
             last = (
-                each for each in events_of(self._access, entry.id) if each.detail["file"] == str(self._path)
+                each for each in _events_of(self._access, entry.id) if each.detail["file"] == str(self._path)
             )
             was_there = self.file.has_section and [each.action for each in last][:1] == ["share"]
             return "deleted" if was_there and not overwrite else "added"
@@ -127,9 +132,7 @@ class _Merge:
 
     def _key(self, prefix: str) -> str:
         """An item can be taken out whether or not its entry is known here."""
-        keys = [
-            key for key in self.file.items if prefix and (key.startswith(prefix) or prefix.startswith(key))
-        ]
+        keys = [key for key in self.file.items if prefix and (key.startswith(prefix) or prefix[:8] == key)]
         return only(prefix, keys, "ENTRY_NOT_FOUND", _("The shared section has no item with the id {id}."))
 
 
@@ -148,9 +151,9 @@ def _target(access: Access, named: str) -> Path:
     if not (folder := access.caller.workspace):
         raise invalid(_("There is no workspace here, so there is nothing to share."))
     checkout = checkout_of(folder)
-    top = Path(os.path.realpath(checkout.top if checkout else folder))
-    asked = Path(os.path.abspath(Path(os.path.realpath(folder), named))) if named else top / "AGENTS.md"  # noqa: PTH100
-    path = Path(os.path.realpath(asked))
+    top = real(checkout.top if checkout else folder)
+    asked = Path(os.path.normpath(real(folder) / named)) if named else top / "AGENTS.md"
+    path = real(asked)
     is_outside = not path.is_relative_to(top) and (asked.is_relative_to(top) or not access.caller.roams)
     if is_outside or ".git" in path.parts or path.is_relative_to(access.store.vault.root.resolve()):
         raise invalid(_("Nothing was shared: {path} is not a file of this project.").format(path=path))
@@ -176,6 +179,7 @@ def _read(path: Path) -> str:
     return text
 
 
-def copies(access: Access, ids: Iterable[str]) -> list[Path]:
-    """The files that entries were ever shared in."""
-    return sorted({Path(event.detail["file"]) for key in ids for event in events_of(access, key)})
+def copies(access: Access, entry: Entry) -> Iterator[tuple[Path, str]]:
+    """Each file that an entry was ever shared in, with the command that takes it out."""
+    for file in sorted({event.detail["file"] for event in _events_of(access, entry.id)}):
+        yield Path(file), shell_line("wellkept", "share", "--remove", key_of(entry), "--to", file)

@@ -2,6 +2,7 @@
 
 from wellkept.locales import N_, _
 from wellkept.model import SharedItem, SharePreview
+from wellkept.rules.commands import shell_line
 from wellkept.rules.text import one_line, visible
 from wellkept.views.diffs import compare
 from wellkept.views.lines import Line, Span, indented
@@ -13,15 +14,15 @@ _REMARKS = {
     "edited": N_("{id} was edited in the file, at line {line}. That edit stays."),
     "withdrawn": N_(
         "{id} is no longer a live entry of this project, and stays at line {line}. "
-        "`wellkept share --remove {id}` takes it out."
+        "`{command} --remove` takes it out."
     ),
     "conflict": N_(
         "Conflict: {id} has changed both here and in the file, at line {line}. The file's text (-) stays. "
-        "`wellkept share --overwrite {id}` puts yours (+) in its place."
+        "`{command} --overwrite` puts yours (+) in its place."
     ),
     "deleted": N_(
         "Conflict: {id} was shared before and has been deleted from the file. "
-        "`wellkept share --overwrite {id}` adds it again."
+        "`{command} --overwrite` adds it again."
     ),
 }
 _UNREAD = {
@@ -39,7 +40,7 @@ def preview_lines(preview: SharePreview) -> list[Line]:
         lines += [[Span(one_line(preview.path), "heading")], *_diff(preview.before, preview.after)]
         lines += [[Span(_(_UNREAD[host]), "warning")] for host in preview.unread_by]
     for item in preview.items:
-        lines += _remark(item)
+        lines += _remark(item, preview.request.to)
     return lines
 
 
@@ -54,10 +55,11 @@ def outcome(done: SharePreview, *, written: bool = True) -> str:
     return sentence.format(path=done.path, **counts)
 
 
-def _remark(item: SharedItem) -> list[Line]:
+def _remark(item: SharedItem, to: str) -> list[Line]:
     if item.state not in _REMARKS:
         return []
-    sentence = one_line(_(_REMARKS[item.state]).format(id=item.id, line=item.line))
+    command = shell_line("wellkept", "share", item.id, *(["--to", to] if to else []))
+    sentence = one_line(_(_REMARKS[item.state]).format(id=item.id, command=command, line=item.line))
     sides = _diff(item.theirs, item.ours) if item.state == "conflict" else []
     return [[Span(sentence, "warning" if item.is_conflict else "quiet")], *indented(sides)]
 

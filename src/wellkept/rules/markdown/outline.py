@@ -33,9 +33,15 @@ class Block(Struct):
     closing: str = ""  # what code or a comment lacks, if it was never closed
 
     @property
+    def is_label(self) -> bool:
+        """Whether it only announces what follows."""
+        is_title = self.kind == "heading" or (self.kind == "prose" and _TITLE.fullmatch(self.lines[0]))
+        return bool(is_title) or self.text.rstrip("*_").endswith((":", "："))
+
+    @property
     def text(self) -> str:
         if self.kind == "code":
-            return "\n".join(["```", *self.lines, "```"])
+            return "```\n" + "\n".join(self.lines).rstrip() + "\n```"
         text = " ".join(self.lines)
         return " ".join((_COMMENT.sub(r"\1", text) if "<!--" in text else text).split())
 
@@ -140,17 +146,13 @@ def governors(row: list[Block]) -> Iterator[tuple[int, ...]]:
         elif block.kind == "prose" and lead:
             last = row[lead[-1]]
             if last.line + len(last.lines) < block.line:  # a new paragraph
-                lead = lead[:1] if _introduces(row[lead[0]]) and lead[-1] == place - 1 else ()
+                lead = lead[:1] if row[lead[0]].is_label and lead[-1] == place - 1 else ()
             lead = (*lead[:1], *lead[1:][-_MAX_LEAD:])
         is_prose = block.kind == "prose"
-        yield *headings, *title, *(each for each in lead if not is_prose or _introduces(row[each]))
+        yield *headings, *title, *(each for each in lead if not is_prose or row[each].is_label)
         if block.kind == "heading":
             headings.append(place)
         elif is_title:
             title = (place,)
         elif block.kind == "prose":
             lead += (place,)
-
-
-def _introduces(block: Block) -> bool:
-    return block.lines[-1].rstrip("*_").endswith((":", "："))

@@ -3,7 +3,7 @@
 import os
 import re
 import shutil
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 
@@ -51,10 +51,10 @@ class Copies:
         self,
         sessions: Collection[str],
         quotations: Collection[str],
-        shared: Collection[Path],
+        shared: Mapping[Path, str],
         rule_files: Iterable[Path],
     ) -> Iterator[str]:
-        """Sentences for the person. `shared` are the files that it was shared in."""
+        """Sentences for the person. `shared` has the files that it was shared in, and how to take it out."""
         yield _(
             "Out of reach: DSH's session logs, the transcripts of Claude Code ({claude_code}) and of "
             "Codex ({codex}), the model provider, exports and backups."
@@ -64,12 +64,12 @@ class Copies:
         if quotations:
             sentence = _("These other entries, their histories or proposals quote it and were kept: {ids}")
             yield sentence.format(ids=", ".join(quotations))
-        for file in shared:
+        for file, command in shared.items():
             sentence = _(
-                "It was shared in {path}, which was not changed. `wellkept share --remove` takes it out "
-                "there; the repository's history and its clones keep whatever was committed."
+                "It was shared in {path}, which was not changed. The repository's history and its clones "
+                "keep whatever was committed. To take it out of the file: {command}"
             )
-            yield sentence.format(path=file)
+            yield sentence.format(path=file, command=command)
         others = sorted({file.resolve() for file in rule_files} - set(shared))
         for file in filter(self._holds, [*self._foreign_files(), *others]):
             yield _("This file holds it too, and was not changed: {path}").format(path=file)

@@ -37,7 +37,7 @@ def purge(access: Access, prefix: str) -> Purged:
         if refusal := gate.forbidden(access, new_plan(access.caller, "purge", [Change(traces.latest, None)])):
             raise refusal.error
         sessions = tuple(sorted({each for key in traces.ids for each in store.ledger.sessions.shown_to(key)}))
-        shared = sharing.copies(access, traces.ids)
+        shared = dict(sharing.copies(access, traces.latest))
         with store.journal.commit([Step(path, None, store.vault.digest(path)) for path in traces.files()]):
             count = traces.erase()
             store.ledger.set(SCRUB_DUE, 1)
