@@ -84,7 +84,9 @@ make run
         ("", None),
     ],
 )
-@pytest.mark.parametrize("saved", [FILE, "\ufeff" + FILE.replace("\n", "\r\n")], ids=["plain", "windows"])
+@pytest.mark.parametrize(
+    "saved", [FILE, "\ufeff" + FILE.replace("\n", "\r\n"), FILE.replace("\n", "\r")], ids=["lf", "crlf", "cr"]
+)
 def test_a_text_is_stated_as_whole_statements_with_what_qualifies_them(saved, text, line):
     assert Statements(saved, "AGENTS").line_of(text) == line
 

@@ -17,7 +17,7 @@ from wellkept.rules.markdown import outline
 from wellkept.rules.markdown.front_matter import Unreadable
 from wellkept.rules.sameness import own_title
 from wellkept.rules.stating import qualifies
-from wellkept.rules.text import one_line, visible
+from wellkept.rules.text import one_line, tidy, visible
 
 BEGIN, END = "<!-- wellkept:begin -->", "<!-- wellkept:end -->"
 _MARKER = re.compile(r"(?i)\W*wellkept\W{1,3}(begin|end)\W*")
@@ -87,7 +87,7 @@ class SharedFile:
 
     def __init__(self, text: str) -> None:
         self._bom = "\ufeff" if text.startswith("\ufeff") else ""
-        self._lines = re.findall(r"[^\n]*\n|[^\n]+", text.removeprefix(self._bom))
+        self._lines = re.findall(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+", text.removeprefix(self._bom))
         self._newline = "\r\n" if 2 * text.count("\r\n") > text.count("\n") else "\n"
         for number, line in enumerate(self._lines, 1):
             if _CONFLICT.match(line):
@@ -116,7 +116,7 @@ class SharedFile:
         """By key. An item that was moved out of the section has become the team's own."""
         items: dict[str, Item] = {}
         for block, stop in self._contents():
-            text = "".join(self._lines[block.line - 1 : stop]).replace("\r\n", "\n").rstrip()
+            text = tidy("".join(self._lines[block.line - 1 : stop]))
             if block.kind == "item" and (mark := _MARK.search(text)):
                 item = Item(block.line - 1, stop, text.replace(mark[0], "", 1), mark[2])
                 # People copy a line to start a new one, and the copy then has its mark too.
@@ -157,7 +157,7 @@ class SharedFile:
             at, is_in_list = self._place_for_new(self._span[0])
             lines[at:at] = self._ended([""] * (not is_in_list) + new + [""] * bool(lines[at].strip()))
         elif new:
-            lines += [self._newline] if lines and not lines[-1].endswith("\n") else []
+            lines += [self._newline] if lines and not lines[-1].endswith(("\r", "\n")) else []
             gap = [""] if "".join(self._lines[-1:]).strip() else []
             lines += self._ended([*gap, BEGIN, "", self._heading(), "", *new, "", END])
         for key, item in sorted(self.items.items(), key=lambda pair: -pair[1].start):

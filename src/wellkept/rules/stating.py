@@ -12,22 +12,25 @@ from functools import cached_property, lru_cache
 from wellkept.rules.markdown import outline
 from wellkept.rules.sameness import words
 
-_QUALIFYING = (
-    r"(?<![a-z])(?:no|not|non|none|never|nor|cannot|donts?|without|avoid|stop|bad|wrong|incorrect|worst|poor"
-    r"|bans?|banned|anti|antipatterns?|forbid\w*|prohibit\w*|disallow\w*|discourag\w*|reject\w*|refrain|refuse\w*"
-    r"|den(?:y|ied)\w*|block(?:ed|list)|blacklist\w*|unsafe|unsupported|unacceptable|danger\w*|harmful|risky"
-    r"|mistakes?|pitfalls?|smells?|myths?|traps?|violations?|red (?:flags?|lines?)|off.limits|out of scope"
-    r"|restricted|disabled|illegal|invalid|taboos?|instead|ignore|skip|removed?|deprecated|obsolete|outdated"
-    r"|legacy|old|former\w*|previous\w*|planned|proposed|todo|examples?|ask|approval|permission"
-    r"|if|when|whenever|unless|only|except|before|after|until"
-    r"|nie|niemals|nicht|kein\w*|verboten|vermeiden|jamais|pas|interdit\w*|éviter|nunca|não|evit\w+|pro\w?ibid\w+"
-    r"|mai|vietato|nooit|niet)(?![a-z])|n['’]t"
-    r"|[不别別勿禁莫忌错錯误誤旧舊废廢弃若仅僅]|避免|反[例面模]|[红紅][线線]|黑名[单單]|危[险險]|示例|如果|除非|[时時前后後]\W*$"
-    r"|[❌🚫⛔✗✘✖❎👎🛑]"
-    # Of other scripts nothing is known here.
-    r"|[\u0370-\u1fff\u3040-\u30ff\uac00-\ud7af]"
+# Plain lists, because a pattern of this size would take each hook several milliseconds to compile.
+_WORDS = frozenset(
+    """no not non none never nor cannot dont donts without avoid stop bad wrong incorrect worst poor ban bans
+    banned anti refrain deny denied denylist blocked blocklist unsafe unsupported unacceptable harmful risky
+    smell smells myth myths trap traps restricted disabled illegal invalid taboo taboos instead ignore skip
+    remove removed deprecated obsolete outdated legacy old planned proposed todo ask approval permission
+    if when whenever unless only except before after until nie niemals nicht kein keine verboten vermeiden
+    jamais pas nunca não evite mai vietato nooit niet""".split()  # noqa: SIM905
 )
-_LOOKS_BACK = r"(?i)\b(?:above|do (?:that|this|so)[.!])|以上|上述|上面|[这這][样樣么]做[。！]"
+_PARTS = (
+    *"""n't n’t antipattern forbid prohibi proibid disallow discourag reject refuse blacklist danger mistake
+    pitfall violation former previous example interdit éviter evitar
+    避免 反例 反面 反模 红线 紅線 黑名 危险 危險 示例 如果 除非""".split(),  # noqa: SIM905
+    *("red flag", "red line", "off limits", "off-limits", "out of scope"),
+    *"不别別勿禁莫忌错錯误誤旧舊废廢弃若仅僅❌🚫⛔✗✘✖❎👎🛑",
+)
+_ENDINGS = tuple("时時前后後")
+_UNKNOWN_SCRIPTS = (("\u0370", "\u1fff"), ("\u3040", "\u30ff"), ("\uac00", "\ud7af"))
+_LOOKS_BACK = r"\b(?:above|do (?:that|this|so)[.!])|以上|上述|上面|[这這][样樣么]做[。！]"
 _BETWEEN_NAMES = " :：.。"
 _MAX_TRIES = 200  # for one statement, so that a file of like lines costs no more than its length
 
@@ -35,7 +38,12 @@ _MAX_TRIES = 200  # for one statement, so that a file of like lines costs no mor
 @lru_cache(maxsize=1024)
 def qualifies(text: str) -> bool:
     """Whether a heading or an opening line may forbid what follows it, or set a condition for it."""
-    return re.search(_QUALIFYING, text.lower()) is not None
+    text = text.lower()
+    if not _WORDS.isdisjoint(re.findall("[a-zã]+", text)) or any(part in text for part in _PARTS):
+        return True
+    signs = () if text.isascii() else set(text)
+    is_unknown = any(first <= sign <= last for sign in signs for first, last in _UNKNOWN_SCRIPTS)
+    return is_unknown or text.rstrip(" :：，").endswith(_ENDINGS)
 
 
 class Statements:
@@ -65,18 +73,14 @@ class Statements:
 
     def _named(self, opening: str, place: int) -> set[int] | None:
         """The governors that a text names before this statement, as in "Git > Commits: Sign them"."""
-        named = set[int]()
-        if _is_same(opening, self._texts[place]):
-            return named
+        readings = [(set[int](), opening)]
         for each in self._governors[place]:
-            name, opening = _bare(self._texts[each]).rstrip(_BETWEEN_NAMES), _bare(opening)
-            rest = opening[len(name) :]
-            if name and opening.lower().startswith(name.lower()) and rest[:1] in _BETWEEN_NAMES:
-                named.add(each)
-                opening = rest
-                if _is_same(rest, self._texts[place]):
-                    return named
-        return None
+            named, text = readings[-1]
+            name, text = _bare(self._texts[each]).rstrip(_BETWEEN_NAMES), _bare(text)
+            rest = text[len(name) :]
+            if name and text.lower().startswith(name.lower()) and rest[:1] in _BETWEEN_NAMES:
+                readings.append((named | {each}, rest))
+        return next((named for named, rest in readings[::-1] if _is_same(rest, self._texts[place])), None)
 
     def _paired(self, other: "Statements", theirs: list[int], start: int) -> dict[int, int] | None:
         """Our place for each of the other's statements. It may skip some, or quote an introduction."""
@@ -129,7 +133,9 @@ class Statements:
     def _retractions(self) -> dict[tuple[int, ...], int]:
         """The last of each section."""
         found = (
-            at for at, text in enumerate(self._texts) if re.search(_LOOKS_BACK, text) and qualifies(text)
+            at
+            for at, text in enumerate(self._texts)
+            if re.search(_LOOKS_BACK, text.lower()) and qualifies(text)
         )
         return {self._section(place): place for place in found}
 

@@ -48,6 +48,8 @@ def gist(row: LogRow) -> Gist:
     what = event.action.removesuffix("-denied") if is_open else event.action
     if row.change:
         what += f" {row.change.entry.short_id}  {label(row.change.entry)}"
+    elif "file" in event.detail:
+        what += f" {(event.entry_id or '')[:8]}  {event.detail['file']}"
     return Gist(when=when, id=(event.change_id or "")[:8], text=one_line(what), about=_who(event))
 
 

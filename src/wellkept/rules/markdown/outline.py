@@ -48,7 +48,7 @@ class Block(Struct):
 
 def blocks(text: str, name: str = "") -> list[Block]:
     """Front matter is passed over. A `name` comes first, as a heading above all others."""
-    text = text.removeprefix("\ufeff").replace("\r\n", "\n")
+    text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
     skipped = found[0].count("\n") if (found := _FRONT_MATTER.match(text)) else 0
     reader = _Reader()
     reader.blocks += [Block("heading", 0, [name])] if name else []
