@@ -131,6 +131,13 @@ def test_taking_over_an_edit_ends_the_conflict(owner, file, share, pnpm):
         assert share() == ["updated"] and text in file.text
 
 
+@pytest.mark.parametrize("new", [r"Use pnpm <!-- why? -->\1", r"Use pnpm\1\n  - in web/", r"Use PNPM\1"])
+def test_a_small_edit_is_an_edit(owner, file, share, pnpm, new):
+    file.edit("Use pnpm(.*)", new)
+    owner.update(pnpm.id, body="Use bun")
+    assert share(status=1) == ["conflict"]
+
+
 def test_formatting_and_a_copied_mark_are_no_edit(owner, file, share, pnpm):
     file.edit(r"- Use pnpm(.*\n)", r"* Use yarn\1* Use\n  pnpm\1")
     owner.update(pnpm.id, body="Use bun")

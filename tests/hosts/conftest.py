@@ -1,8 +1,18 @@
 import pytest
 
 from tests.cli.conftest import configure, wellkept, wellkept_process  # noqa: F401
+from tests.hosts.real import ClaudeCode, Codex
 from wellkept.model import Caller, Draft
 from wellkept.service.memory import Memory
+
+
+@pytest.fixture(params=[ClaudeCode, Codex], ids=lambda host: host.name)
+def host(request, wellkept, workspace):  # noqa: F811
+    """Each real host, with wellkept installed."""
+    with request.param.Model() as model:
+        host = request.param(model, workspace)
+        wellkept("install", host.name, "--yes")
+        yield host
 
 
 @pytest.fixture

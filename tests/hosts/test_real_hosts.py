@@ -13,14 +13,6 @@ from wellkept.tools.records import TOOLS
 pytestmark = pytest.mark.hosts
 
 
-@pytest.fixture(params=[ClaudeCode, Codex], ids=lambda host: host.name)
-def host(request, wellkept, workspace):
-    with request.param.Model() as model:
-        host = request.param(model, workspace)
-        wellkept("install", host.name, "--yes")
-        yield host
-
-
 @pytest.fixture
 def locks(owner, workspace):
     (workspace / "db").mkdir()

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.hosts.real import ClaudeCode, Codex, strings
+from tests.hosts.real import ClaudeCode, strings
 from tests.rule_files import lay_out, not_once, rule
 from wellkept.hosts.dsh.demo.scripted import call
 from wellkept.model import Draft, Share
@@ -50,14 +50,6 @@ def workspace(tmp_path):
         (tmp_path / folder).mkdir(parents=True)
     (tmp_path / "repo/.git/HEAD").write_text("ref: refs/heads/main\n", encoding="utf-8")
     return tmp_path / "repo/web"
-
-
-@pytest.fixture(params=[ClaudeCode, Codex], ids=lambda host: host.name)
-def host(request, wellkept, workspace):
-    with request.param.Model() as model:
-        host = request.param(model, workspace)
-        wellkept("install", host.name, "--yes")
-        yield host
 
 
 only_claude_code = pytest.mark.parametrize("host", [ClaudeCode], indirect=True, ids=["claude-code"])

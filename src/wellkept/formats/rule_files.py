@@ -130,7 +130,7 @@ def _codex(folder: Path, own: Path) -> list[RuleFile]:
     """One file from each folder, the top one first, until the budget is spent."""
     personal = _present((own / name for name in _CODEX_NAMES), is_personal=True)
     files, chain = [file for file in personal if file.data.strip()][:1], _from_top(folder)
-    if not any(os.path.isfile(each / name) for each in chain for name in (*_CODEX_NAMES, "CLAUDE.md")):
+    if not any(_first_in(each, (*_CODEX_NAMES, "CLAUDE.md")) for each in chain):
         return files
     import tomllib
 
@@ -146,14 +146,16 @@ def _codex(folder: Path, own: Path) -> list[RuleFile]:
         room = user.get("project_doc_max_bytes", CODEX_BYTES)
         room = min(each.get("project_doc_max_bytes", room) for each in (user, *others))
         names = [*_CODEX_NAMES, *user.get("project_doc_fallback_filenames", ())]
-        for each in chain:
-            first = [each / name for name in names if os.path.isfile(each / name)][:1]
-            if first and (room <= 0 or (data := read(first[0])) is None):
+        for path in (path for each in chain for path in _first_in(each, names)):
+            if room <= 0 or (data := read(path)) is None:
                 break
-            if first and data:
-                files.append(_cut(RuleFile(first[0], data), room))
-                room -= len(data)
+            files.append(_cut(RuleFile(path, data), room))
+            room -= len(data)
     return files
+
+
+def _first_in(folder: Path, names: Iterable[str]) -> list[Path]:
+    return [folder / name for name in names if os.path.isfile(folder / name)][:1]
 
 
 def _cut(file: RuleFile, size: int) -> RuleFile:
@@ -220,20 +222,18 @@ def _with_imports(files: Sequence[RuleFile], within: Path | None) -> list[RuleFi
     """A project's import from outside the session's folder is loaded only if the person has approved it."""
     found, seen = list(files), {real(file.path) for file in files}
     for _depth in range(_MAX_IMPORT_DEPTH):
-        paths = [
-            path for path in dict.fromkeys(p for file in files for p in _imports(file)) if path not in seen
-        ]
-        seen.update(
-            paths := [path for path in paths if not within or path.is_relative_to(within)][:_MAX_FILES]
-        )
+        named = dict.fromkeys(path for file in files for path in _imports(file) if path not in seen)
+        paths = [path for path in named if not within or path.is_relative_to(within)][:_MAX_FILES]
+        seen.update(paths)
         files = _present(paths, is_personal=within is None)
         found += files
     return found
 
 
 def _imports(file: RuleFile) -> Iterator[Path]:
+    lines = re.split(r"\r\n?|\n", file.text)
     for block in outline.blocks(file.text) if b"@" in file.data else ():
-        is_indented = "    " in file.text.split("\n", block.line)[block.line - 1][:4] and not block.parents
+        is_indented = lines[block.line - 1].startswith(("    ", "\t")) and not block.parents
         if block.kind not in ("code", "comment") and not is_indented:
             for name in re.findall(r"(?<!\S)@([\w./~-]+\.md)\.?(?!\S)", re.sub("`[^`]*`", "", block.text)):
                 yield real(real(file.path).parent / os.path.expanduser(name))

@@ -21,10 +21,10 @@ from wellkept.rules.text import one_line, tidy, visible
 
 BEGIN, END = "<!-- wellkept:begin -->", "<!-- wellkept:end -->"
 _MARKER = re.compile(r"(?i)\W*wellkept\W{1,3}(begin|end)\W*")
-_MARK = re.compile(r"\s*<!--\s+wellkept\s+(\S+)\s+([0-9a-f]{6})\s+-->")
+_MARK = re.compile(r"\s{0,16}<!--\s+wellkept\s+(\S+)\s+([0-9a-f]{6})\s+-->")
 _CONFLICT = re.compile(r"(?:<{7}|>{7})(?:\s|$)")
 # Outside code: a comment could hide lines from reviewers, and Claude Code would load the file after an @.
-_ACTIVE = re.compile(r"(`+)[^`]+\1|(<(?=!--)|(?<![^\s*_(\[])@(?=[\w./~]))")
+_ACTIVE = re.compile(r"(`{1,3})[^`]+\1|(<(?=!--)|(?<![^\s*_(\[])@(?=[\w./~]))")
 
 
 class Item(Struct, frozen=True):
@@ -78,8 +78,11 @@ def _inactive(text: str) -> str:
 
 def digest(item: str) -> str:
     """The same after a formatter has wrapped the lines or changed the bullet."""
-    said = (each.text for each in outline.blocks(item))
-    return names.digest(" ".join(filter(None, said)))[:6]
+    said: list[str] = []
+    for block in outline.blocks(item):
+        said += [f"item {len(block.parents)}"] if block.kind == "item" else []
+        said += [block.text] if block.kind == "code" else " ".join(block.lines).split()
+    return names.digest(repr(said))[:6]
 
 
 class SharedFile:

@@ -36,7 +36,7 @@ class Block(Struct):
     def is_label(self) -> bool:
         """Whether it only announces what follows."""
         is_title = self.kind == "heading" or (self.kind == "prose" and _TITLE.fullmatch(self.lines[0]))
-        return bool(is_title) or self.text.rstrip("*_").endswith((":", "："))
+        return bool(is_title) or "".join(self.lines[-1:]).rstrip("*_").endswith((":", "："))
 
     @property
     def text(self) -> str:
