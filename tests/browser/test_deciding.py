@@ -164,6 +164,23 @@ def test_alone_it_switches_workspaces_adds_and_keeps_its_state(new_site, browser
     assert len(stored(new_site)) == 1
 
 
+def test_chosen_entries_are_shared_after_a_preview(new_site, browser):
+    with new_site.owner() as memory:
+        memory.seed(Draft(text=text, pinned=True) for text in ("Use pnpm.", "Tag from main.", "Likes tea"))
+    with new_site.alone(browser) as page:
+        page.get_by_role("button", name="Share…").click()
+        for text in ("Use pnpm.", "Tag from main."):
+            page.get_by_role("dialog").get_by_label(text).check()
+        page.get_by_role("button", name="Preview").click()
+        expect(page.get_by_role("dialog").get_by_text("+ - Use pnpm.")).to_be_in_viewport()
+        page.get_by_role("button", name="Write the file").click()
+        expect(page.get_by_text("2 added")).to_be_in_viewport()
+    assert re.findall("pnpm|main|tea", (new_site.folder / "AGENTS.md").read_text(encoding="utf-8")) == [
+        "main",
+        "pnpm",
+    ]
+
+
 def test_a_cited_files_mark_follows_the_file(new_site, browser):
     script = new_site.folder / "run.sh"
     script.touch()

@@ -356,3 +356,32 @@ def test_formatting_hides_no_word_and_makes_no_link_or_image(text):
 
 def test_formatting_keeps_a_tables_surplus_cells():
     assert "hidden" in words(markdown.formatted("| a |\n|---|\n| b | hidden |", ""))
+
+
+def test_entries_are_shared_after_a_preview_and_a_conflict_can_be_overruled(page, workspace):
+    entry, file = page.memory.add("Use pnpm."), workspace / "AGENTS.md"
+    page.memory.add("Likes tea", scope="user-global")
+    assert [each["label"] for each in page.ask("form", form="share")["fields"][0]["options"]] == ["Use pnpm."]
+
+    def preview(**params):
+        return page.ask("form", **{"form": "preview", "ids": entry.id} | params)
+
+    def labelled(form, label):
+        return next(each["form"] for each in form["buttons"] if each["label"].startswith(label))
+
+    stale = preview()
+    file.write_text("# Shop\n", encoding="utf-8")
+    assert page.post(**stale["submit"]["request"])["error"]["code"] == "STALE_PLAN"
+    assert (
+        "+ - Use pnpm." in text_of(preview())
+        and "1 added" in page.post(**preview()["submit"]["request"])["said"]
+    )
+    assert "Shared an entry" in page.ask("audit")["cards"][0]["title"]
+
+    file.write_text(file.read_text(encoding="utf-8").replace("pnpm", "yarn"), encoding="utf-8")
+    page.memory.update(entry.id, body="Use bun.")
+    assert preview()["submit"] is None and "Conflict" in text_of(preview())
+    page.post(**preview(**labelled(preview(), "Put mine"))["submit"]["request"])
+    assert "Use bun." in file.read_text(encoding="utf-8")
+    page.post(**preview(**labelled(preview(), "Take out"))["submit"]["request"])
+    assert "Use bun." not in file.read_text(encoding="utf-8")

@@ -26,13 +26,13 @@ def diff(change: Change, *, context: int | None = None) -> list[Line]:
     )
     if before is None and after is None:
         after = change.entry
-    text = list(_compare(_body(before), _body(after), context))
+    text = list(compare(_body(before), _body(after), context))
     old, new = (_fields(side, other) for side, other in ((before, after), (after, before)))
     titles = [
         [one_line(_("Title: {title}").format(title=title)) for title in each]
         for each in _titles(before, after)
     ]
-    return [*_compare(titles[0], titles[1], None), *text, *map(_as_field, _compare(old, new, None))]
+    return [*compare(titles[0], titles[1], None), *text, *map(_as_field, compare(old, new, None))]
 
 
 def _as_field(line: Line) -> Line:
@@ -66,7 +66,7 @@ def _fields(entry: Entry | None, other: Entry | None) -> list[str]:
     return [one_line(_("{name}: {value}").format(name=name, value=value)) for name, value in shown.items()]
 
 
-def _compare(old: list[str], new: list[str], context: int | None) -> Iterator[Line]:
+def compare(old: list[str], new: list[str], context: int | None) -> Iterator[Line]:
     for kind, old_from, old_to, new_from, new_to in SequenceMatcher(None, old, new).get_opcodes():
         gone, come = old[old_from:old_to], new[new_from:new_to]
         if kind == "equal":

@@ -46,6 +46,7 @@ REFUSALS = {
     "AMBIGUOUS_MATCH": N_("several entries matched"),
     "PROPOSAL_NOT_FOUND": N_("the proposal was no longer waiting"),
     "CHANGE_NOT_FOUND": N_("there was nothing to undo"),
+    "ALREADY_STATED": N_("a rule file says it already"),
     "OWNER_ONLY": N_("only the owner may do that"),
     "INVALID_INPUT": N_("the request was not valid"),
     "dismissed": N_("you had said no to it before"),

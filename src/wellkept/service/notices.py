@@ -25,6 +25,7 @@ _SENTENCES = {
         "Compaction summaries not proposed, because proposals.maxPending was reached: {count}."
     ),
 }
+_UNASKED = ("learn", "tidy")  # sources of suggestions, which nobody is counting on
 _ADVICE = {
     "BUDGET_EXCEEDED": N_("Merge or forget some facts, or turn them into notes."),
     "STALE_PLAN": N_("If the change is still wanted, ask the agent to try again."),
@@ -43,7 +44,13 @@ def put(ledger: Ledger, kind: str, amount: int | None, workspace: str = "") -> N
 
 def refused(access: Access, outcome: str) -> None:
     """A model may keep quiet about a write that was refused, or say that it has saved it."""
-    if access.caller.kind == "agent" and access.caller.reader and outcome in wording.REFUSALS:
+    caller = access.caller
+    if (
+        caller.kind == "agent"
+        and caller.reader
+        and caller.source not in _UNASKED
+        and outcome in wording.REFUSALS
+    ):
         with access.ledger.transaction():
             count(access.ledger, outcome, workspace=access.workspace_key)
 

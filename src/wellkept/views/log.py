@@ -46,6 +46,8 @@ _ACTIONS = {
     "tidy": N_("Handed over to be tidied"),
     "link": N_("Linked this workspace with {other}"),
     "unlink": N_("Parted this workspace from {other}"),
+    "share": N_("Shared an entry in {file}"),
+    "unshare": N_("Took an entry out of {file}"),
     "purge": N_("Erased an entry for good"),
     "push": N_("Sent changes by sync"),
     "prune": N_("Removed old history"),
@@ -68,7 +70,9 @@ def names_in(
     memory: Memory, rows: Sequence[LogRow], dsh: Dsh | None = None, *, sessions: bool = True
 ) -> Names:
     """A session's title is for the person's own screen. Leave `sessions` out of what a host may upload."""
-    named = memory.entries({key for row in rows for key in row.event.shown[:_MAX_NAMED]})
+    named = memory.entries(
+        {key for row in rows for key in _subjects(row.event)[:_MAX_NAMED] if not row.change}
+    )
     ids = {row.event.session for row in rows if row.event.session} if sessions else set()
     return Names(session_names(memory, ids, dsh), {entry.id: entry.title for entry in named})
 
@@ -97,49 +101,52 @@ def gist(row: LogRow, names: Names, *, with_id: bool = True) -> Gist:
 
 def changed(memory: Memory, row: LogRow) -> list[Line]:
     """The row's diff, and for a merge the entries that went into it."""
+    sentence = _("Merged from {id}: {text}")
+    sources = (
+        sentence.format(id=one_line(each.short_id), text=label(each)) for each in memory.merged_with(row)
+    )
     lines = diff(row.change, context=CONTEXT_LINES) if row.change else []
-    for source in memory.merged_with(row):
-        lines.append(
-            [
-                Span(
-                    _("Merged from {id}: {text}").format(id=one_line(source.short_id), text=label(source)),
-                    "quiet",
-                )
-            ]
-        )
-    return lines
+    return [*lines, *([Span(source, "quiet")] for source in sources)]
 
 
 def _what(row: LogRow, names: Names, with_id: bool) -> str:
-    event, change = row.event, row.change
-    if event.outcome == "applied":
-        done = verb(change, done=True) if change else _("Changed an entry whose text is not shown")
-        done = _(_NOTICED[event.action]) if event.action in _NOTICED else done
-        if not change:
-            return done
-        return (
-            f"{done} {change.entry.short_id}  {label(change.entry)}"
-            if with_id
-            else f"{done} · {label(change.entry)}"
-        )
-    if event.action.endswith("-denied"):
-        is_refusal = event.outcome not in _OUTCOMES or (event.outcome == "dismissed" and not event.decided_by)
-        what = (
-            _("Refused, as {reason}").format(reason=wording.refusal(event.outcome))
-            if is_refusal
-            else _(_OUTCOMES[event.outcome])
-        )
-        return f"{what} · {verb(change, done=False)}: {label(change.entry)}" if change else what
+    if row.event.outcome == "applied":
+        return _applied(row, with_id)
+    return _not_applied(row) if row.event.action.endswith("-denied") else _other(row.event, names)
+
+
+def _applied(row: LogRow, with_id: bool) -> str:
+    if not row.change:
+        return _("Changed an entry whose text is not shown")
+    action, entry = row.event.action, row.change.entry
+    done = _(_NOTICED[action]) if action in _NOTICED else verb(row.change, done=True)
+    return f"{done} {entry.short_id}  {label(entry)}" if with_id else f"{done} · {label(entry)}"
+
+
+def _not_applied(row: LogRow) -> str:
+    outcome, change = row.event.outcome, row.change
+    # With nobody deciding, `dismissed` means that an earlier no has held.
+    if outcome in _OUTCOMES and (outcome != "dismissed" or row.event.decided_by):
+        what = _(_OUTCOMES[outcome])
+    else:
+        what = _("Refused, as {reason}").format(reason=wording.refusal(outcome))
+    return f"{what} · {verb(change, done=False)}: {label(change.entry)}" if change else what
+
+
+def _other(event: Event, names: Names) -> str:
     sentence = _EMPTY.get(event.outcome) or _ACTIONS.get(event.action, event.action)
-    what = _(sentence).format(other=event.detail.get("other"))
+    what = _(sentence).format(other=event.detail.get("other"), file=event.detail.get("file"))
+    about = _subjects(event)
     titles = [
-        f"«{clipped(names.entries[key], _MAX_NAME)}»"
-        for key in event.shown[:_MAX_NAMED]
-        if key in names.entries
+        f"«{clipped(names.entries[key], _MAX_NAME)}»" for key in about[:_MAX_NAMED] if key in names.entries
     ]
-    if more := len(event.shown) - len(titles):
+    if (more := len(event.shown) - len(titles)) > 0:
         titles.append((_("and {count} more") if titles else _("entries: {count}")).format(count=more))
     return f"{what}: {' '.join(titles)}" if titles else what
+
+
+def _subjects(event: Event) -> Sequence[str]:
+    return event.shown or ([event.entry_id] if event.entry_id else [])
 
 
 def _who(event: Event, names: Names) -> str:

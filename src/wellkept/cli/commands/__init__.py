@@ -45,6 +45,7 @@ GROUPS = {
     N_("Bring in and pass on"): {
         "import": ("transfer", N_("Bring in memory from a file or another tool")),
         "export": ("transfer", N_("Write memory to standard output")),
+        "share": ("share", N_("Write project entries into AGENTS.md, for your team")),
         "sync": ("sync", N_("Exchange memory with a git remote")),
         "workspace": ("workspace", N_("List workspaces, or link a moved one")),
     },

@@ -15,10 +15,11 @@ from wellkept.rules.text import clipped, one_line, split_list
 from wellkept.rules.validation import invalid
 from wellkept.service.memory import Memory
 from wellkept.service.workspaces import links
-from wellkept.views import changes, decisions
+from wellkept.views import changes, decisions, sharing
 from wellkept.views.decisions import Decision, Pick
 from wellkept.views.entries import label
-from wellkept.views.page.parts import Answer, Kind, Viewer, button
+from wellkept.views.page.forms import share_request
+from wellkept.views.page.parts import Answer, Kind, Viewer, Way, button
 
 _MAX_NAME = 60
 _MAX_UNDOABLE = 20
@@ -31,7 +32,7 @@ class Order(Struct, frozen=True, rename="camel"):
 
     do: Literal[
         "decide", "lift", "take-back", "undo", "add", "update", "archive", "restore",
-        "confirm-deleted", "link", "unlink",
+        "confirm-deleted", "link", "unlink", "share",
     ]  # fmt: skip
     yes: tuple[Pick, ...] = ()
     no: tuple[Pick, ...] = ()
@@ -40,6 +41,7 @@ class Order(Struct, frozen=True, rename="camel"):
     shown: str = ""  # the digest of the entry that is to change, as the person saw it
     replaces: str | None = None
     path: str = ""
+    way: Way | None = None
     text: str | None = None
     title: str = ""
     kind: Kind | None = None
@@ -79,6 +81,10 @@ def act(viewer: Viewer, order: Order) -> Answer:
             path = links.link(memory, order.path)
             said = _("This folder now shares its memory with {path}.").format(path=one_line(path))
             return _done(said, undo=button(_("Undo"), "unlink", path=path))
+        case "share":
+            return _done(
+                sharing.outcome(memory.share(share_request(order.ids, order.path, order.way), order.shown))
+            )
         case "unlink":
             [path] = links.unlink(memory, order.path)
             return _done(_("This folder and {path} now keep their memory apart.").format(path=one_line(path)))

@@ -51,7 +51,11 @@ def overview(viewer: Viewer, asked: Asked) -> Answer:
             {"name": name, "label": label, "options": options(each)}
             for name, (label, each) in filters.items()
         ],
-        "buttons": viewer.buttons(form_button(_("Add…"), "add"), form_button(_("Link a workspace…"), "link")),
+        "buttons": viewer.buttons(
+            form_button(_("Add…"), "add"),
+            form_button(_("Share…"), "share"),
+            form_button(_("Link a workspace…"), "link"),
+        ),
     }
 
 
@@ -193,5 +197,6 @@ def _buttons(shown: Shown) -> list[Answer]:
             shown=entry.digest,
             scope="workspace" if is_global else "user-global",
         ),
+        *([] if is_global or entry.preset else [form_button(_("Share…"), "preview", ids=entry.id)]),
         button(_("Archive"), "archive", ids=[entry.id]),
     ]

@@ -1,19 +1,29 @@
 """The page's forms: their fields, and the request that their values complete."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from wellkept.locales import _
-from wellkept.model import Entry
+from wellkept.model import Entry, Share
 from wellkept.rules import wording
-from wellkept.rules.text import first_line, one_line
+from wellkept.rules.text import clipped, first_line, one_line
 from wellkept.rules.validation import invalid
 from wellkept.service.workspaces import links
-from wellkept.views import inbox
-from wellkept.views.page.parts import Answer, Asked, Viewer, button, options
+from wellkept.views import inbox, sharing
+from wellkept.views.entries import label
+from wellkept.views.page.parts import Answer, Asked, Viewer, Way, button, drawn, form_button, options
 
 
 def form(viewer: Viewer, asked: Asked) -> Answer:
-    return {"add": _add, "edit": _edit, "proposal": _proposal, "link": _link}[asked.form](viewer, asked)
+    forms = {
+        "add": _add,
+        "edit": _edit,
+        "proposal": _proposal,
+        "link": _link,
+        "share": _share,
+        "preview": _preview,
+    }
+    return forms[asked.form](viewer, asked)
 
 
 def _add(_viewer: Viewer, _asked: Asked) -> Answer:
@@ -79,6 +89,57 @@ def _link(viewer: Viewer, _asked: Asked) -> Answer:
     }
 
 
+def _share(viewer: Viewer, asked: Asked) -> Answer:
+    here = viewer.memory.list(scope="workspace", limit=viewer.memory.config.panel_entries_limit).entries
+    labels = {entry.id: clipped(label(entry), 100) for entry in here if not entry.preset}
+    return {
+        "title": _("Share with the team"),
+        "intro": _(
+            "The entries go into a marked section of a file in the repository. You see the change first."
+        ),
+        "fields": [
+            _choice("ids", _("Entries"), asked.ids, labels) | {"kind": "checks"},
+            _text("to", _("File, if not the repository's AGENTS.md"), asked.to),
+        ],
+        "submit": form_button(_("Preview"), "preview"),
+    }
+
+
+def _preview(viewer: Viewer, asked: Asked) -> Answer:
+    ids = asked.ids.split("\n") if asked.ids else []
+    preview = viewer.memory.preview_share(share_request(ids, asked.to, asked.way))
+    lines, is_changed = sharing.preview_lines(preview, with_commands=False), preview.after != preview.before
+    buttons = [form_button(_("Choose entries or file…"), "share", ids=asked.ids, to=asked.to)]
+    named = [item for item in preview.items if item.entry and item.entry.id in ids]
+    if any(item.is_conflict or item.state == "edited" for item in named):
+        buttons.append(
+            form_button(_("Put mine in its place…"), "preview", ids=asked.ids, to=asked.to, way="overwrite")
+        )
+    if taken := [
+        item.id
+        for item in preview.items
+        if item.theirs and (item in named or item.state == "withdrawn") and not asked.way
+    ]:
+        buttons.append(
+            form_button(
+                _("Take out of the file…"), "preview", ids="\n".join(taken), to=asked.to, way="remove"
+            )
+        )
+    write = button(_("Write the file"), "share", ids=ids, path=asked.to, way=asked.way, shown=preview.digest)
+    return {
+        "title": _("Share with the team"),
+        "intro": "" if is_changed else sharing.outcome(preview),
+        "lines": drawn(lines),
+        "fields": [],
+        "buttons": buttons,
+        "submit": write if is_changed else None,
+    }
+
+
+def share_request(ids: Sequence[str], to: str, way: Way | None) -> Share:
+    return Share(tuple(ids), to.strip(), remove=way == "remove", overwrite=way == "overwrite")
+
+
 def _wording(entry: Entry) -> list[Answer]:
     title = "" if entry.title == first_line(entry.text) else entry.title
     return [
@@ -104,9 +165,9 @@ def _finding(entry: Entry) -> list[Answer]:
     ]
 
 
-def _text(name: str, label: str, value: str) -> Answer:
-    return {"name": name, "label": label, "kind": "text", "value": value}
+def _text(name: str, caption: str, value: str) -> Answer:
+    return {"name": name, "label": caption, "kind": "text", "value": value}
 
 
-def _choice(name: str, label: str, value: str, labels: dict[Any, str]) -> Answer:
-    return {"name": name, "label": label, "kind": "choice", "value": value, "options": options(labels)}
+def _choice(name: str, caption: str, value: str, labels: dict[Any, str]) -> Answer:
+    return {"name": name, "label": caption, "kind": "choice", "value": value, "options": options(labels)}

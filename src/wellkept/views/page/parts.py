@@ -17,6 +17,7 @@ SOURCE = "panel"
 
 Answer = dict[str, Any]
 Kind = Literal["fact", "note"]
+Way = Literal["remove", "overwrite"]
 
 
 class Viewer(Struct, frozen=True):
@@ -49,8 +50,11 @@ class Asked(Struct, frozen=True):
     scope: Scope | None = None
     tag: str | None = None
     show: Literal["archived", "unused", "expired", "missing", "dismissed", "everything"] | None = None
-    form: Literal["add", "edit", "proposal", "link", "share"] = "add"
+    form: Literal["add", "edit", "proposal", "link", "share", "preview"] = "add"
     part: str = ""  # of a batch, by its first entry
+    ids: str = ""  # to share, one a line
+    to: str = ""
+    way: Way | None = None
 
 
 def button(label: str, do: str, **request: object) -> Answer:

@@ -28,7 +28,7 @@ export interface Group { key: string; title: string; buttons: Button[]; rows: It
 export interface Field {
   name: string
   label: string
-  kind: 'text' | 'area' | 'date' | 'choice' | 'check'
+  kind: 'text' | 'area' | 'date' | 'choice' | 'check' | 'checks'
   value: string
   options?: Option[]
   suggestions?: string[]

@@ -1,25 +1,25 @@
 // A form over the page. What was typed stays in it until it has been stored or the person leaves it.
 import { buttons, diff, find, h, line, plainButton, redraw } from './parts.js'
-/** @import { Answers, Button, Field, Order, Words } from './answers.js' */
+/** @import { Answers, Button, Field, Words } from './answers.js' */
 
 /**
  * @param {HTMLElement} parent @param {Words} words @param {Answers['form']} form
- * @param {(order: Order) => Promise<unknown>} send which throws if the order is refused
+ * @param {(button: Button) => Promise<unknown>} carryOut which throws if it is refused
  */
-export function openForm(parent, words, form, send) {
+export function openForm(parent, words, form, carryOut) {
   const failure = h('div')
   const controls = form.fields.map(control)
   const labels = form.fields.map(({ label, kind, name, after, suggestions }, at) =>
-    h('label', { 'data-kind': kind, 'data-after': after, hidden: Boolean(after) }, h('span', {}, label), controls[at],
+    h(kind === 'checks' ? 'div' : 'label', { 'data-kind': kind, 'data-after': after, hidden: Boolean(after) }, h('span', {}, label), controls[at],
       suggestions && h('datalist', { id: `wk-${name}` }, suggestions.map((value) => h('option', { value })))))
-  const valueOf = (/** @type {any} */ input) => (input.type === 'checkbox' ? input.checked : input.value)
   const values = () => Object.fromEntries(controls.map((input) => [input.name, valueOf(input)]))
   const untouched = JSON.stringify(values())
 
   /** @param {Button} button */
-  async function press({ request }, filled = {}) {
+  async function press(button, filled = {}) {
     try {
-      await send({ ...filled, ...request })
+      const key = button.form ? 'form' : 'request'
+      await carryOut({ ...button, [key]: { ...filled, ...button[key] } })
       dialog.close()
     } catch (/** @type {any} */ { message, code }) {
       for (const label of labels) label.hidden &&= label.dataset.after !== code
@@ -58,8 +58,19 @@ export function openForm(parent, words, form, send) {
   find(dialog, 'textarea, input')?.focus()
 }
 
+/** @param {any} input */
+function valueOf(input) {
+  if (input.type === 'fieldset') return [...input.querySelectorAll(':checked')].map((box) => box.value).join('\n')
+  return input.type === 'checkbox' ? input.checked : input.value
+}
+
 /** @param {Field} field */
 function control({ name, kind, value, options, suggestions }) {
+  if (options && kind === 'checks') {
+    const chosen = value.split('\n')
+    return h('fieldset', { name }, options.map((each) =>
+      h('label', {}, h('input', { type: 'checkbox', value: each.value, checked: chosen.includes(each.value) }), each.label)))
+  }
   if (kind === 'area') return h('textarea', { name, rows: Math.min(16, value.split('\n').length + 3) }, value)
   if (options) {
     const drawn = options.map((each) => h('option', { value: each.value, selected: each.value === value }, each.label))

@@ -98,15 +98,14 @@ export function createPage(connection, switchTo) {
   }
 
   /** @param {Button} button */
-  async function press({ request, form, go }) {
-    try {
-      if (request) await send(request)
-      if (form && wording) openForm(element, wording.words, await connection.ask('form', form), send)
-      if (go) show(go.section ?? '', { ...go, section: '' })
-    } catch (error) {
-      tell({ said: '', warnings: [/** @type {Error} */ (error).message], buttons: [] })
-    }
+  async function carryOut({ request, form, go }) {
+    if (request) await send(request)
+    if (form && wording) openForm(element, wording.words, await connection.ask('form', form), carryOut)
+    if (go) show(go.section ?? '', { ...go, section: '' })
   }
+
+  /** @param {Button} button */
+  const press = (button) => carryOut(button).catch(({ message }) => tell({ said: '', warnings: [message], buttons: [] }))
 
   /** @param {Done} done */
   function tell({ said, warnings, buttons: own }) {
