@@ -11,7 +11,6 @@ from wellkept.errors import WellkeptError
 from wellkept.formats import (
     claude_memory,
     hermes,
-    instructions,
     json_records,
     knowledge_graph,
     lite,
@@ -19,6 +18,7 @@ from wellkept.formats import (
     memento,
     native,
     notes,
+    rule_files,
     source,
 )
 from wellkept.formats.reading import Options, Reading
@@ -42,7 +42,7 @@ FORMATS = (
     Format(
         "claude-md",
         N_("CLAUDE.md, AGENTS.md and other instruction files"),
-        instructions.read,
+        notes.read_rules,
         ("agents-md", "claude-code-memory-md"),
     ),
     Format("claude-memory", N_("Claude Code's auto-memory folder"), claude_memory.read),
@@ -109,6 +109,8 @@ def _recognise(reading: Reading) -> str:
     text = reading.text
     if not text.strip():
         raise Unreadable(_("It is empty."))
+    if rule_files.has_host_name(path):
+        return "claude-md"
     if not source.is_markdown(path):
         if knowledge_graph.recognises(text):
             return "mcp-memory"
@@ -116,18 +118,20 @@ def _recognise(reading: Reading) -> str:
             return "mem0" if re.search('"(memory|content)"', text[:65536]) else "mcp-memory"
         if json_records.looks_like_json(text) or path.suffix.lower() == ".json" or reading.inline:
             return _recognise_json(text)
-        if path.suffix.lower() != ".txt" and not instructions.recognises(path):
+        if path.suffix.lower() != ".txt" and not rule_files.recognises(path):
             raise _unknown()
     if claude_memory.is_index(path, text):
         return "claude-memory"
     if hermes.recognises(path, text):
         return "hermes"
-    return "claude-md" if instructions.recognises(path) else "markdown"
+    return "claude-md" if rule_files.recognises(path) else "markdown"
 
 
 def _recognise_folder(folder: Path) -> str:
     names = {child.name.lower() for child in folder.iterdir()}
     documents = {name for name in names if name.endswith(".md")}
+    if rule_files.is_in_rules_folder(folder):
+        return "claude-md"
     if lite.is_project_folder(folder) or lite.recognises(folder):
         return "dsh-memory-lite"
     if "memory.db" in names and not documents:

@@ -9,12 +9,16 @@ from pathlib import Path
 
 from wellkept.formats import folders, instructions, notes
 from wellkept.formats.reading import Reading
+from wellkept.formats.sections import Section
 from wellkept.formats.source import inside, is_markdown
 from wellkept.locales import _
 from wellkept.model import Draft
 
 SOURCE = "claude-memory"
-_POINTER = r"[*_]{0,2}\[[^\]\n]{0,300}\]\(([^)\n]{1,300}\.md)\)[^\n]*"
+_POINTER = (
+    r"(?m)^(?P<start> {0,8}(?:[-*+] +)?[*_]{0,2})"
+    r"\[(?P<title>[^\]\n]{0,300})\]\((?P<file>[^)\n]{1,300}\.md)\)(?P<summary>.*)"
+)
 
 
 def usual_folder(workspace: str) -> Path:
@@ -55,18 +59,19 @@ def _name(workspace: str) -> str:
 
 def is_index(path: Path, text: str) -> bool:
     in_place = path.parent.name == "memory" and path.parent.parent.parent.name == "projects"
-    return path.name.lower() == "memory.md" and (in_place or bool(re.search(f"(?m)^[-*] {_POINTER}", text)))
+    return path.name.lower() == "memory.md" and (in_place or bool(re.search(_POINTER, text)))
 
 
 def read(reading: Reading) -> None:
     """From the folder, or from its index and the files that the index lists."""
     files = [path for path in reading.files(reading.root) if is_markdown(path)] if reading.is_folder else []
     indexes = [path for path in files if path.name.lower() == "memory.md"] if files else [reading.path]
+    titles: dict[Path, str] = {}
     for index in indexes:
         with reading.record(reading.place(index)):
-            files += _read_index(reading, index)
-    files = [path for path in dict.fromkeys(files) if path not in indexes]
-    notes.read_notes(reading, files, files, SOURCE)
+            titles |= _read_index(reading, index)
+    files = [path for path in dict.fromkeys([*files, *titles]) if path not in indexes]
+    notes.read_files(reading, files, files, SOURCE, titles)
 
     # The folder's name is made from the project's path, and cannot be turned back into it.
     project = reading.root.parent
@@ -75,16 +80,21 @@ def read(reading: Reading) -> None:
         reading.remarks.append(reading.place().problem(reason))
 
 
-def _read_index(reading: Reading, index: Path) -> list[Path]:
-    """Add what the index says itself, and return the files that it only points to."""
+def _read_index(reading: Reading, index: Path) -> dict[Path, str]:
+    """Claude Code gives all of it to every session. Returns the files that it lists, with their titles."""
+    titles: dict[Path, str] = {}
+
+    def unlinked(pointer: re.Match[str]) -> str:
+        """The file becomes a note, which a model finds by this title."""
+        target = None if reading.inline else inside(index.parent / pointer["file"], reading.root)
+        if not (target and os.path.lexists(target)):
+            return pointer[0]
+        is_slug = not pointer["title"].strip() or pointer["title"] in (target.name, target.stem)
+        titles.setdefault(target, pointer["summary"].strip("*_ \t-—–:：") if is_slug else pointer["title"])
+        return pointer["start"] + pointer["title"] + pointer["summary"]
+
     like = Draft(text="", pinned=True, track="agent", scope=reading.scope("workspace"), source=SOURCE)
-    listed = []
-    for block in instructions.blocks(reading.text_of(index)):
-        pointer = re.fullmatch(_POINTER, block.text)
-        target = inside(index.parent / pointer[1], reading.root) if pointer and not reading.inline else None
-        if target and os.path.lexists(target):
-            listed.append(target)
-        else:
-            # The summary on a line whose file is gone is all that is left of that memory.
-            instructions.add_block(reading, index, block, like)
-    return listed
+    instructions.add_document(
+        reading, index, re.sub(_POINTER, unlinked, reading.text_of(index)), like, Section(1)
+    )
+    return titles

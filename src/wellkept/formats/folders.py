@@ -28,6 +28,10 @@ def note_of(home: Path, host: str) -> Path:
     return home / "wellkept" / "hosts" / f"{host}.folder"
 
 
+def gemini() -> Path:
+    return Path.home() / ".gemini"
+
+
 def hermes() -> Path:
     return _moved("HERMES_HOME") or Path.home() / ".hermes"
 

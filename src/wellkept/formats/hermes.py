@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from wellkept.formats import folders, instructions
 from wellkept.formats.reading import Reading
+from wellkept.formats.sections import Section
 from wellkept.formats.source import MAX_MARKDOWN_BYTES, check_size
 from wellkept.locales import _
 from wellkept.model import Draft, Track
@@ -42,23 +43,29 @@ def read(reading: Reading) -> None:
             _read_file(reading, path)
 
 
+def _is_hermes_own(reading: Reading, path: Path) -> bool:
+    """Hermes knows no projects, but projects and plugins borrow its format and the names of its files."""
+    if reading.inline is not None or path.parent == usual_folder().resolve() or ".hermes" in path.parts:
+        return True
+    is_copy = path.parent.name == "memories" or path.name.lower() not in FILES
+    return is_copy and not reading.within_workspace(path) and path.parent.parent.name != "projects"
+
+
 def _read_file(reading: Reading, path: Path) -> None:
-    text = instructions.unwrapped(reading.text_of(path))
+    text = instructions.unwrapped(path, reading.text_of(path))
     check_size(len(text), MAX_MARKDOWN_BYTES)
-    # Hermes knows no projects, but plugins that borrow its format keep one such file for each.
-    of_project = path.parent.parent.name == "projects"
     track: Track = "user" if "user" in path.name.lower() else "agent"
-    scope = reading.scope("workspace" if of_project else "user-global")
+    scope = reading.scope("user-global" if _is_hermes_own(reading, path) else "workspace")
     like = Draft(text="", pinned=True, track=track, scope=scope, source="hermes")
-    parts = re.split(_DELIMITER, text)
+    parts = [text] if instructions.is_export(text) else re.split(_DELIMITER, text)
     if len(parts) == 1 and re.search(r"(?m)^(#+|[-*]) ", text):  # written by hand, or by dsh-memento
-        for block in instructions.blocks(text):
-            instructions.add_block(reading, path, block, like, was_fact=True)
+        instructions.add_document(reading, path, text, like, Section(1))
         return
     line = 1
     for part in parts:
         if part.strip():
-            place = reading.place(path, line + part[: len(part) - len(part.lstrip())].count("\n"))
+            first = line + part[: len(part) - len(part.lstrip())].count("\n")
+            place = reading.place(path, first, first + part.strip().count("\n"))
             with reading.record(place):
-                reading.add(replace(like, text=part), place, text_line=place.line)
+                reading.add(replace(like, text=part), place)
         line += part.count("\n")

@@ -1,109 +1,172 @@
-"""Markdown notes, one to a file, as Obsidian, basic-memory and people keep them."""
+"""Markdown files, as Obsidian, basic-memory and people keep them: a note each, unless it holds rules."""
 
 import re
-import textwrap
-from collections.abc import Collection, Sequence
+from collections import Counter
+from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 
+from msgspec.structs import replace
+
+from wellkept.formats import folders, instructions, rule_files
 from wellkept.formats.links import check_links
-from wellkept.formats.reading import Place, Reading
+from wellkept.formats.properties import Properties
+from wellkept.formats.reading import Place, Reading, as_tag
+from wellkept.formats.rule_files import RuleFile
+from wellkept.formats.sections import Section
 from wellkept.formats.source import is_markdown, spelt
 from wellkept.locales import _
 from wellkept.model import Draft
-from wellkept.rules.markdown import front_matter
-from wellkept.rules.markdown.front_matter import Document, Field, Unreadable
+from wellkept.rules.text import MAX_TITLE, clipped
 
 _CREATED = ("createdat", "created", "created_at", "date created", "date")
 _UPDATED = ("updatedat", "updated", "updated_at", "modified", "date modified", "lastmod")
 
 
-def read(reading: Reading) -> None:
+def read(reading: Reading, source: str = "markdown") -> None:
     files = reading.files(reading.path) if reading.is_folder else [reading.path]
-    notes = [path for path in files if is_markdown(path) or not reading.is_folder]
-    if others := len(files) - len(notes):
+    texts = [path for path in files if not reading.is_folder or _is_text(path)]
+    if others := len(files) - len(texts):
         reason = _("Files that are not Markdown stay behind: {count}.").format(count=others)
         reading.remarks.append(reading.place().problem(reason))
-    read_notes(reading, notes, files, "markdown")
+    read_files(reading, texts, files, source, {})
 
 
-def read_notes(reading: Reading, notes: Sequence[Path], linkable: Collection[Path], source: str) -> None:
+def read_rules(reading: Reading) -> None:
+    if reading.root.name == ".claude" and reading.root != folders.claude_code().resolve():
+        reading.root = reading.root.parent  # its includes and links reach into the project
+    read(reading, "agents-md" if "agents" in reading.path.name.lower() else "claude-md")
+
+
+def _is_text(path: Path) -> bool:
+    return is_markdown(path) or (path.suffix.lower() == ".txt" and rule_files.is_in_rules_folder(path))
+
+
+def read_files(
+    reading: Reading,
+    paths: Sequence[Path],
+    linkable: Collection[Path],
+    source: str,
+    titles: Mapping[Path, str],
+) -> None:
+    """`titles` are those that an index gives its files."""
     names = {spelt(name).lower() for path in linkable for name in (path.name, path.stem)}
+    are_rules = source in ("agents-md", "claude-md")
     bodies = []
-    for done, path in enumerate(notes, 1):
-        reading.report_progress(done, len(notes))
-        place = reading.place(path)
-        with reading.record(place):
+    for done, path in enumerate(paths, 1):
+        reading.report_progress(done, len(paths))
+        if path in reading.files_read:  # another has included it
+            continue
+        with reading.record(reading.place(path)):
             content = reading.text_of(path)
-            document = _split(reading, content, place)
-            draft = _draft(reading, document, path, place, source)
-            line = content.count("\n", 0, len(content) - len(document.body.lstrip())) + 1
-            if draft is None:
-                reading.remarks.append(place.problem(_("Left out: it is empty.")))
-            elif reading.add(draft, place, text_line=line if draft.text == document.body.strip() else None):
-                names |= {draft.title.lower(), *map(str.lower, _words(document.fields.get("aliases")))}
-                bodies.append((path, document.body.strip(), line))
+            properties = Properties(instructions.unwrapped(path, content) if are_rules else content)
+            body, description = properties.body.strip(), properties.value("description", "summary")
+            title = properties.value("title", "name")
+            reading.contents[path] = f"{content}\n{description}\n{title}"
+            rules = RuleFile(reading, path, properties, is_rule=are_rules)
+            like = Draft(
+                text="",
+                pinned=rules.is_always,
+                track="user" if rules.is_personal else "agent",
+                scope=reading.scope("user-global" if rules.is_personal else "workspace"),
+                paths=rules.paths,
+                source=source,
+            )
+            line = content.count("\n", 0, len(content) - len(properties.body.lstrip())) + 1
+            if rules.is_always or (rules.is_rule and not instructions.is_one_entry(reading, content)):
+                _add_sections(reading, path, properties, like, rules)
+            elif draft := _add_note(
+                reading, path, properties, replace(like, title=titles.get(path, "")), line
+            ):
+                names |= {name.lower() for name in (draft.title, title, *_words(properties.items("aliases")))}
+                bodies.append((path, body, line))
+    _tell_apart(reading)
     for path, body, line in bodies:
         check_links(reading, path, body, line, names if reading.is_folder else None)
 
 
-def _split(reading: Reading, content: str, place: Place) -> Document:
-    try:
-        return front_matter.split(content)
-    except Unreadable as error:
-        # Models often write front matter that is not quite YAML. The note is still worth having.
-        reason = _("Kept as plain text, because {reason}.").format(reason=error.reason)
-        reading.remarks.append(Place(place.path, error.line).problem(reason))
-        return Document("", "", "", content, {})
+def _add_sections(reading: Reading, path: Path, properties: Properties, like: Draft, rules: RuleFile) -> None:
+    """Of several rule files, one without a title goes by its description or its name."""
+    headings = _folders(reading, path) if rule_files.is_in_rules_folder(path) else ()
+    is_one_of_several = rule_files.is_in_rules_folder(path.parent) or properties.fields.get("alwaysapply")
+    if is_one_of_several and not re.match(r"\s*# ", properties.body):
+        is_short = 0 < len(properties.value("description")) <= MAX_TITLE
+        headings += (properties.take("description") if is_short else spelt(path.stem),)
+    for lines in filter(None, map(properties.drop, rules.unused)):
+        reason = _("It describes the file, and is no rule.")
+        reading.left_out.append(reading.place(path, lines[0], lines[-1]).problem(reason))
+    instructions.add_document(reading, path, properties.in_place, like, Section(1, headings))
 
 
-def _draft(reading: Reading, document: Document, path: Path, place: Place, source: str) -> Draft | None:
-    fields = {**_nested(document, "metadata"), **document.fields}
-
-    def text(*keys: str) -> str:
-        values = (fields[key].value for key in keys if key in fields)
-        return next((value.strip() for value in values if isinstance(value, str) and value.strip()), "")
+def _add_note(reading: Reading, path: Path, properties: Properties, like: Draft, line: int) -> Draft | None:
+    place = reading.place(path)
 
     def time(keys: Sequence[str]) -> int | None:
-        key = next((key for key in keys if text(key)), None)
-        return reading.time(text(key), Place(place.path, fields[key].line)) if key else None
+        key = properties.key(*keys)
+        found = (
+            reading.time(properties.value(key), Place(place.path, properties.fields[key].line))
+            if key
+            else None
+        )
+        if found is not None:
+            properties.drop(key)
+        return found
 
-    body, description = document.body.strip(), text("description", "summary")
-    if description not in body:
-        body = f"{description}\n\n{body}".strip()
-    heading = re.match(r"\s*# +(\S.*)", document.body)
-    title = text("title", "name") or (heading[1] if heading else "")
-    if not (body or title):
+    if error := properties.error:  # the note is still worth having
+        reason = _("Kept as plain text, because {reason}.").format(reason=error.reason)
+        reading.remarks.append(Place(place.path, error.line).problem(reason))
+    body, description = properties.body.strip(), properties.take("description", "summary")
+    heading = re.match(r"# +(\S.*)", body)
+    title = like.title or properties.take("title", "name") or (heading[1] if heading else "")
+    if not properties.content.strip():
+        reading.remarks.append(place.problem(_("Left out: it is empty.")))
+        reading.files_read.add(path)
         return None
     created, updated = time(_CREATED), time(_UPDATED)
     if created is None and updated is None and reading.inline is None:
         updated = reading.time(path.stat().st_mtime, place)
-    kind = text("type").lower()
-    tags = [tag.removeprefix("#") for tag in _words(fields.get("tags"))]
-    is_local = text("scope").lower() in ("project", "workspace")
-    return Draft(
-        title=title or spelt(path.stem),
-        text=body or title,
-        track="user" if kind in ("user", "feedback") else "agent",
-        scope="workspace" if is_local else reading.scope("workspace"),
-        tags=(*tags, kind) if kind not in ("", "note") else tuple(tags),
-        source=source,
+    kind = properties.take("type").lower()
+    tags = [tag.removeprefix("#") for tag in _words(properties.items("tags"))]
+    tags += [kind] * (kind != "note") + list(map(as_tag, _folders(reading, path)))
+    properties.drop("tags")
+    title = title or spelt(path.stem)
+    parts = ("" if description in body else description, body, properties.rest)
+    draft = replace(
+        like,
+        title=title,
+        text="\n\n".join(filter(None, parts)) or title,
+        track="user" if kind in ("user", "feedback") else like.track,
+        scope="workspace" if properties.value("scope").lower() in ("project", "workspace") else like.scope,
+        tags=tuple(tags),
         created_at=updated if created is None else created,
         updated_at=created if updated is None else updated,
     )
+    return (
+        draft
+        if reading.add(draft, place, text_line=line if draft.text == body else None, body=body or title)
+        else None
+    )
 
 
-def _words(field: Field | None) -> Sequence[str]:
-    value = (field.value if field else None) or ()
-    return [word.strip() for word in (re.split("[,，]| (?=#)", value) if isinstance(value, str) else value)]
+def _folders(reading: Reading, path: Path) -> tuple[str, ...]:
+    return tuple(map(spelt, path.parent.parts[len(reading.root.parts) :])) if reading.is_folder else ()
 
 
-def _nested(document: Document, key: str) -> dict[str, Field]:
-    """The fields of a block under `key`, where Claude Code keeps a memory's type and date."""
-    field = document.fields.get(key)
-    if field is None or field.value is not None:
-        return {}
-    block = textwrap.dedent("\n".join(document.head.split("\n")[field.start[0] + 1 : field.end[0] + 1]))
-    try:
-        return front_matter.split("\n" * (field.line - 1) + f"---\n{block}\n---\n").fields
-    except Unreadable:
-        return {}
+def _tell_apart(reading: Reading) -> None:
+    """Notes with one title, such as staging/deploy.md and prod/deploy.md, are known by their folders."""
+    notes = [
+        (place, each)
+        for place, each in enumerate(reading.candidates)
+        if each.draft.title and not each.section
+    ]
+    counts = Counter(note.draft.title.lower() for _place, note in notes)
+    for place, note in notes:
+        if note.place.file and counts[note.draft.title.lower()] > 1:
+            where = "/".join(_folders(reading, note.place.file)) or spelt(note.place.file.stem)
+            title = f"{where} / {note.draft.title}"
+            text = note.draft.text if len(title) <= MAX_TITLE else f"{title}\n\n{note.draft.text}"
+            draft = replace(note.draft, title=clipped(title, MAX_TITLE), text=text)
+            reading.candidates[place] = replace(note, draft=draft)
+
+
+def _words(items: Sequence[str]) -> list[str]:
+    return [word.strip() for item in items for word in re.split("[,，]| (?=#)", item)]

@@ -1,5 +1,6 @@
 """One pass over a source: what a format's reader is given, and where it puts what it finds."""
 
+import os
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -11,6 +12,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from wellkept.formats import source
+from wellkept.formats.sections import Section
 from wellkept.formats.source import MAX_DATA_BYTES, MAX_INCLUDES, MAX_RECORDS, TooMuch
 from wellkept.locales import _
 from wellkept.model import Draft, Problem, Progress, Scope
@@ -32,20 +34,34 @@ class Options(Struct, frozen=True, kw_only=True):
     progress: Progress | None = None
 
 
+class Lines(Problem, frozen=True, rename="camel"):
+    """A problem that concerns several lines."""
+
+    last_line: int = 0
+
+    def __str__(self) -> str:
+        return f"{self.path}:{self.line}-{self.last_line}: {self.reason}"
+
+
 class Place(Struct, frozen=True):
     """Where a record stands. In a database the line is the row."""
 
     path: str
     line: int | None = None
+    last_line: int | None = None
+    file: Path | None = None
 
     def problem(self, reason: str) -> Problem:
+        if self.last_line and self.last_line != self.line:
+            return Lines(self.path, reason, self.line, self.last_line)
         return Problem(self.path, reason, self.line)
 
 
 class Candidate(Struct, frozen=True):
     draft: Draft
     place: Place
-    is_instruction: bool = False  # its source tells no facts from notes
+    section: Section | None = None  # of a rule file, which tells no facts from notes
+    body: str | None = None  # of a note, without what its properties add
 
 
 class Reading:
@@ -60,8 +76,11 @@ class Reading:
         self.candidates: list[Candidate] = []
         self.problems: list[Problem] = []  # left out
         self.secrets: list[Problem] = []  # left out
+        self.left_out: list[Problem] = []  # lines that are no memory, such as comments
         self.dead_links: list[Problem] = []
         self.remarks: list[Problem] = []  # worth knowing, but no fault
+        self.files_read: set[Path] = set()
+        self.contents: dict[Path, str] = {}  # of the Markdown files
         self._records = 0
         self._includes = 0
         self._characters = 0
@@ -87,9 +106,23 @@ class Reading:
     def text_of(self, path: Path) -> str:
         return self.text if path == self.path else source.read_text(path, source.MAX_MARKDOWN_BYTES)
 
-    def place(self, path: Path | None = None, line: int | None = None) -> Place:
-        name = source.spelt("/".join((path or self.path).parts[len(self.root.parts) :]) or self.path.name)
-        return Place(_("(a file whose name holds a secret)") if find_secret(name) else name, line)
+    def place(self, path: Path | None = None, line: int | None = None, last_line: int | None = None) -> Place:
+        file = path or self.path
+        name = source.spelt("/".join(file.parts[len(self.root.parts) :]) or self.path.name)
+        shown = _("(a file whose name holds a secret)") if find_secret(name) else name
+        return Place(shown, line, last_line, file)
+
+    def within_workspace(self, path: Path) -> Path | None:
+        """The way to a file from the importer's workspace, if it lies in there."""
+        return path.relative_to(self._workspace) if self._workspace in (path, *path.parents) else None
+
+    @cached_property
+    def home(self) -> Path:
+        return Path.home().resolve()
+
+    @cached_property
+    def _workspace(self) -> Path:
+        return Path(self.options.workspace or os.devnull).resolve()
 
     def scope(self, usual: Scope) -> Scope:
         """The scope of records that name none."""
@@ -116,7 +149,9 @@ class Reading:
         try:
             yield
         except Unreadable as error:
-            self.problems.append(Problem(place.path, error.reason, error.line or place.line))
+            self.problems.append(
+                (Place(place.path, error.line) if error.line else place).problem(error.reason)
+            )
 
     def count_include(self) -> None:
         self._includes += 1
@@ -124,7 +159,13 @@ class Reading:
             raise TooMuch(_("It has more than {limit} includes.").format(limit=MAX_INCLUDES))
 
     def add(
-        self, draft: Draft, place: Place, *, text_line: int | None = None, is_instruction: bool = False
+        self,
+        draft: Draft,
+        place: Place,
+        *,
+        text_line: int | None = None,
+        section: Section | None = None,
+        body: str | None = None,
     ) -> bool:
         """Keep a draft unless it holds a secret. `text_line` is where its text stands verbatim."""
         text = tidy(draft.text)
@@ -144,13 +185,14 @@ class Reading:
             title = first_line(title)
         tags = self._fitting_tags(draft.tags, place)
         draft = replace(draft, text=text, title=title, tags=tags)
-        self.candidates.append(Candidate(draft, place, is_instruction))
+        self.files_read.add(place.file or self.path)
+        self.candidates.append(Candidate(draft, place, section, body))
         return True
 
     def is_secret(self, text: str, place: Place, text_line: int | None = None) -> bool:
         """Whether this text must be left out; if so, that is noted."""
         self._check_size(text)
-        kind = find_secret(text) if self.options.screen else None
+        kind = self.secret_in(text)
         if kind and text_line:
             lines = enumerate(text.split("\n"), text_line)
             line = next((number for number, line in lines if find_secret(line)), text_line)
@@ -161,6 +203,9 @@ class Reading:
         if self._characters > MAX_DATA_BYTES:
             raise TooMuch(_("It has more than {limit} characters of text.").format(limit=MAX_DATA_BYTES))
         return bool(kind)
+
+    def secret_in(self, text: str) -> str | None:
+        return find_secret(text) if self.options.screen else None
 
     def time(self, value: object, place: Place) -> int | None:
         """A record's time, however it is spelt. A memory is worth more than its date, so it goes on."""

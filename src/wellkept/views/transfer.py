@@ -3,12 +3,15 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
+from msgspec.structs import replace
+
 from wellkept.formats.catalogue import FORMATS
 from wellkept.locales import _
-from wellkept.model import GLOBAL, Entry
+from wellkept.model import GLOBAL, Change, Entry
 from wellkept.rules.text import one_line
 from wellkept.service.transfer.exporting import EXPORT_FORMATS, Export
 from wellkept.service.transfer.importing import ImportReport
+from wellkept.views.diffs import diff
 from wellkept.views.lines import Line, Span, Style, indented, plain_text
 
 LISTED = 20
@@ -24,6 +27,11 @@ def preview_lines(report: ImportReport, limit: int | None = LISTED) -> Iterator[
     if report.elsewhere:
         yield from _section("", [_("other workspaces: {count}").format(count=report.elsewhere)], limit)
     yield from _section(_("Entries: {count}"), [_summary(entry) for entry in report.entries], limit)
+    yield from _updates(report.updated, limit)
+    heading = _("No longer in the source in this form, so archived: {count}")
+    yield from _section(
+        heading, [_summary(replace(entry, archived_at=None)) for entry in report.removed], limit, "warning"
+    )
     if report.out_of_reach:
         sentence = _("Left out, because they belong to other workspaces or presets: {count}")
         yield [Span(sentence.format(count=report.out_of_reach), "warning")]
@@ -37,6 +45,7 @@ def preview_lines(report: ImportReport, limit: int | None = LISTED) -> Iterator[
     yield from _section(_("Duplicates, left out: {count}"), report.duplicates, limit)
     yield from _section(_("Secrets, left out: {count}"), report.secrets, limit, "warning")
     yield from _section(_("Bad records, left out: {count}"), report.problems, limit, "warning")
+    yield from _section(_("Other lines, left out: {count}"), report.left_out, limit)
     yield from _section(_("Dead links: {count}"), report.dead_links, limit)
     yield from _section(_("Remarks: {count}"), report.remarks, limit)
 
@@ -48,7 +57,7 @@ def outcome(report: ImportReport, undo: str) -> str:
     if report.change_id is None:
         return _("There is nothing new to import.")
     sentence = _("Imported: {count}. To take it back: {command} {id}")
-    return sentence.format(count=report.new, command=undo, id=report.change_id)
+    return sentence.format(count=report.changes, command=undo, id=report.change_id)
 
 
 def import_text(report: ImportReport) -> str:
@@ -79,7 +88,20 @@ def _summary(entry: Entry) -> str:
         return _("archived: {title}").format(title=entry.title)
     if entry.pinned:
         return _("fact: {text}").format(text=entry.text)
+    if entry.paths:
+        return _("note for {paths}: {title}").format(paths=", ".join(entry.paths), title=entry.title)
     return _("note: {title}").format(title=entry.title)
+
+
+def _updates(changes: Sequence[Change], limit: int | None) -> Iterator[Line]:
+    if changes:
+        yield [Span(_("Updated: {count}").format(count=len(changes)), "heading")]
+    for change in changes[:limit]:
+        yield from indented([[Span(one_line(f"{change.entry.short_id} {change.entry.title}"))]])
+        # The source changes with each update, and only says where the entry is from.
+        before, after = (replace(side, source="") for side in change.sides)
+        yield from indented(indented(diff(Change(before, after), context=1)))
+    yield from _rest(len(changes) - len(changes[:limit]))
 
 
 def _section(heading: str, items: Sequence[object], limit: int | None, style: Style = "") -> Iterator[Line]:
@@ -87,6 +109,10 @@ def _section(heading: str, items: Sequence[object], limit: int | None, style: St
         yield [Span(heading.format(count=len(items)), style or "heading")]
     listed = items[:limit]
     yield from indented([Span(one_line(str(item)))] for item in listed)
-    if more := len(items) - len(listed):
+    yield from _rest(len(items) - len(listed))
+
+
+def _rest(more: int) -> Iterator[Line]:
+    if more:
         rest = _("… and {count} more; --dry-run lists all").format(count=more)
         yield from indented([[Span(rest, "quiet")]])

@@ -56,13 +56,15 @@ def import_command(terminal: Terminal, args: Args) -> int:
         terminal.print_json(_as_json(terminal, report))
     else:
         terminal.say([*preview, [Span(transfer.outcome(report, "wellkept undo"))]])
-    nothing_usable = not (report.new or report.duplicates)
+    nothing_usable = not (report.changes or report.duplicates)
     return int(nothing_usable and bool(report.problems or (report.secrets and not args.dry_run)))
 
 
 def _as_json(terminal: Terminal, report: ImportReport) -> dict[str, Any]:
-    fields = msgspec.to_builtins(msgspec.structs.replace(report, entries=()))
-    return {**fields, "entries": [terminal.memory.record(entry) for entry in report.entries]}
+    fields = msgspec.to_builtins(msgspec.structs.replace(report, entries=(), updated=(), removed=()))
+    updated = [change.entry for change in report.updated]
+    lists = {"entries": report.entries, "updated": updated, "removed": report.removed}
+    return {**fields, **{name: list(map(terminal.memory.record, each)) for name, each in lists.items()}}
 
 
 @command(
@@ -72,16 +74,27 @@ def _as_json(terminal: Terminal, report: ImportReport) -> dict[str, Any]:
     argument(
         "-o", "--output", metavar="FILE", complete="file", help=N_("write this file, for your eyes only")
     ),
-    details=N_("The default format holds every workspace and the archive, and loses nothing."),
-    examples=["wellkept export > memory.json", "wellkept export --format memory-export-v1 -o memento.json"],
+    options.scope(N_("only global memory, or only this project's")),
+    options.ALL_WORKSPACES,
+    details=N_(
+        "The default format holds every workspace and the archive, and loses nothing.\n"
+        "With --workspace it holds what that folder sees, and with --scope only a part of that."
+    ),
+    examples=[
+        "wellkept export > memory.json",
+        "wellkept export --scope project -o shop.json",
+        "wellkept export --format memory-export-v1 -o memento.json",
+    ],
 )
 def export_command(terminal: Terminal, args: Args) -> None:
+    is_narrowed = args.scope or terminal.named_workspace
+    filters: dict[str, Any] = {"scope": args.scope, "all_workspaces": args.all_workspaces or not is_narrowed}
     if args.output:
-        export = export_to_file(terminal.memory, args.format, Path(args.output).absolute())
+        export = export_to_file(terminal.memory, args.format, Path(args.output).absolute(), **filters)
         summary = {name: getattr(export, name) for name in ("path", "format", "count", "remarks")}
         terminal.result(summary, transfer.export_text(export))
         return
-    export = export_memory(terminal.memory, args.format)
+    export = export_memory(terminal.memory, args.format, **filters)
     terminal.progress.stop()
     if terminal.json and not export.text.startswith("{"):
         terminal.print_json({"text": export.text})

@@ -14,7 +14,7 @@ from wellkept.config import exports_folder
 from wellkept.errors import WellkeptError
 from wellkept.formats import catalogue, instructions, mem0, memento, native
 from wellkept.locales import _, speaking
-from wellkept.model import SCOPES, TRACKS, Entry, Usage
+from wellkept.model import SCOPES, TRACKS, Entry, Scope, Usage
 from wellkept.rules.filters import Filter
 from wellkept.rules.text import units
 from wellkept.rules.times import today
@@ -36,8 +36,10 @@ class Export(Struct, frozen=True):
     path: Path | None = None
 
 
-def export_memory(memory: Memory, format: str | None = None) -> Export:
-    """Every workspace's approved memory if the caller roams, else what the caller sees."""
+def export_memory(
+    memory: Memory, format: str | None = None, *, scope: Scope | None = None, all_workspaces: bool = True
+) -> Export:
+    """Approved memory: that of all workspaces if the caller roams and wants it, else what the caller sees."""
     with speaking(memory.config.language):
         name = catalogue.named(format or "wellkept").name
         if name not in EXPORT_FORMATS:
@@ -45,8 +47,9 @@ def export_memory(memory: Memory, format: str | None = None) -> Export:
             known = ", ".join(EXPORT_FORMATS)
             raise WellkeptError("ADAPTER_NOT_FOUND", message.format(name=name, names=known))
         # Markdown cannot say which workspace an entry belongs to.
-        reach = memory.everywhere() if memory.caller.roams and name not in _MARKDOWN else memory
-        entries = _entries(reach, archive_too=name == "wellkept")
+        is_wide = all_workspaces and memory.caller.roams and name not in _MARKDOWN
+        reach = memory.everywhere() if is_wide else memory
+        entries = _entries(reach, scope, archive_too=name == "wellkept")
         write = native.write if name == "wellkept" else mem0.write if name == "mem0" else instructions.write
         export = (
             _for_memento(memory, entries)
@@ -61,11 +64,18 @@ def export_memory(memory: Memory, format: str | None = None) -> Export:
         return export
 
 
-def export_to_file(memory: Memory, format: str | None = None, path: Path | None = None) -> Export:
+def export_to_file(
+    memory: Memory,
+    format: str | None = None,
+    path: Path | None = None,
+    *,
+    scope: Scope | None = None,
+    all_workspaces: bool = True,
+) -> Export:
     """Export into a private file. Only its name is shown, so a person's export holds every workspace."""
     if memory.caller.kind == "person":
         memory = memory.acting_as(replace(memory.caller, roams=True))
-    export = export_memory(memory, format)
+    export = export_memory(memory, format, scope=scope, all_workspaces=all_workspaces)
     path = path or _unused_name(exports_folder(memory.home), export.format)
     with speaking(memory.config.language):
         try:
@@ -87,11 +97,13 @@ def _unused_name(folder: Path, format: str) -> Path:
     return path
 
 
-def _entries(memory: Memory, *, archive_too: bool) -> list[Entry]:
+def _entries(memory: Memory, scope: Scope | None, *, archive_too: bool) -> list[Entry]:
     with enter(memory, thorough=True) as access:
         paths = access.store.workspaces.paths()
         # A backup keeps what has expired, unless a model is to read it. Other formats would lose the date.
-        view = replace(access.view, day="" if archive_too and not memory.caller.reader else today())
+        view = replace(
+            access.narrowed(scope=scope).view, day="" if archive_too and not memory.caller.reader else today()
+        )
         states = (False, True) if archive_too else (False,)
         entries = [
             entry for state in states for entry in access.ledger.entries.newest(Filter(view, archived=state))

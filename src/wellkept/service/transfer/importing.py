@@ -15,7 +15,7 @@ from wellkept.formats.json_records import looks_like_json
 from wellkept.formats.reading import Options
 from wellkept.formats.source import spelt
 from wellkept.locales import _, speaking
-from wellkept.model import Entry, Problem, Scope
+from wellkept.model import Change, Entry, Problem, Scope
 from wellkept.rules.policy import policy_for
 from wellkept.rules.validation import invalid
 from wellkept.service.client import ask_approver, enter
@@ -37,6 +37,8 @@ class ImportReport(Struct, frozen=True, kw_only=True, rename="camel"):
     notes: int
     archived: int
     entries: tuple[Entry, ...]
+    updated: tuple[Change, ...]  # entries of an earlier import, whose text in the source has changed
+    removed: tuple[Entry, ...]  # those whose text has left the source; they go to the archive
     elsewhere: int  # of the new entries, those in workspaces that the caller does not see
     out_of_reach: int  # left out, because an agent writes only to its own workspace and preset
     over_budget: tuple[Problem, ...]  # facts that become notes
@@ -44,6 +46,7 @@ class ImportReport(Struct, frozen=True, kw_only=True, rename="camel"):
     duplicates: tuple[Problem, ...]
     secrets: tuple[Problem, ...]
     problems: tuple[Problem, ...]
+    left_out: tuple[Problem, ...]  # lines that are no memory, such as comments
     dead_links: tuple[Problem, ...]
     remarks: tuple[Problem, ...]
     change_id: str | None = None  # what `undo` takes
@@ -51,6 +54,10 @@ class ImportReport(Struct, frozen=True, kw_only=True, rename="camel"):
     @property
     def new(self) -> int:
         return self.facts + self.notes + self.archived
+
+    @property
+    def changes(self) -> int:
+        return self.new + len(self.updated) + len(self.removed)
 
 
 def import_memory(
@@ -88,9 +95,9 @@ def import_memory(
         roams = caller.roams or caller.kind == "person"
         importer = memory.acting_as(replace(caller, source=SOURCE, roams=roams), memory.approver)
         with enter(importer) as access:
-            plan = ImportPlan(access)
-            plan.take(reading)
-        entries = tuple(change.entry for change in plan.changes)
+            plan = ImportPlan(access, reading, found_format.name)
+            plan.make()
+        entries = tuple(change.entry for change in plan.changes if not change.before)
         shown = entries if caller.roams else tuple(filter(own_view.admits, entries))
         kinds = Counter("archived" if entry.archived else entry.pinned for entry in entries)
         report = ImportReport(
@@ -101,6 +108,8 @@ def import_memory(
             notes=kinds[False],
             archived=kinds["archived"],
             entries=shown,
+            updated=tuple(change for change in plan.changes if change.before and not change.removes),
+            removed=tuple(change.entry for change in plan.changes if change.before and change.removes),
             elsewhere=len(entries) - len(shown),
             out_of_reach=plan.out_of_reach,
             over_budget=tuple(plan.over_budget),
@@ -108,10 +117,11 @@ def import_memory(
             duplicates=tuple(plan.duplicates),
             secrets=tuple(reading.secrets),
             problems=tuple(reading.problems),
+            left_out=tuple(reading.left_out),
             dead_links=tuple(reading.dead_links),
             remarks=tuple(reading.remarks),
         )
-        if dry_run or not entries:
+        if dry_run or not plan.changes:
             return report
         batch = new_plan(importer.caller, SOURCE, plan.changes, origin="import")
         del reading, plan  # a large source need not stay in memory through the commit
@@ -138,17 +148,29 @@ def importable(home: Path, workspace: str | os.PathLike[str] | None) -> list[Pat
         home / "dsh-memento" / "memory.db",
         folders.claude_code() / "CLAUDE.md",
         folders.codex() / "AGENTS.md",
+        folders.gemini() / "GEMINI.md",
         hermes.usual_folder(),
     ]
     if workspace is not None:
         project = Path(workspace).absolute()
-        names = ("CLAUDE.md", "CLAUDE.local.md", ".claude/CLAUDE.md", "AGENTS.md")
+        names = (
+            "CLAUDE.md",
+            "CLAUDE.local.md",
+            ".claude/CLAUDE.md",
+            "AGENTS.md",
+            "GEMINI.md",
+            ".claude/rules",
+            ".cursor/rules",
+            ".cursorrules",
+            ".windsurfrules",
+            ".clinerules",
+        )
         places += [*(project / name for name in names), claude_memory.usual_folder(str(project))]
     return list({os.path.realpath(place): place for place in places if _has_content(place)}.values())
 
 
 def _has_content(path: Path) -> bool:
     try:
-        return any(path.glob("*.md")) if path.is_dir() else path.stat().st_size > 0
+        return any(path.glob("*.md*")) if path.is_dir() else path.stat().st_size > 0
     except OSError:
         return False

@@ -31,8 +31,10 @@ def twins(access: Access, plan: Plan) -> dict[str, Entry]:
     found = (
         (change.entry.id, stored_twin(access, change.entry, exactly=plan.origin == "import"))
         for change in (plan.changes if plan.action in _CREATING else ())
+        if not change.before
     )
-    return {entry_id: twin for entry_id, twin in found if twin}
+    outgoing = {change.before.id for change in plan.changes if change.before}
+    return {entry_id: twin for entry_id, twin in found if twin and twin.id not in outgoing}
 
 
 def obstacle(store: Store, changes: Sequence[Change]) -> WellkeptError | None:

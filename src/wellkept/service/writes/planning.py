@@ -61,7 +61,7 @@ class Planner:
         self._access = access
         self._config = access.config
         self._ledger = access.ledger
-        self._taken: set[str] = set()  # ids that this plan has given out
+        self._taken: set[str | None] = set()  # ids that this plan has given out
         self._workspaces: dict[str | None, tuple[str, str]] = {}
 
     def plan(self, operation: operations.Write) -> Plan:
@@ -126,11 +126,11 @@ class Planner:
         changes: dict[object, Change] = {}
         entries = []
         for draft in drafts:
-            entry, exactly = self._draft(validation.clean_draft(draft, self._config)), bool(draft.id)
+            entry, exactly = self.drafted(draft), bool(draft.id)
             same = sameness.entry_key(entry, exactly=exactly)
             twin = stored_twin(self._access, entry, exactly=exactly)
             if not twin and same not in changes:
-                changes[same] = self._new_file(entry)
+                changes[same] = self.new_file(entry)
             entries.append(twin or changes[same].entry)
         return list(changes.values()), entries
 
@@ -189,23 +189,24 @@ class Planner:
         if is_missing and access.caller.kind == "person":
             return self._recover(*access.missing([prefix]))
         entry = access.entry(prefix, archived=True)
-        return self._revise(entry, {"archivedAt": None}, folder=names.folder_of(entry.workspace))
+        return self.revise(entry, {"archivedAt": None}, folder=names.folder_of(entry.workspace))
 
     def _recover(self, entry: Entry) -> Change:
         return Change(entry, replace(entry, missing=False), self._ledger.entries.content(entry.id))
 
-    def archive(self, entry: Entry) -> Change:
-        fields = {"archivedAt": iso(now()), **documents.place_fields(entry)}
-        return self._revise(entry, fields, folder=names.ARCHIVE)
+    def archive(self, entry: Entry, **more: str) -> Change:
+        fields = {"archivedAt": iso(now()), **documents.place_fields(entry), **more}
+        return self.revise(entry, fields, folder=names.ARCHIVE)
 
-    def _draft(self, draft: Draft) -> Entry:
-        caller = self._access.caller
+    def drafted(self, draft: Draft) -> Entry:
+        caller, draft = self._access.caller, validation.clean_draft(draft, self._config)
         workspace, project_path = self._workspace(draft)
         preset = caller.preset if draft.preset is None else draft.preset.strip()
         if caller.kind == "agent" and preset != caller.preset:
             raise WellkeptError("OWNER_ONLY", _("An agent cannot write for another preset."))
         created = next(time for time in (draft.created_at, draft.updated_at, now()) if time is not None)
         reusable = draft.id and draft.id not in self._taken and not self._ledger.entries.get(draft.id)
+        self._taken.add(draft.id)
         return Entry(
             id=draft.id if draft.id and reusable else names.new_id(),
             title=draft.title,
@@ -245,9 +246,8 @@ class Planner:
             self._workspaces[named] = workspace.key, workspace.path
         return self._workspaces[named]
 
-    def _new_file(self, entry: Entry) -> Change:
+    def new_file(self, entry: Entry) -> Change:
         content = documents.render(entry)
-        self._taken.add(entry.id)
         return Change(None, replace(entry, path=names.own_path(entry), digest=names.digest(content)), content)
 
     def _update(self, entry: Entry, wanted: operations.Update) -> Change:
@@ -269,7 +269,7 @@ class Planner:
             if not entry.text:
                 raise invalid(_("The text is empty."))
         fields["updatedAt"] = iso(max(now(), entry.updated_at))
-        return self._revise(entry, fields, None if text == entry.text else text)
+        return self.revise(entry, fields, None if text == entry.text else text)
 
     def _triggered(self, entry: Entry, wanted: operations.Update) -> Entry:
         after = entry
@@ -291,7 +291,7 @@ class Planner:
             patterns = tuple(re.sub(f"(?i)^{inside}(?=.)", "./", pattern) for pattern in patterns)
         return tuple(dict.fromkeys(patterns))
 
-    def _revise(self, entry: Entry, fields: Fields, text: str | None = None, *, folder: str = "") -> Change:
+    def revise(self, entry: Entry, fields: Fields, text: str | None = None, *, folder: str = "") -> Change:
         content = documents.revise(entry, self._ledger.entries.content(entry.id), fields, text)
         path = f"{folder}/{entry.path.rpartition('/')[2]}" if folder else entry.path
         return Change(entry, documents.succeed(entry, read_back(content, path, entry.updated_at)), content)
@@ -330,12 +330,12 @@ class Planner:
             scope=targets[0].scope,
             tags=operation.tags or (),
         )
-        entry = self._draft(validation.clean_draft(draft, self._config))
+        entry = self.drafted(draft)
         own_tags = {} if operation.tags is None else {"tags": entry.tags}
         entry = replace(entry, preset=next(iter(presets), SHARED), **inherited(targets) | own_tags)
         entry = self._triggered(entry, _as_update(entry, operation))
         twin = stored_twin(self._access, entry, exactly=True)
-        added = [] if twin else [self._new_file(entry)]
+        added = [] if twin else [self.new_file(entry)]
         removed = [self.archive(target) for target in targets if not twin or target.id != twin.id]
         return [*removed, *added], [twin or added[0].entry]
 

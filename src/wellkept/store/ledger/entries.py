@@ -99,6 +99,13 @@ class Entries(Table):
         """The entries that may say the same as a text. `rules.sameness` tells which do."""
         return list(filter(view.admits, self._load("text_hash = ? AND state != 'missing'", text_hash(text))))
 
+    def from_sources(self, names: Sequence[str], view: View) -> list[Entry]:
+        """The entries whose source is one of these names, or one of them and more after a colon."""
+        where, values = visible_in(view)
+        source = "(body ->> '$.change.after.source') || ':'"
+        named = f"substr({source}, 1, instr({source}, ':') - 1) IN ({marks(len(names))})"
+        return self._load(f"path IS NOT NULL AND {where} AND {named} ORDER BY seq", *values, *names)
+
     def facts(self, view: View) -> list[Entry]:
         """Oldest first."""
         by_update = self.newest(Filter(view, pinned=True))[::-1]  # breaks ties within a millisecond

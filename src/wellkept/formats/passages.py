@@ -1,0 +1,77 @@
+"""The smallest parts of a section that can be quoted without changing what they say."""
+
+from collections.abc import Iterator, Sequence
+
+from msgspec import Struct
+
+from wellkept.formats import wording
+from wellkept.formats.sections import Section, Statement
+
+
+class Passage(Struct, frozen=True):
+    """Statements of a section, by their places in it."""
+
+    own: tuple[int, ...]
+    context: tuple[int, ...]  # the labels that it stands under
+    rank: int
+
+
+def passages(section: Section) -> list[Passage]:
+    statements = section.statements
+    if any(each.kind != "code" and wording.governs_what_precedes(each.text) for each in statements[1:]):
+        return [Passage(tuple(range(len(statements))), (), wording.rank(section.text))]
+    found = []
+    # From the outside in: a label of labels, a label, the words before a list, and a label within the list.
+    labels: dict[int, tuple[int, ...]] = {}
+    runs, lead_rank = list(_runs(statements)), wording.rank(section.lead)
+    for run, following in zip(runs, [*runs[1:], ()], strict=False):
+        first, last = statements[run[0]], statements[run[-1]]
+        after = statements[following[0]] if following else None
+        depth = _depth(first, last, after)
+        replaced = depth if depth is not None else 4 if first.kind == "item" else 2
+        labels = {level: places for level, places in labels.items() if level < replaced}
+        worded = (statements[place].text for place in run if "```" not in statements[place].text[:8])
+        rank = wording.rank("\n".join(worded))
+        if first.kind == "item":  # under "Never", each item is a ban
+            own_words = (statements[places[-1]].text.rpartition("\n")[2] for places in labels.values())
+            rank = min(rank, lead_rank, *map(wording.rank, own_words))
+        is_complete = not (after and (wording.is_label(last.text) or depth == 2))
+        context = tuple(place for places in labels.values() for place in places)
+        found.append(Passage(run, context, rank if is_complete else wording.OTHER))
+        if depth is not None:
+            labels[depth] = run
+    return found
+
+
+def are_independent(section: Section) -> bool:
+    """Whether it is only a list, none of whose items leans on another."""
+    is_list = all(each.kind == "item" for each in section.statements)
+    return is_list and all(len(each.own) == 1 and not each.context for each in passages(section))
+
+
+def _runs(statements: Sequence[Statement]) -> Iterator[tuple[int, ...]]:
+    """An example, a table or an exception stays with the statement before it."""
+    start = 0
+    for place, statement in enumerate(statements):
+        if place and statement.kind != "code" and not wording.continues(statement.text):
+            yield tuple(range(start, place))
+            start = place
+    if statements:
+        yield tuple(range(start, len(statements)))
+
+
+def _depth(first: Statement, last: Statement, after: Statement | None) -> int | None:
+    """How far out a run stands as a label, or None if it is none."""
+    if after is None:
+        return None
+    if last.kind == "item":
+        return 3 if wording.is_label(last.text) else None
+    is_answered = first is not last and wording.rank(first.text) > wording.BAN  # by its example or table
+    if wording.is_label(last.text) or (wording.governs_what_follows(first.text) and not is_answered):
+        heads_labels = after.kind == "prose" and (
+            wording.is_label(after.text) or wording.may_be_label(after.text)
+        )
+        return 0 if heads_labels and last.kind == "prose" else 1
+    if after.kind == "item":
+        return 2
+    return 1 if first is last and wording.may_be_label(last.text) else None

@@ -1,0 +1,135 @@
+"""A Markdown document as sections, each with all that gives it its meaning.
+
+Cut from "Never do these", an item says the opposite. So a document is divided at its headings alone, and
+a section takes its full heading path along. Its statements serve only to quote from one that is too large.
+"""
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache
+from itertools import pairwise, takewhile
+from typing import Literal
+
+from markdown_it import MarkdownIt
+from msgspec import Struct
+from msgspec.structs import replace
+
+from wellkept.formats import source, wording
+from wellkept.locales import _
+from wellkept.rules.markdown.front_matter import Unreadable
+from wellkept.rules.text import MAX_TITLE, clipped
+
+MAX_LINES = 50_000
+Kind = Literal["prose", "item", "code"]
+
+
+class Statement(Struct, frozen=True):
+    """A paragraph, a bullet with what is nested in it, or a whole table, code block or numbered list."""
+
+    line: int
+    text: str
+    kind: Kind
+    is_spaced: bool = False  # an empty line comes before it
+
+    @property
+    def last_line(self) -> int:
+        return self.line + self.text.count("\n")
+
+
+class Section(Struct, frozen=True):
+    line: int
+    headings: tuple[str, ...] = ()
+    introductions: tuple[str, ...] = ()  # what the sections above it say about all that follows
+    statements: tuple[Statement, ...] = ()
+
+    @property
+    def last_line(self) -> int:
+        return self.statements[-1].last_line if self.statements else self.line
+
+    @property
+    def lead(self) -> str:
+        path = " / ".join(self.headings)
+        if path and self.statements and path[-1] not in ":：.。!！?？":
+            path += "：" if re.match(wording.UNSPACED, path[-1]) else ":"
+        return "\n".join(filter(None, (path, *self.introductions)))
+
+    @property
+    def text(self) -> str:
+        body = "".join(("\n\n" if each.is_spaced else "\n") + each.text for each in self.statements)
+        return (self.lead + "\n" + body.lstrip("\n")).strip()
+
+    @property
+    def title(self) -> str:
+        """A long path is shortened from the top, where all of a document's sections are alike."""
+        *above, own = self.headings or ("",)
+        start = clipped(" / ".join(above), max(MAX_TITLE - len(own) - 3, MAX_TITLE // 3))
+        return clipped(" / ".join(filter(None, (start, own))), MAX_TITLE)
+
+    def only(self, places: Iterable[int]) -> "Section":
+        return replace(self, statements=tuple(self.statements[place] for place in sorted(places)))
+
+
+@cache
+def _parser() -> MarkdownIt:
+    return MarkdownIt("commonmark").enable("table").disable(["inline", "reference"])
+
+
+def divide(text: str, outer: Section, on_comment: Callable[[int, int], None]) -> Iterator[Section]:
+    """The sections of a document that stands under `outer`. Hosts give comments to no model, nor do we."""
+    above = [(0, replace(outer, statements=()))]  # the open headings, by level
+    current = replace(outer, line=1, statements=())
+    statements: list[Statement] = []
+    for level, block in (*_blocks(text, on_comment), (-1, Statement(0, "", "prose"))):
+        if not level:
+            statements.append(block)
+            continue
+        while statements and not statements[-1].text.strip("-*_ \t"):  # a line that only parts two sections
+            statements.pop()
+        own_level, parent = above[-1]
+        is_parent = level > own_level
+        closing = takewhile(lambda each: each.kind == "prose", reversed(statements if is_parent else ()))
+        carried = [each for each in closing if wording.governs_what_follows(each.text)][::-1]
+        above[-1] = (
+            own_level,
+            replace(parent, introductions=(*parent.introductions, *(each.text for each in carried))),
+        )
+        while carried and carried.pop() is statements[-1]:
+            statements.pop()
+        if statements or (own_level and not is_parent):
+            yield replace(current, statements=tuple(statements))
+        line = block.line if statements or not is_parent else current.line
+        above = [(depth, each) for depth, each in above if depth < max(level, 1)]
+        current = replace(above[-1][1], line=line, headings=(*above[-1][1].headings, block.text))
+        above.append((level, current))
+        statements = []
+
+
+def _blocks(text: str, on_comment: Callable[[int, int], None]) -> Iterator[tuple[int, Statement]]:
+    """Each heading's words with its level, and each statement with 0. No line lies outside them."""
+    source.check_size(len(text), source.MAX_MARKDOWN_BYTES)
+    if text.count("\n") > MAX_LINES:
+        raise Unreadable(_("It has more than {limit} lines.").format(limit=MAX_LINES))
+    # Pasted text and Chinese input methods put other spaces after a list or heading mark.
+    tokens = _parser().parse(re.sub("(?m)^( {0,8}(?:[-*+]|#{1,6}|\\d{1,3}\\.))[\xa0\u3000]", r"\1 ", text))
+    lines = text.split("\n")
+    starts = [
+        (token.map[0], place)
+        for place, token in enumerate(tokens)
+        if token.map and token.type != "bullet_list_open"
+        if not token.level or (token.level == 1 and token.type == "list_item_open" and not token.info)
+    ]
+    for (start, place), (end, _next) in pairwise([*starts, (len(lines), 0)]):
+        token, body = tokens[place], "\n".join(lines[start:end]).rstrip()
+        # People end a rule with `---` and do not mean to make a heading of it.
+        is_rule = token.markup == "-" and (body.count("\n") > 1 or body.split()[-1:] == ["---"])
+        if token.type == "heading_open" and not is_rule:
+            if words := " ".join(tokens[place + 1].content.split()):
+                yield int(token.tag[1]), Statement(start + 1, words, "prose")
+            continue
+        if token.type == "html_block" and body.lstrip().startswith("<!--") and "-->" in body:
+            comment, _close, body = body.partition("-->")
+            on_comment(start + 1, (start := start + comment.count("\n")) + 1)
+        is_prose = token.type in ("paragraph_open", "heading_open", "html_block", "blockquote_open")
+        kind: Kind = "item" if token.type == "list_item_open" else "prose" if is_prose else "code"
+        if body.strip():
+            yield 0, Statement(start + 1, body, kind, start > 0 and not lines[start - 1].strip())

@@ -1,0 +1,69 @@
+"""What the words of a rule file say about its statements, in English and Chinese.
+
+They decide what is kept together and what is given a place first. They never decide what is stored.
+"""
+
+import re
+
+UNSPACED = "[\u3040-\u30ff\u3400-\u9fff]"
+NEVER, BAN, DUTY, OTHER = range(4)  # the ranks, most pressing first
+
+_RANKS = (
+    r"\b(?:never|must ?n[o'’]t|forbidden|prohibited)\b|禁止|严禁|切勿|绝不|绝对不|永远不",
+    r"\b(?:do ?n[o'’]?ts?|not allowed)\b|^[\W\d]{0,12}no\b|不要|不得|不准|不许|不允许|不能|请勿|禁用",
+    r"\b(?:must|always|avoid|should ?n[o'’]t|important|critical|mistakes|pitfalls|anti-?patterns)\b"
+    r"|必须|务必|始终|一律|一定要|避免|只能|重要",
+)
+_LABEL = r"[:：][*_\s]{0,4}\Z|\A[-*+\s]{0,4}(?:(\*\*|__)[^*_\n]+(?<![.。!！])\1|【.+】|<[\w -]+>)\Z"
+# A short line that bans nothing in particular, or only sets a condition.
+_OPEN_ENDED = (
+    r"\A.{0,60}(?:\b(?:never|not|don['’]ts?|forbidden|prohibited|avoid)(?: do| things| actions)?"
+    r"|(?:禁止|严禁|不要做)(?:事项|的事|行为)?)\W{0,12}\Z"
+    r"|\A\W{0,4}(?:(?:applies )?only (?:for|to|in|on|when)\b|[仅只]适用)"
+)
+_FORWARD = r"\b(?:following|follows|below|these)\b|以下|下列|如下|下面"
+_HERE = r"\b(?:this|next) (?:section|file|document)s?\b|本节|本文"
+_CONDITION = (
+    r"\b(?:only|unless|except|outdated|obsolete|deprecated|wrong|avoid)\b|\A(?:when|if)\b|[仅只]|废弃|避免"
+)
+_BACKWARD = r"\b(?:the|these|listed|rules?|items?) above\b|\b(?:none|any|all) of these\b|以上(?!版本)|上述"
+_CONTINUES = (
+    r"\A[\W\d]{0,12}(?:(?:except(?:ions?)?|unless|otherwise|however|but|instead|then|or|and|this|that|it)\b"
+    r"|除非|但|否则|例外|然后|不过)"
+)
+
+
+def rank(text: str) -> int:
+    return next((place for place, words in enumerate(_RANKS) if _has(words, text)), OTHER)
+
+
+def is_label(text: str) -> bool:
+    """Such as "Never:" or a line in bold, which is incomplete without what follows."""
+    is_short = may_be_label(text.rstrip(".。"))
+    return _has(_LABEL, text) or _has(_OPEN_ENDED, text) or (is_short and _has(_FORWARD, text))
+
+
+def may_be_label(text: str) -> bool:
+    return len(text) < 80 and "\n" not in text and not text.endswith((".", "。", "!", "！", ";", "；"))
+
+
+def governs_what_follows(text: str) -> bool:
+    """Whether it would change the meaning of the sections below it."""
+    onward = (
+        sentence for sentence in re.split(r"[.!?]\s|[。！]", text) if _has(f"{_FORWARD}|{_HERE}", sentence)
+    )
+    is_weighty = any(rank(sentence) <= BAN or _has(_CONDITION, sentence) for sentence in onward)
+    return is_weighty or _has(_LABEL, text) or _has(_OPEN_ENDED, text)
+
+
+def governs_what_precedes(text: str) -> bool:
+    return _has(_BACKWARD, text)
+
+
+def continues(text: str) -> bool:
+    """Whether it goes on from the statement before it, as an exception does."""
+    return _has(_CONTINUES, text)
+
+
+def _has(pattern: str, text: str) -> bool:
+    return re.search(pattern, text, re.IGNORECASE) is not None

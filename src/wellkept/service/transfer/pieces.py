@@ -1,0 +1,109 @@
+"""What release 0.1.0 imported: an entry for each paragraph or list item, with no word of its file.
+
+Such a piece is its heading, a colon and its lines, so it is recognised by those lines.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
+
+from msgspec import Struct
+
+from wellkept.formats import wording
+from wellkept.formats.passages import passages
+from wellkept.formats.reading import Candidate, Reading
+from wellkept.model import Entry
+from wellkept.service.access import Access
+
+
+class _Piece(Struct, frozen=True):
+    entry: Entry
+    text: str  # as it was imported
+    heading: str
+    lines: frozenset[str]
+
+
+class Pieces:
+    def __init__(self, access: Access, reading: Reading, entries: Sequence[Entry]) -> None:
+        texts = [*reading.contents.values(), *(each.draft.text for each in reading.candidates)]
+        present = {line for text in texts for line in _lines(text)} if entries else set()
+        self._imports: dict[str | None, list[Entry]] = defaultdict(list)
+        self._intact: dict[str, _Piece] = {}  # by id, those whose lines are all in the source
+        self._by_line: dict[str, list[_Piece]] = defaultdict(list)
+        self._in_use: set[str] = set()
+        self.edited: set[str] = set()
+        for entry in entries:
+            rows = (row for row in access.ledger.chain.latest(access.view, entry.id) if row.change)
+            row = next((row for row in rows if row.event.action == "import"), None)
+            text = row.change.entry.text if row and row.change else entry.text
+            self._imports[row.event.change_id if row else entry.id].append(entry)
+            if text != entry.text:
+                self.edited.add(entry.id)
+            if piece := _piece(entry, text, present):
+                self._intact[entry.id] = piece
+                for line in piece.lines:
+                    self._by_line[line].append(piece)
+
+    def holding(self, record: Candidate) -> Entry | None:
+        """The first of the pieces that together say all that a record says."""
+        section, used = record.section, list[_Piece]()
+        heading = _bare(section.headings[-1]) if section and section.statements and section.headings else ""
+        for line, is_banned in _wanted(record) if self._intact else ():
+            pieces = [
+                piece
+                for piece in self._by_line.get(line, ())
+                if piece.entry.scope == record.draft.scope and (heading in piece.heading or not piece.heading)
+                # A piece that was cut from its ban says the opposite, and is better replaced.
+                if not is_banned or wording.rank(piece.text) <= wording.BAN
+            ]
+            if not pieces:
+                return None
+            used += pieces
+        self._in_use.update(piece.entry.id for piece in used)
+        return used[0].entry if used else None
+
+    def broken(self) -> list[Entry]:
+        return [entry for batch in self._imports.values() for entry in batch if entry.id not in self._intact]
+
+    def outgoing(self, alike: Collection[str], fresh: Iterable[Candidate]) -> list[Entry]:
+        """An import was of this source if half of what it stored is still there, perhaps in like words."""
+        lines = {line for record in fresh for line in _lines(record.draft.text)} if self._intact else set()
+        return [
+            entry
+            for batch in self._imports.values()
+            if 2 * sum(entry.id in self._intact or entry.id in alike for entry in batch) >= len(batch)
+            for entry in batch
+            if entry.id not in self._intact
+            or (entry.id not in self._in_use and frozenset() < self._intact[entry.id].lines <= lines)
+        ]
+
+
+def _piece(entry: Entry, text: str, present: set[str]) -> _Piece | None:
+    first, _break, rest = text.partition("\n")
+    for start in (0, *(colon.end() for colon in re.finditer(": |：|:$", first[:2000]))):
+        lines = frozenset(_lines(f"{first[start:]}\n{rest}"))
+        if lines <= present and (lines or first[start:]):
+            return _Piece(entry, text, _bare(first[:start]), lines)
+    return None
+
+
+def _wanted(record: Candidate) -> list[tuple[str, bool]]:
+    """Each line that the release stored, and whether only the words above it make it a ban."""
+    section = record.section
+    if not (section and section.statements):
+        body = re.sub(r"(?m)^#+ .*", "", record.draft.text if record.body is None else record.body)
+        return [(line, False) for line in _lines(body) or _lines(record.draft.text)]
+    wanted = []
+    for passage in passages(section):
+        text = "\n".join(section.statements[place].text for place in passage.own)
+        is_banned = passage.rank <= wording.BAN < wording.rank(text)
+        wanted += [(line, is_banned) for line in _lines(text)]
+    return wanted
+
+
+def _lines(text: str) -> list[str]:
+    return [_bare(line) for line in text.split("\n") if re.search(r"[^\W_]", line)]
+
+
+def _bare(line: str) -> str:
+    return re.sub(r"^\s*(?:[-*+]|#+)\s|[\s:：]", "", line)

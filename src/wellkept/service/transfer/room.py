@@ -1,0 +1,52 @@
+"""Which parts of rule files become facts when a budget cannot hold them all. Rules come first."""
+
+from collections.abc import Mapping
+
+from wellkept.formats import wording
+from wellkept.formats.passages import are_independent, passages
+from wellkept.formats.sections import Section
+from wellkept.rules.text import units
+
+
+def choose(sections: Mapping[int, Section], room: int, room_for_bans: int) -> dict[int, Section]:
+    """Under its own key, each section that finds room, or an excerpt from it."""
+    if sum(units(section.text) for section in sections.values()) <= room:
+        return dict(sections)
+    chosen: dict[int, set[int]] = {}
+    sizes: dict[int, int] = {}
+    used = 0
+
+    def take(key: int, places: tuple[int, ...], most: int) -> bool:
+        nonlocal used
+        wanted = {*chosen.get(key, ()), *places}
+        size = units(sections[key].only(wanted).text)
+        if fits := used - sizes.get(key, 0) + size <= most:
+            used += size - sizes.get(key, 0)
+            chosen[key], sizes[key] = wanted, size
+        return fits
+
+    # The shortest of each rank lead, so that one long paragraph does not take the place of ten rules.
+    rules = sorted(
+        (
+            each.rank,
+            sum(len(section.statements[place].text) for place in each.own),
+            key,
+            each.context + each.own,
+        )
+        for key, section in sections.items()
+        for each in passages(section)
+        if each.rank < wording.OTHER
+    )
+    for rank, _size, key, places in rules:
+        take(key, places, room_for_bans if rank <= wording.BAN else room)
+    for key in sorted(sections, key=lambda key: (_is_mostly_code(sections[key]), key not in chosen)):
+        take(key, tuple(range(len(sections[key].statements))), room)
+    # A list that would hardly ever fit gives its first items.
+    for key, section in sections.items():
+        if units(section.text) > room / 2 and are_independent(section):
+            all(take(key, (place,), room) for place in range(len(section.statements)))
+    return {key: sections[key].only(places) for key, places in chosen.items()}
+
+
+def _is_mostly_code(section: Section) -> bool:
+    return 2 * sum(len(each.text) for each in section.statements if "```" in each.text) > len(section.text)
