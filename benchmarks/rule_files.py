@@ -24,7 +24,7 @@ def trial(text: str, name: str, folder: Path) -> Counter[str]:
             {
                 "files": 1,
                 "lines": text.count("\n"),
-                "lines lost": len(lost_lines(text, report)),
+                "lines lost": len(lost_lines(text, report, report.entries)),
                 "files with facts": bool(report.facts),
                 "files with paths": any(entry.paths for entry in report.entries),
                 "files with a secret or a bad record": bool(report.secrets or report.problems),

@@ -2,6 +2,7 @@ import json
 import os
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -24,11 +25,11 @@ def run(capsys, monkeypatch, workspace):
 def test_without_a_terminal_only_yes_imports(run, workspace):
     sources.claude_md(workspace)
     status, out, err = run("import", "CLAUDE.md")
-    assert (status, "fact: Never: Push to main" in out, "--yes" in err) == (1, True, True)
+    assert (status, "fact: Shop / Never: ↵ - Push to main" in out, "--yes" in err) == (1, True, True)
     assert json.loads(run("export")[1])["entries"] == []
     status, out, _err = run("import", "CLAUDE.md", "--yes", "--json")
-    assert (status, json.loads(out)["facts"]) == (0, 5)
-    assert len(json.loads(run("export")[1])["entries"]) == 5
+    assert (status, json.loads(out)["facts"]) == (0, 3)
+    assert len(json.loads(run("export")[1])["entries"]) == 3
     assert "nothing new" in run("import", "CLAUDE.md")[1]
 
 
@@ -90,4 +91,36 @@ def test_only_former_facts_use_a_whole_budget(wellkept, workspace, heading, leas
     assert told in preview
     assert ("wellkept unpin" in preview) == (most == 4000)
     assert least <= max(layer["used"] for layer in json.loads(wellkept("budgets", "--json").out)) <= most
-    assert len(json.loads(wellkept("list", "--json").out)) == 150
+    assert "Module 149 is" in wellkept("export").out
+
+
+def test_importing_a_changed_file_shows_and_makes_the_difference(wellkept, workspace):
+    source = sources.write(workspace / "AGENTS.md", "## Style\nUse 2-space indents.\n## Old\nUse Grunt.")
+    wellkept("import", str(source), "--yes")
+    sources.write(source, "## Style\nUse 4-space indents.\n## New\nAsk before deploying.")
+    preview = wellkept("import", str(source), "--dry-run").out
+    for expected in ("- Use 2-space indents.", "+ Use 4-space indents.", "archived: 1", "Use Grunt."):
+        assert expected in preview
+    report = json.loads(wellkept("import", str(source), "--yes", "--json").out)
+    assert [[entry["title"] for entry in report[key]] for key in ("entries", "updated", "removed")] == [
+        ["New:"],
+        ["Style:"],
+        ["Old:"],
+    ]
+
+
+def test_export_narrows_to_a_scope_or_a_workspace(run, other_workspace):
+    run("add", "Of the shop")
+    run("add", "Of the blog", "--workspace", other_workspace)
+    run("add", "Of all", "--scope", "global")
+
+    def exported(*flags):
+        return {entry["text"].split()[-1] for entry in json.loads(run("export", *flags)[1])["entries"]}
+
+    assert exported() == {"shop", "blog", "all"}
+    assert exported("--scope", "global") == {"all"}
+    assert exported("--scope", "project") == {"shop"}
+    assert exported("--scope", "project", "--all-workspaces") == {"shop", "blog"}
+    assert exported("--workspace", other_workspace) == {"blog", "all"}
+    run("export", "--workspace", other_workspace, "--scope", "project", "--format", "hermes", "-o", "blog.md")
+    assert Path("blog.md").read_text(encoding="utf-8") == "## user/workspace\n- Of the blog\n"

@@ -6,13 +6,14 @@ import re
 SETTINGS = r"(?i)\s*(alwaysApply|trigger|type|scope|metadata|created|updated|modified|date)\w*:"
 
 
-def lost_lines(text, report):
-    stored = [(entry.title, entry.text, *entry.tags, *entry.paths) for entry in report.entries]
+def lost_lines(text, report, entries):
+    stored = [(entry.title, entry.text, *entry.tags, *entry.paths) for entry in entries]
     flat = " ".join(" ".join(part for parts in stored for part in parts).split())
     words = set(re.findall(r"\w+", flat.lower()))
     named = set()
-    for problem in (*report.duplicates, *report.secrets, *report.problems, *report.left_out):
-        if problem.line is None or not report.entries:
+    repeats = [each for each in report.duplicates if "repeats" in each.reason]
+    for problem in (*repeats, *report.secrets, *report.problems, *report.left_out):
+        if problem.line is None or not entries:
             return []  # the whole file is named
         named.update(range(problem.line, getattr(problem, "last_line", problem.line) + 1))
     head = re.match(r"(?s)\s*---\s*\n.*?\n---", text)

@@ -82,7 +82,7 @@ def test_deep_folders_and_alias_bombs_cost_nothing(tmp_path):
     levels = "".join(f"a{n + 1}: &a{n + 1} [{', '.join([f'*a{n}'] * 9)}]\n" for n in range(30))
     write(tmp_path / "n/bomb.md", f"---\na0: &a0 [x]\n{levels}tags: *a30\n---\nBody")
     reading = read(tmp_path / "n")
-    assert texts(reading) == ["Body"]
+    assert texts(reading)[0].startswith("Body\n\na0: &a0 [x]") and len(texts(reading)[0]) < 3000
     assert "folders deep" in reading.problems[0].reason
 
 

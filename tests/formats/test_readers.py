@@ -125,11 +125,10 @@ def test_a_vault_files_folder_decides_its_scope(tmp_path):
 
 def test_instructions_keep_the_words_that_give_them_meaning(tmp_path):
     assert texts(read(sources.claude_md(tmp_path))) == [
-        "The storefront and its API.",
-        "Never: Push to main",
-        "Never: Edit generated files\n- such as `schema.ts`",
-        "测试：部署前先跑测试：\n\n```sh\n# every package\nmake test\n```",
-        "测试：Avoid these:\n\n- moment\n- lodash",
+        "Shop:\nThe storefront and its API.",
+        "Shop / Never:\n- Push to main\n- Edit generated files\n  - such as `schema.ts`",
+        "Shop / 测试：\n部署前先跑测试：\n\n```sh\n# every package\nmake test\n```\n\n"
+        "Avoid these:\n\n- moment\n- lodash",
     ]
 
 
@@ -148,18 +147,21 @@ def test_includes_are_followed_once_and_only_within_the_project(tmp_path, worksp
     (workspace / "link.md").symlink_to(tmp_path / "private.md")
     text = "@AGENTS.md\n\n@../private.md\n\n@link.md\n\n@missing.md\n\nType `@AGENTS.md` there"
     reading = read(write(workspace / "CLAUDE.md", text))
-    assert texts(reading) == ["Inside", "Type `@AGENTS.md` there"]
+    assert texts(reading) == [text, "Inside\n\n@CLAUDE.md"]
     assert places(reading.remarks) == [("CLAUDE.md", 3), ("CLAUDE.md", 5)]
     assert places(reading.dead_links) == [("CLAUDE.md", 7)]
 
 
-def test_auto_memory_gives_notes_and_what_only_its_index_says(tmp_path):
+def test_auto_memory_gives_notes_and_keeps_its_index_in_the_prompt(tmp_path):
     folder = sources.claude_memory(tmp_path)
     reading = read(folder, workspace="/srv/shop")
-    gone, inline, note = drafts(reading)
-    assert ("CI is slow" in gone.text, inline.text, inline.pinned) == (True, "Work: Uses pnpm", True)
+    index, note = drafts(reading)
+    assert index.pinned
+    assert (
+        index.text == "Memory index / Work:\n- Tests — real ones\n- [Gone](gone.md) — CI is slow\n- Uses pnpm"
+    )
     assert (note.title, note.track, note.scope, note.updated_at) == (
-        "Real databases",
+        "Tests",
         "user",
         "workspace",
         MARCH,
@@ -229,10 +231,11 @@ def test_notes_keep_titles_tags_and_dates_and_dead_links_are_found(tmp_path):
 def test_what_does_not_fit_is_kept_and_remarked_on(tmp_path):
     title = "A long title " * 10
     write(tmp_path / "n/a.md", f"---\ntitle: {title}\ntags: [{'t' * 40}]\ndate: 01/02/2026\n---\nBody")
-    write(tmp_path / "n/b.md", "---\ndescription: not: yaml\n---\nStill wanted")
+    write(tmp_path / "n/b.md", "---\ndescription: [not yaml\n---\nStill wanted")
     reading = read(tmp_path / "n")
-    assert texts(reading)[0] == f"{title.strip()}\n\nBody" and "Still wanted" in texts(reading)[1]
-    assert places(reading.remarks) == [("a.md", 4), ("a.md", None), ("b.md", 2)]
+    assert texts(reading)[0] == f"{title.strip()}\n\nBody\n\ndate: 01/02/2026"
+    assert "Still wanted" in texts(reading)[1]
+    assert places(reading.remarks) == [("a.md", 4), ("a.md", None), ("b.md", 3)]
 
 
 def test_a_secret_is_named_by_its_own_line(tmp_path):
@@ -247,7 +250,7 @@ def test_a_secret_is_named_by_its_own_line(tmp_path):
 def test_an_auto_memory_folder_with_a_user_file_is_not_taken_for_hermes(tmp_path):
     write(tmp_path / "memory/MEMORY.md", "- [Role](USER.md) — who they are")
     write(tmp_path / "memory/USER.md", "Maintains the shop")
-    assert [draft.scope for draft in drafts(read(tmp_path / "memory"))] == ["workspace"]
+    assert [draft.scope for draft in drafts(read(tmp_path / "memory"))] == ["workspace"] * 2
 
 
 def test_keywords_in_any_case_and_nulls_are_understood(tmp_path):
@@ -266,9 +269,10 @@ def test_a_graph_may_be_an_array_or_a_tools_answer(tmp_path):
 
 def test_a_wide_space_after_a_mark_still_makes_a_list(tmp_path):
     path = write(tmp_path / "AGENTS.md", "##\u3000禁止\n-\u3000直接推送\n-\xa0跳过测试")
-    assert texts(read(path)) == ["禁止：直接推送", "禁止：跳过测试"]
+    [found] = read(path).candidates
+    assert (found.section.headings, len(found.section.statements)) == (("禁止",), 2)
 
 
 def test_a_statement_written_as_a_heading_or_a_link_definition_is_not_lost(tmp_path):
     path = write(tmp_path / "AGENTS.md", "[guide]: docs/guide.md\n\n## Notes\n\n## Always run the linter")
-    assert texts(read(path)) == ["[guide]: docs/guide.md", "Always run the linter"]
+    assert texts(read(path)) == ["[guide]: docs/guide.md", "Notes", "Always run the linter"]

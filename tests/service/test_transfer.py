@@ -224,6 +224,23 @@ def test_adapter_exports_come_back_without_widening(filled, open_memory, tmp_pat
     assert {entry.text for entry in report.entries if entry.scope == "user-global"} <= {"Be brief.", "Body"}
 
 
+@pytest.mark.parametrize("format", ["claude-md", "hermes"])
+def test_markdown_exports_keep_line_breaks(open_memory, tmp_path, format):
+    texts = [
+        "Clean up:\ncd build\nrm -rf *",
+        "Steps\n\n# no heading\n- one\n    - two\n\n```sh\n\tmake\n```",
+        "An open fence\n```\n§\n---",
+        "- 先备份\n<!-- 再删除 -->\n@AGENTS.md",
+    ]
+    memory = open_memory()
+    for text in texts:
+        memory.add(text)
+    export = export_to_file(memory, format)
+    assert "- Clean up:\n  cd build\n  rm -rf *\n" in export.text
+    report = import_memory(open_memory(tmp_path / "second-home"), export.path, format=format)
+    assert [entry.text for entry in report.entries] == texts
+
+
 def test_an_agent_exports_only_what_it_sees_and_a_persons_file_holds_all(filled, open_memory):
     assert "Of the blog" not in export_to_file(open_memory(kind="agent", roams=False)).text
     path = export_to_file(open_memory(roams=False)).path

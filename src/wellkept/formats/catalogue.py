@@ -10,6 +10,7 @@ from msgspec import Struct
 from wellkept.errors import WellkeptError
 from wellkept.formats import (
     claude_memory,
+    conditions,
     hermes,
     json_records,
     knowledge_graph,
@@ -18,7 +19,6 @@ from wellkept.formats import (
     memento,
     native,
     notes,
-    rule_files,
     source,
 )
 from wellkept.formats.reading import Options, Reading
@@ -109,7 +109,7 @@ def _recognise(reading: Reading) -> str:
     text = reading.text
     if not text.strip():
         raise Unreadable(_("It is empty."))
-    if rule_files.has_host_name(path):
+    if conditions.has_host_name(path):
         return "claude-md"
     if not source.is_markdown(path):
         if knowledge_graph.recognises(text):
@@ -118,19 +118,19 @@ def _recognise(reading: Reading) -> str:
             return "mem0" if re.search('"(memory|content)"', text[:65536]) else "mcp-memory"
         if json_records.looks_like_json(text) or path.suffix.lower() == ".json" or reading.inline:
             return _recognise_json(text)
-        if path.suffix.lower() != ".txt" and not rule_files.recognises(path):
+        if path.suffix.lower() != ".txt" and not conditions.recognises(path):
             raise _unknown()
     if claude_memory.is_index(path, text):
         return "claude-memory"
     if hermes.recognises(path, text):
         return "hermes"
-    return "claude-md" if rule_files.recognises(path) else "markdown"
+    return "claude-md" if conditions.recognises(path) else "markdown"
 
 
 def _recognise_folder(folder: Path) -> str:
     names = {child.name.lower() for child in folder.iterdir()}
     documents = {name for name in names if name.endswith(".md")}
-    if rule_files.is_in_rules_folder(folder):
+    if conditions.is_in_rules_folder(folder):
         return "claude-md"
     if lite.is_project_folder(folder) or lite.recognises(folder):
         return "dsh-memory-lite"

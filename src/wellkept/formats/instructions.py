@@ -8,7 +8,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from wellkept.formats import json_records, rule_files, sections, source, wording
+from wellkept.formats import conditions, json_records, sections, source, wording
 from wellkept.formats.links import check_links, note_dead_link
 from wellkept.formats.passages import are_independent, passages
 from wellkept.formats.reading import Reading
@@ -26,7 +26,7 @@ _FILE_NAME = r"(?i)\A\s*# +(?:claude|agents|gemini)(?:\.local)?\.md *$"
 
 def unwrapped(path: Path, text: str) -> str:
     """dsh-memento's Markdown adapters also take and give `{"text": ...}`."""
-    if re.match(r'\s*\{\s*"', text) and not rule_files.has_host_name(path):
+    if re.match(r'\s*\{\s*"', text) and not conditions.has_host_name(path):
         text = json_records.member(json_records.members(text), "text")
         if not isinstance(text, str):
             raise Unreadable(_("It has no `{field}`.").format(field="text"))
@@ -96,7 +96,7 @@ def _follow(reading: Reading, path: Path, section: Section, like: Draft, depth: 
 
 def _add_section(reading: Reading, path: Path, whole: Section, like: Draft) -> None:
     layer = _LAYERS.get(" / ".join(whole.headings))
-    if layer and all(each.kind == "item" for each in whole.statements):
+    if layer and all(each.kind == "bullet" for each in whole.statements):
         # An export's heading may narrow the scope. It may not widen it: any repository could write one.
         like = replace(like, track=layer[0], scope="workspace" if layer[1] == "workspace" else like.scope)
         reason = _("It says whose the entries below it are.")
@@ -142,16 +142,17 @@ def _without_secrets(reading: Reading, path: Path, section: Section) -> Section:
 
 def _within_size(reading: Reading, section: Section) -> Iterator[Section]:
     """A section that no file can hold is cut between its passages."""
+    sizes = [_size(each.text) + 2 for each in section.statements]
     room = _most_bytes(reading) - _size(section.lead)
     places: set[int] = set()
     size = 0
-    for passage in passages(section) if _size(section.text) > room else ():
-        own = _size(replace(section.only(passage.own), headings=(), introductions=()).text) + 2
-        if places and size + own > room:
+    for passage in passages(section) if sum(sizes) > room else ():
+        wanted = {*passage.context, *passage.own}
+        if places and size + sum(sizes[place] for place in wanted - places) > room:
             yield section.only(places)
             section, places, size = replace(section, line=section.statements[passage.own[0]].line), set(), 0
-        places |= {*passage.context, *passage.own}
-        size += own
+        size += sum(sizes[place] for place in wanted - places)
+        places |= wanted
     yield section.only(places) if places else section
 
 

@@ -7,11 +7,11 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from wellkept.formats import folders, instructions, rule_files
+from wellkept.formats import conditions, folders, instructions
+from wellkept.formats.conditions import RuleFile
 from wellkept.formats.links import check_links
 from wellkept.formats.properties import Properties
 from wellkept.formats.reading import Place, Reading, as_tag
-from wellkept.formats.rule_files import RuleFile
 from wellkept.formats.sections import Section
 from wellkept.formats.source import is_markdown, spelt
 from wellkept.locales import _
@@ -38,7 +38,7 @@ def read_rules(reading: Reading) -> None:
 
 
 def _is_text(path: Path) -> bool:
-    return is_markdown(path) or (path.suffix.lower() == ".txt" and rule_files.is_in_rules_folder(path))
+    return is_markdown(path) or (path.suffix.lower() == ".txt" and conditions.is_in_rules_folder(path))
 
 
 def read_files(
@@ -86,8 +86,8 @@ def read_files(
 
 def _add_sections(reading: Reading, path: Path, properties: Properties, like: Draft, rules: RuleFile) -> None:
     """Of several rule files, one without a title goes by its description or its name."""
-    headings = _folders(reading, path) if rule_files.is_in_rules_folder(path) else ()
-    is_one_of_several = rule_files.is_in_rules_folder(path.parent) or properties.fields.get("alwaysapply")
+    headings = _folders(reading, path) if conditions.is_in_rules_folder(path) else ()
+    is_one_of_several = conditions.is_in_rules_folder(path.parent) or properties.fields.get("alwaysapply")
     if is_one_of_several and not re.match(r"\s*# ", properties.body):
         is_short = 0 < len(properties.value("description")) <= MAX_TITLE
         headings += (properties.take("description") if is_short else spelt(path.stem),)

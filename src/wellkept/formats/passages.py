@@ -14,6 +14,7 @@ class Passage(Struct, frozen=True):
     own: tuple[int, ...]
     context: tuple[int, ...]  # the labels that it stands under
     rank: int
+    is_complete: bool = True  # false for a label, which says nothing without what follows
 
 
 def passages(section: Section) -> list[Passage]:
@@ -28,16 +29,16 @@ def passages(section: Section) -> list[Passage]:
         first, last = statements[run[0]], statements[run[-1]]
         after = statements[following[0]] if following else None
         depth = _depth(first, last, after)
-        replaced = depth if depth is not None else 4 if first.kind == "item" else 2
+        replaced = depth if depth is not None else 4 if first.is_item else 2
         labels = {level: places for level, places in labels.items() if level < replaced}
         worded = (statements[place].text for place in run if "```" not in statements[place].text[:8])
         rank = wording.rank("\n".join(worded))
-        if first.kind == "item":  # under "Never", each item is a ban
+        if first.is_item:  # under "Never", each item is a ban
             own_words = (statements[places[-1]].text.rpartition("\n")[2] for places in labels.values())
             rank = min(rank, lead_rank, *map(wording.rank, own_words))
         is_complete = not (after and (wording.is_label(last.text) or depth == 2))
         context = tuple(place for places in labels.values() for place in places)
-        found.append(Passage(run, context, rank if is_complete else wording.OTHER))
+        found.append(Passage(run, context, rank, is_complete))
         if depth is not None:
             labels[depth] = run
     return found
@@ -45,7 +46,7 @@ def passages(section: Section) -> list[Passage]:
 
 def are_independent(section: Section) -> bool:
     """Whether it is only a list, none of whose items leans on another."""
-    is_list = all(each.kind == "item" for each in section.statements)
+    is_list = all(each.kind == "bullet" for each in section.statements)
     return is_list and all(len(each.own) == 1 and not each.context for each in passages(section))
 
 
@@ -64,7 +65,7 @@ def _depth(first: Statement, last: Statement, after: Statement | None) -> int | 
     """How far out a run stands as a label, or None if it is none."""
     if after is None:
         return None
-    if last.kind == "item":
+    if last.is_item:
         return 3 if wording.is_label(last.text) else None
     is_answered = first is not last and wording.rank(first.text) > wording.BAN  # by its example or table
     if wording.is_label(last.text) or (wording.governs_what_follows(first.text) and not is_answered):
@@ -72,6 +73,6 @@ def _depth(first: Statement, last: Statement, after: Statement | None) -> int | 
             wording.is_label(after.text) or wording.may_be_label(after.text)
         )
         return 0 if heads_labels and last.kind == "prose" else 1
-    if after.kind == "item":
+    if after.is_item:
         return 2
     return 1 if first is last and wording.may_be_label(last.text) else None

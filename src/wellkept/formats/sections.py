@@ -5,7 +5,7 @@ a section takes its full heading path along. Its statements serve only to quote 
 """
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
 from itertools import pairwise, takewhile
 from typing import Literal
@@ -20,16 +20,23 @@ from wellkept.rules.markdown.front_matter import Unreadable
 from wellkept.rules.text import MAX_TITLE, clipped
 
 MAX_LINES = 50_000
-Kind = Literal["prose", "item", "code"]
+_LONG = 1000  # characters; a paragraph as long as this is mostly a list that lacks its bullets
+_NEXT_RULE = r"(?<=[.。!！;；])\n(?![a-z\s])|\n(?=[•·●]|\d{1,3}、)"
+Kind = Literal["prose", "bullet", "step", "code"]
+_KINDS: dict[str, Kind] = dict.fromkeys(("fence", "code_block", "table_open", "hr"), "code")
 
 
 class Statement(Struct, frozen=True):
-    """A paragraph, a bullet with what is nested in it, or a whole table, code block or numbered list."""
+    """A paragraph, a list's item with what is nested in it, a table or a block of code."""
 
     line: int
     text: str
     kind: Kind
     is_spaced: bool = False  # an empty line comes before it
+
+    @property
+    def is_item(self) -> bool:
+        return self.kind in ("bullet", "step")
 
     @property
     def last_line(self) -> int:
@@ -76,8 +83,7 @@ def _parser() -> MarkdownIt:
 
 def divide(text: str, outer: Section, on_comment: Callable[[int, int], None]) -> Iterator[Section]:
     """The sections of a document that stands under `outer`. Hosts give comments to no model, nor do we."""
-    above = [(0, replace(outer, statements=()))]  # the open headings, by level
-    current = replace(outer, line=1, statements=())
+    above = [(0, replace(outer, line=1, statements=()))]  # the open headings, by level
     statements: list[Statement] = []
     for level, block in (*_blocks(text, on_comment), (-1, Statement(0, "", "prose"))):
         if not level:
@@ -85,23 +91,28 @@ def divide(text: str, outer: Section, on_comment: Callable[[int, int], None]) ->
             continue
         while statements and not statements[-1].text.strip("-*_ \t"):  # a line that only parts two sections
             statements.pop()
-        own_level, parent = above[-1]
-        is_parent = level > own_level
-        closing = takewhile(lambda each: each.kind == "prose", reversed(statements if is_parent else ()))
-        carried = [each for each in closing if wording.governs_what_follows(each.text)][::-1]
-        above[-1] = (
-            own_level,
-            replace(parent, introductions=(*parent.introductions, *(each.text for each in carried))),
-        )
-        while carried and carried.pop() is statements[-1]:
-            statements.pop()
-        if statements or (own_level and not is_parent):
-            yield replace(current, statements=tuple(statements))
-        line = block.line if statements or not is_parent else current.line
+        (own_level, own), line = above[-1], block.line
+        if level > own_level:
+            carried = _introductions(statements)
+            introductions = (*own.introductions, *(each.text for each in carried))
+            above[-1] = own_level, replace(own, introductions=introductions)
+            # What is stored only with the sections below counts among the lines of the first.
+            while carried and carried.pop() is statements[-1]:
+                line = statements.pop().line
+            line = line if statements else own.line
+        if statements or (own_level and level <= own_level):
+            yield replace(own, statements=tuple(statements))
         above = [(depth, each) for depth, each in above if depth < max(level, 1)]
-        current = replace(above[-1][1], line=line, headings=(*above[-1][1].headings, block.text))
-        above.append((level, current))
+        parent = above[-1][1]
+        above.append((level, replace(parent, line=line, headings=(*parent.headings, block.text))))
         statements = []
+
+
+def _introductions(statements: Sequence[Statement]) -> list[Statement]:
+    """Of the prose before a section's first subsection, what speaks of all of them."""
+    closing = list(takewhile(lambda each: each.kind == "prose", reversed(statements)))
+    last = [each for each in closing[:1] if wording.governs_what_follows(each.text)]
+    return [each for each in closing[:0:-1] if wording.limits_what_follows(each.text)] + last
 
 
 def _blocks(text: str, on_comment: Callable[[int, int], None]) -> Iterator[tuple[int, Statement]]:
@@ -115,8 +126,8 @@ def _blocks(text: str, on_comment: Callable[[int, int], None]) -> Iterator[tuple
     starts = [
         (token.map[0], place)
         for place, token in enumerate(tokens)
-        if token.map and token.type != "bullet_list_open"
-        if not token.level or (token.level == 1 and token.type == "list_item_open" and not token.info)
+        if token.map and not token.type.endswith("list_open")
+        if not token.level or (token.level == 1 and token.type == "list_item_open")
     ]
     for (start, place), (end, _next) in pairwise([*starts, (len(lines), 0)]):
         token, body = tokens[place], "\n".join(lines[start:end]).rstrip()
@@ -129,7 +140,10 @@ def _blocks(text: str, on_comment: Callable[[int, int], None]) -> Iterator[tuple
         if token.type == "html_block" and body.lstrip().startswith("<!--") and "-->" in body:
             comment, _close, body = body.partition("-->")
             on_comment(start + 1, (start := start + comment.count("\n")) + 1)
-        is_prose = token.type in ("paragraph_open", "heading_open", "html_block", "blockquote_open")
-        kind: Kind = "item" if token.type == "list_item_open" else "prose" if is_prose else "code"
-        if body.strip():
-            yield 0, Statement(start + 1, body, kind, start > 0 and not lines[start - 1].strip())
+        kind = _KINDS.get(token.type, "prose")
+        if token.type == "list_item_open":
+            kind = "step" if token.info else "bullet"
+        is_long = token.type == "paragraph_open" and len(body) > _LONG
+        for part in filter(str.strip, re.split(_NEXT_RULE, body) if is_long else [body]):
+            yield 0, Statement(start + 1, part, kind, start > 0 and not lines[start - 1].strip())
+            start += part.count("\n") + 1

@@ -24,12 +24,13 @@ _OPEN_ENDED = (
 _FORWARD = r"\b(?:following|follows|below|these)\b|以下|下列|如下|下面"
 _HERE = r"\b(?:this|next) (?:section|file|document)s?\b|本节|本文"
 _CONDITION = (
-    r"\b(?:only|unless|except|outdated|obsolete|deprecated|wrong|avoid)\b|\A(?:when|if)\b|[仅只]|废弃|避免"
+    r"\b(?:only|none|unless|except|outdated|obsolete|deprecated|wrong|avoid|banned)\b"
+    r"|\A(?:when|if)\b|[仅只]|废弃|避免"
 )
 _BACKWARD = r"\b(?:the|these|listed|rules?|items?) above\b|\b(?:none|any|all) of these\b|以上(?!版本)|上述"
 _CONTINUES = (
-    r"\A[\W\d]{0,12}(?:(?:except(?:ions?)?|unless|otherwise|however|but|instead|then|or|and|this|that|it)\b"
-    r"|除非|但|否则|例外|然后|不过)"
+    r"\A[\W\d]{0,12}(?:(?:(?:an? |the |one )?except(?:ions?)?|unless|otherwise|however|but|instead"
+    r"|then|or|and|this|that|it)\b|除非|但|否则|例外|然后|不过)"
 )
 
 
@@ -49,11 +50,13 @@ def may_be_label(text: str) -> bool:
 
 def governs_what_follows(text: str) -> bool:
     """Whether it would change the meaning of the sections below it."""
-    onward = (
-        sentence for sentence in re.split(r"[.!?]\s|[。！]", text) if _has(f"{_FORWARD}|{_HERE}", sentence)
-    )
-    is_weighty = any(rank(sentence) <= BAN or _has(_CONDITION, sentence) for sentence in onward)
-    return is_weighty or _has(_LABEL, text) or _has(_OPEN_ENDED, text)
+    return limits_what_follows(text) or is_label(text)
+
+
+def limits_what_follows(text: str) -> bool:
+    """Whether it bans what follows, or sets a condition for it."""
+    onward = (each for each in re.split(r"[.!?]\s|[。！]", text) if _has(f"{_FORWARD}|{_HERE}", each))
+    return _has(_OPEN_ENDED, text) or any(rank(each) <= BAN or _has(_CONDITION, each) for each in onward)
 
 
 def governs_what_precedes(text: str) -> bool:

@@ -96,7 +96,7 @@ def _wanted(record: Candidate) -> list[tuple[str, bool]]:
     wanted = []
     for passage in passages(section):
         text = "\n".join(section.statements[place].text for place in passage.own)
-        is_banned = passage.rank <= wording.BAN < wording.rank(text)
+        is_banned = passage.is_complete and passage.rank <= wording.BAN < wording.rank(text)
         wanted += [(line, is_banned) for line in _lines(text)]
     return wanted
 

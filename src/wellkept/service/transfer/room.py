@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from wellkept.formats import wording
-from wellkept.formats.passages import are_independent, passages
+from wellkept.formats.passages import passages
 from wellkept.formats.sections import Section
 from wellkept.rules.text import units
 
@@ -25,6 +25,7 @@ def choose(sections: Mapping[int, Section], room: int, room_for_bans: int) -> di
             chosen[key], sizes[key] = wanted, size
         return fits
 
+    parts = {key: passages(section) for key, section in sections.items()}
     # The shortest of each rank lead, so that one long paragraph does not take the place of ten rules.
     rules = sorted(
         (
@@ -34,17 +35,18 @@ def choose(sections: Mapping[int, Section], room: int, room_for_bans: int) -> di
             each.context + each.own,
         )
         for key, section in sections.items()
-        for each in passages(section)
-        if each.rank < wording.OTHER
+        for each in parts[key]
+        if each.is_complete and each.rank < wording.OTHER
     )
     for rank, _size, key, places in rules:
         take(key, places, room_for_bans if rank <= wording.BAN else room)
     for key in sorted(sections, key=lambda key: (_is_mostly_code(sections[key]), key not in chosen)):
         take(key, tuple(range(len(sections[key].statements))), room)
-    # A list that would hardly ever fit gives its first items.
-    for key, section in sections.items():
-        if units(section.text) > room / 2 and are_independent(section):
-            all(take(key, (place,), room) for place in range(len(section.statements)))
+    # A section that would hardly ever fit gives its opening.
+    for key in (key for key, section in sections.items() if units(section.text) > room / 2):
+        for each in parts[key]:
+            if each.is_complete and not take(key, each.context + each.own, room):
+                break
     return {key: sections[key].only(places) for key, places in chosen.items()}
 
 

@@ -1,0 +1,151 @@
+"""Rule files keep their meaning and their conditions."""
+
+import pytest
+
+from tests.formats.sources import places, read, texts, write
+from tests.rules.credentials import made_up_key
+from wellkept.formats.passages import passages
+
+
+def only_draft(path, **options):
+    [found] = read(path, **options).candidates
+    return found.draft
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("## Git\n\n**Never do these**\n\n- Force-push", ["Git:\n**Never do these**\n\n- Force-push"]),
+        ("# Never do\n## Database\n- Drop tables", ["Never do / Database:\n- Drop tables"]),
+        ("禁止\n====\n\n数据库\n------\n- 删表", ["禁止 / 数据库：\n- 删表"]),
+        (
+            "## Git\nDo none of the following.\n### Main\n- Rebase\n### Tags\n- Move\n## CI\n- Retry",
+            [
+                "Git / Main:\nDo none of the following.\n- Rebase",
+                "Git / Tags:\nDo none of the following.\n- Move",
+                "CI:\n- Retry",
+            ],
+        ),
+        (
+            "以下规则仅用于 legacy 目录。\n\n它很旧。\n# 风格\n- 用 tab",
+            ["以下规则仅用于 legacy 目录。\n\n它很旧。", "风格：\n以下规则仅用于 legacy 目录。\n- 用 tab"],
+        ),
+        ("- Never do these:\n- Force-push", ["- Never do these:\n- Force-push"]),
+        ("- Use pnpm\n- Otherwise use npm", ["- Use pnpm\n- Otherwise use npm"]),
+        ("- Use pnpm\n- Be brief", ["Use pnpm", "Be brief"]),
+        ("# No emoji", ["No emoji"]),
+        ("Never use npm\n---\nUse pnpm\n\n---\n# CI\nGreen", ["Never use npm\n---\nUse pnpm", "CI:\nGreen"]),
+        ("---\nIMPORTANT: be brief\n---\n", ["IMPORTANT: be brief"]),
+        ("<!-- never closed\n\nBe brief", ["<!-- never closed\n\nBe brief"]),
+    ],
+)
+def test_a_section_is_stored_with_all_that_it_stands_under(tmp_path, text, expected):
+    assert texts(read(write(tmp_path / "AGENTS.md", text))) == expected
+
+
+def test_lines_that_are_no_memory_are_named(tmp_path):
+    write(tmp_path / "git.md", "- Force-push")
+    text = "# CLAUDE.md\n\n<!-- one\ntwo --> Be brief\n\n## Never\n\n@git.md"
+    reading = read(write(tmp_path / "CLAUDE.md", text))
+    assert texts(reading) == ["Be brief", "Never:\n- Force-push"]
+    assert [str(each).split(": ")[0] for each in reading.left_out] == [
+        "CLAUDE.md:1",
+        "CLAUDE.md:3-4",
+        "CLAUDE.md:6-8",
+    ]
+
+
+def test_a_secret_takes_along_what_would_mean_something_else_without_it(tmp_path):
+    text = f"## CI\n- Retry once\n- Use {made_up_key()}\n\nWith {made_up_key()}, never:\n- Deploy"
+    reading = read(write(tmp_path / "AGENTS.md", text))
+    assert texts(reading) == ["CI:\n- Retry once"]
+    assert [line for _path, line in places(reading.secrets)] == [3, 5, 6]
+
+
+def test_a_section_that_no_file_holds_is_cut_under_its_labels(tmp_path):
+    items = [f"- Touch module {number}" for number in range(200)]
+    parts = texts(
+        read(write(tmp_path / "AGENTS.md", "\n".join(["## Git", "Never:", *items])), max_text_bytes=1024)
+    )
+    assert all(part.startswith("Git:\nNever:\n- Touch") for part in parts)
+    assert [line for part in parts for line in part.split("\n")[2:]] == items
+
+
+@pytest.mark.parametrize(
+    ("text", "quotation"),
+    [
+        ("In legacy/ only\n- Use tabs\n- Never use async", "In legacy/ only\n- Never use async"),
+        ("- Use tabs\n- Never rebase\n- Unless you are alone", "- Never rebase\n- Unless you are alone"),
+        ("**Myths**\n\nGit:\n- One\n\nCI:\n- Never test", "**Myths**\n\nCI:\n- Never test"),
+        ("- Never test\n- Skip CI\n\nAll of the above is wrong.", None),
+    ],
+)
+def test_a_rule_is_quoted_with_what_qualifies_it(tmp_path, text, quotation):
+    [found] = read(write(tmp_path / "AGENTS.md", text)).candidates
+    rule = min(passages(found.section), key=lambda each: each.rank)
+    assert found.section.only(rule.context + rule.own).text == (quotation or text)
+
+
+@pytest.mark.parametrize(
+    ("name", "head", "paths", "pinned"),
+    [
+        (".claude/rules/tests.md", "paths: tests/**", ("tests/**",), False),
+        (".claude/rules/ts.md", "paths:\n  - **/*.ts\n  - 'lib/**'", ("**/*.ts", "lib/**"), False),
+        (".claude/rules/all.md", "", (), True),
+        ("CLAUDE.md", "paths: [**/*.py, *.pyi]", ("**/*.py", "*.pyi"), False),
+        ("CLAUDE.md", "paths: ['src/**", (), False),
+        ("a.mdc", "description: Rules: all\nglobs: **/*\nalwaysApply: false", ("**/*",), False),
+        ("a.mdc", "globs: *.{ts,tsx},docs/**", ("*.{ts,tsx}", "docs/**"), False),
+        ("a.mdc", "globs: *.py\nalwaysApply: True", (), True),
+        ("a.mdc", "description: For releases\nglobs:\nalwaysApply: false", (), False),
+        ("a.instructions.md", "applyTo: '**/*.cs, **/*.razor'", ("**/*.cs", "**/*.razor"), False),
+        (".windsurf/rules/a.md", "trigger: always_on", (), True),
+        (".windsurf/rules/a.md", "trigger: manual", (), False),
+        ("packages/web/AGENTS.md", "", ("packages/web/**",), False),
+        (".github/copilot-instructions.md", "", (), True),
+        (".windsurfrules", "", (), True),
+        (".clinerules", "", (), True),
+    ],
+)
+def test_a_rule_applies_when_its_host_would_apply_it(workspace, name, head, paths, pinned):
+    path = write(workspace / name, f"---\n{head}\n---\n" * bool(head) + "Mock nothing.")
+    draft = only_draft(path, workspace=str(workspace))
+    assert (draft.paths, draft.pinned, draft.scope) == (paths, pinned, "workspace")
+    assert draft.text.endswith("Mock nothing.")
+
+
+def test_a_rules_folder_keeps_the_names_that_tell_its_files_apart(workspace):
+    write(workspace / ".clinerules/prod/deploy.md", "# Deploys\nAsk first.")
+    write(workspace / ".clinerules/never.txt", "- Force-push")
+    assert texts(read(workspace / ".clinerules")) == ["never:\n- Force-push", "prod / Deploys:\nAsk first."]
+
+
+def test_notes_keep_their_properties_and_their_folders(tmp_path):
+    write(tmp_path / "n/Dune.md", "---\nauthor:\n  - '[[Herbert]]'\ntags: [book]\nyear: 1965\n---\n")
+    for folder in ("prod", "staging"):
+        write(tmp_path / f"n/{folder}/deploy.md", "Run make deploy.")
+    assert [
+        (each.draft.title, each.draft.text, each.draft.tags) for each in read(tmp_path / "n").candidates
+    ] == [
+        ("Dune", "author:\n  - '[[Herbert]]'\nyear: 1965", ("book",)),
+        ("prod / deploy", "Run make deploy.", ("prod",)),
+        ("staging / deploy", "Run make deploy.", ("staging",)),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("name", "scope"),
+    [
+        (".gemini/GEMINI.md", "user-global"),
+        (".claude/rules/git/commits.md", "user-global"),
+        (".codeium/windsurf/memories/global_rules.md", "user-global"),
+        (".hermes/memories/MEMORY.md", "user-global"),
+        ("GEMINI.md", "workspace"),
+        ("shop/MEMORY.md", "workspace"),
+        ("memories/USER.md", "workspace"),
+    ],
+)
+def test_only_a_persons_own_files_are_global(home, name, scope):
+    path = home.parent / name
+    write(path.with_name("USER.md"), "Likes tea")
+    assert only_draft(write(path, "Be brief."), workspace=str(home.parent)).scope == scope

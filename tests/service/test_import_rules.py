@@ -1,0 +1,211 @@
+"""What a rule file puts into the prompt, and what importing it again changes."""
+
+import random
+import re
+
+import pytest
+
+from tests.formats.accounting import lost_lines
+from tests.formats.sources import write
+from tests.rules.credentials import made_up_key
+from wellkept import Draft, WellkeptError, import_memory
+from wellkept.service.client import enter
+from wellkept.service.writes import gate
+from wellkept.service.writes.planning import Planner, new_plan
+
+STYLE = "## Style\n- Use 2-space indents\n- Sort imports\n"
+GIT = "## Git\n- Squash before merging\n"
+PROSE = "".join(f"## Module {n}\n" + f"Module {n} renders a page of the shop. " * 8 + "\n" for n in range(30))
+
+
+def live(memory):
+    return {entry.text: entry.pinned for entry in memory.list().entries}
+
+
+def counts(report):
+    return report.new, len(report.updated), len(report.removed)
+
+
+@pytest.fixture
+def imports(owner, workspace):
+    return lambda text, name="AGENTS.md", **more: import_memory(owner, write(workspace / name, text), **more)
+
+
+@pytest.mark.parametrize("rule", ["- Never touch table {}", "{}. NEVER touch it", "- 严禁修改表 {}"])
+def test_rules_come_first_when_the_budget_fills(owner, imports, rule):
+    rules = [rule.format(n) for n in range(18)]
+    filler = "".join(f"- Page {n} is rendered on the server\n" for n in range(200))
+    imports(f"{PROSE}## Details\n{filler}" + "\n".join(rules))
+    prompt = owner.snapshot()
+    assert [rule for rule in rules if rule not in prompt] == []
+    assert prompt.count("Details") <= 2  # the excerpt, and the title of the whole
+    assert max(layer.used for layer in owner.budgets()) < 3200
+
+
+def test_auto_memorys_summaries_stay_in_the_prompt(owner, tmp_path):
+    write(tmp_path / "m/MEMORY.md", "- [Commits](feedback_x.md) — never add co-author trailers")
+    write(
+        tmp_path / "m/feedback_x.md", "---\nname: feedback_x\ntype: feedback\n---\nThey were refused twice."
+    )
+    import_memory(owner, tmp_path / "m")
+    prompt = owner.snapshot()
+    assert "- Commits — never add co-author trailers" in prompt and "feedback_x" not in prompt
+
+
+def test_a_condition_brings_the_rule_with_its_files_only(agent, imports, workspace):
+    imports("---\nglobs: **/*.sql\n---\nName every index.", "sql.mdc")
+    assert "Name every index" not in agent.snapshot() + agent.offer_for_files([str(workspace / "a.py")]).text
+    assert "Name every index" in agent.offer_for_files([str(workspace / "db/a.sql")]).text
+    [change] = imports("---\nglobs: db/**\n---\nName every index.", "sql.mdc").updated
+    assert agent.get(change.entry.id).paths == ("db/**",)
+
+
+def test_a_changed_file_gives_an_update_an_addition_and_a_removal(owner, imports):
+    style = imports(STYLE + GIT).entries[0]
+    before = live(owner)
+    report = imports(STYLE.replace("2-", "4-") + "## CI\n- Retry once")
+    assert counts(report) == (1, 1, 1)
+    assert live(owner) == {"Style:\n- Use 4-space indents\n- Sort imports": True, "CI:\n- Retry once": True}
+    assert "4-space" in owner.get(style.id).text
+    owner.undo(report.change_id)
+    assert (live(owner), counts(imports(STYLE + GIT)), owner.verify()) == (before, (0, 0, 0), [])
+
+
+def test_a_full_budget_keeps_a_changed_fact_and_takes_a_new_ban(owner, imports):
+    imports(STYLE + PROSE)
+    owner.add("x" * 400, track="agent")
+    assert counts(imports(STYLE.replace("2-space", "four-space") + PROSE + "## Git\nNever rebase.")) == (
+        1,
+        1,
+        0,
+    )
+    assert "four-space" in owner.snapshot() and "Never rebase" in owner.snapshot()
+
+
+def test_an_excerpt_follows_its_section(owner, imports):
+    long = "## Notes\n" + "It is a shop. " * 300 + "\n\n"
+    imports("## Notes\nNever use npm.")
+    for text, facts in (
+        (long + "Never use npm.", ["Notes:\nNever use npm."]),
+        (long + "Never use yarn.", ["Notes:\nNever use yarn."]),
+        ("## Notes\nNever use yarn.", ["Notes:\nNever use yarn."]),
+        (GIT, ["Git:\n- Squash before merging"]),
+    ):
+        imports(text)
+        assert [text for text, pinned in live(owner).items() if pinned] == facts
+        assert (len(live(owner)), imports(text).changes) == (1 + text.startswith(long), 0)
+
+
+def test_what_the_person_did_to_an_entry_stands(owner, imports):
+    style, git, tests = imports(STYLE + GIT + "## Tests\n- Use pytest").entries
+    owner.update(style.id, body="Tabs, whatever the file says")
+    owner.unpin(git.id)
+    owner.forget(tests.id)
+    assert imports(STYLE + GIT + "## Tests\n- Use pytest").changes == 0
+    for word in ("Rebase", "Rest"):
+        report = imports(GIT.replace("Squash", word) + "## Tests\n- Use pytest")
+        assert live(owner) == {"Tabs, whatever the file says": True, f"Git:\n- {word} before merging": False}
+        assert style.short_id in report.remarks[0].reason
+
+
+def test_what_left_a_file_may_come_back(owner, imports):
+    for text in (STYLE + GIT, STYLE, STYLE + GIT):
+        imports(text)
+    assert len(live(owner)) == 2
+
+
+def test_an_import_touches_no_other_files_entries(owner, open_memory, imports, other_workspace):
+    imports(STYLE, "CLAUDE.md")
+    imports(GIT, "CLAUDE.md", scope="user-global")
+    assert counts(imports(STYLE.replace("2-", "8-"), "CLAUDE.local.md")) == (1, 0, 0)
+    blog = open_memory(kind="person", roams=True, workspace=other_workspace)
+    for scope in (None, "user-global"):
+        report = import_memory(blog, write(other_workspace / "CLAUDE.md", f"## Git\n{scope}"), scope=scope)
+        assert counts(report) == (1, 0, 0)
+
+
+def test_a_folder_is_followed_but_for_files_that_cannot_be_read(owner, workspace):
+    for name in ("changed", "deleted", "broken", "moved"):
+        write(workspace / f"n/{name}.md", f"# {name}\nAs it was.")
+    import_memory(owner, workspace / "n")
+    write(workspace / "n/changed.md", "# changed\nSomething else entirely.")
+    (workspace / "n/deleted.md").unlink()
+    (workspace / "n/broken.md").write_bytes(b"\xff")
+    (workspace / "n/moved.md").rename(workspace / "n/renamed.md")
+    report = import_memory(owner, workspace / "n")
+    assert (counts(report), report.removed[0].title) == ((0, 1, 1), "deleted")
+
+
+def test_an_agents_update_waits_for_the_owner(owner, unattended, imports, workspace):
+    imports(STYLE + GIT)
+    with pytest.raises(WellkeptError, match="inbox"):
+        import_memory(unattended, write(workspace / "AGENTS.md", STYLE.replace("2-", "4-")))
+    assert len(live(owner)) == 2
+    owner.approve(owner.inbox()[0].id)
+    assert list(live(owner)) == ["Style:\n- Use 4-space indents\n- Sort imports"]
+
+
+def store_as_the_first_release_did(memory, *texts):
+    drafts = [Draft(text=text, pinned=True, track="agent", source="agents-md") for text in texts]
+    with enter(memory) as access:
+        changes, entries = Planner(access).create(drafts)
+        gate.submit(access, new_plan(access.caller, "import", changes, origin="import"))
+    return entries
+
+
+def test_the_first_releases_pieces_are_recognised_and_replaced_section_by_section(owner, imports):
+    pieces = ("Style: Use 2-space indents", "Style: Sort imports", "Git: Squash before merging")
+    *_style, git = store_as_the_first_release_did(owner, *pieces)
+    store_as_the_first_release_did(owner, "From another file")
+    owner.update(git.id, body="Git: Merge as you like")
+    assert imports(f"# Shop\n{STYLE}{GIT}").changes == 0
+    changed = f"# Shop\n{STYLE.replace('2-', '4-')}{GIT}"
+    assert (counts(imports(changed)), imports(changed).changes) == ((0, 1, 1), 0)
+    assert set(live(owner)) == {
+        "Shop / Style:\n- Use 4-space indents\n- Sort imports",
+        "Git: Merge as you like",
+        "From another file",
+    }
+
+
+def test_a_ban_that_the_first_release_turned_into_an_order_is_mended(owner, imports):
+    store_as_the_first_release_did(owner, "Git: **Never do these**", "Git: Force-push to main")
+    imports("## Git\n\n**Never do these**\n\n- Force-push to main")
+    assert list(live(owner)) == ["Git:\n**Never do these**\n\n- Force-push to main"]
+
+
+SHAPES = [
+    *("# {}", "## {}", "### {} ##", "#", "{}\n---", "{}\n=====", "---", "", "", "", "{}", "{}.", "{}:"),
+    *("- {}", "- {}", "* Never {}", "  - {}", "-\u3000禁止 {}", "1. {}", "- Unless {}", "**{}**", "> {}"),
+    *(
+        "```\n# {}\n```",
+        "```",
+        "    {}",
+        "| {} |\n|---|",
+        "<!-- {} -->",
+        "<!--",
+        "--> {}",
+        "<rules>",
+        "[a]: {}",
+    ),
+    *("Never do the following {}", "{} is a long story. " * 40, "- {} " + made_up_key(), "key: {}"),
+]
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_no_line_is_lost_and_each_import_leaves_what_the_file_says(open_memory, workspace, seed):
+    memory = open_memory(
+        kind="person", config={"budgets": {"agent": {"workspace": 600}}, "maxFileBytes": 2048}
+    )
+    chance, path = random.Random(seed), workspace / "AGENTS.md"
+    lines = [chance.choice(SHAPES).replace("{}", f"w{n}x") for n in range(60)]
+    for turn in range(3):
+        text = "\n".join(lines)
+        report = import_memory(memory, write(path, text))
+        assert lost_lines(text, report, memory.list().entries) == []
+        assert import_memory(memory, path).changes == 0
+        stored = set(re.findall(r"w\d+x", " ".join(live(memory))))
+        # An entry stays as it is if its next version cannot be stored.
+        assert stored <= set(re.findall(r"w\d+x", text)) or report.problems
+        for place in chance.sample(range(60), 4):
+            lines[place] = chance.choice(SHAPES).replace("{}", f"w{turn + 1}0{place}x")
