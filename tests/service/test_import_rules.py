@@ -133,7 +133,7 @@ def test_a_folder_is_followed_but_for_files_that_cannot_be_read(owner, workspace
     (workspace / "n/broken.md").write_bytes(b"\xff")
     (workspace / "n/moved.md").rename(workspace / "n/renamed.md")
     report = import_memory(owner, workspace / "n")
-    assert (counts(report), report.removed[0].title) == ((0, 1, 1), "deleted")
+    assert (counts(report), report.removed[0].title) == ((0, 2, 1), "deleted")
 
 
 def test_an_agents_update_waits_for_the_owner(owner, unattended, imports, workspace):
@@ -209,3 +209,16 @@ def test_no_line_is_lost_and_each_import_leaves_what_the_file_says(open_memory, 
         assert stored <= set(re.findall(r"w\d+x", text)) or report.problems
         for place in chance.sample(range(60), 4):
             lines[place] = chance.choice(SHAPES).replace("{}", f"w{turn + 1}0{place}x")
+
+
+@pytest.mark.parametrize("name", ["password.md", "api_key.md", "密码.md", "docs/token.md"])
+def test_where_an_entry_is_from_is_not_taken_for_a_secret(imports, name):
+    assert imports("Kept in the team's safe.", name).new == 1
+    assert counts(imports("Kept in the team's new safe.", name)) == (0, 1, 0)
+
+
+def test_a_file_is_unchanged_by_whichever_folder_it_is_imported(owner, workspace):
+    files = [write(workspace / "docs/ops/db.md", "Port 1"), write(workspace / ".claude/rules/a/b.md", "Ask")]
+    for file in files:
+        reports = [import_memory(owner, path) for path in (file, *file.parents[:2])]
+        assert [report.changes for report in reports] == [1, 0, 0]

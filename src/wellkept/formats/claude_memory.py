@@ -13,10 +13,11 @@ from wellkept.formats.sections import Section
 from wellkept.formats.source import inside, is_markdown
 from wellkept.locales import _
 from wellkept.model import Draft
+from wellkept.rules.text import MAX_TITLE, clipped
 
 SOURCE = "claude-memory"
 _POINTER = (
-    r"(?m)^(?P<start> {0,8}(?:[-*+] +)?[*_]{0,2})"
+    r"(?m)^(?P<bullet> {0,8}(?:[-*+] +)?)(?P<stress>[*_]{0,2})"
     r"\[(?P<title>[^\]\n]{0,300})\]\((?P<file>[^)\n]{1,300}\.md)\)(?P<summary>.*)"
 )
 
@@ -89,9 +90,12 @@ def _read_index(reading: Reading, index: Path) -> dict[Path, str]:
         target = None if reading.inline else inside(index.parent / pointer["file"], reading.root)
         if not (target and os.path.lexists(target)):
             return pointer[0]
-        is_slug = not pointer["title"].strip() or pointer["title"] in (target.name, target.stem)
-        titles.setdefault(target, pointer["summary"].strip("*_ \t-—–:：") if is_slug else pointer["title"])
-        return pointer["start"] + pointer["title"] + pointer["summary"]
+        summary = pointer["summary"].lstrip("*_ \t-—–:：")
+        if summary and pointer["title"] in ("", target.name, target.stem):
+            titles.setdefault(target, clipped(summary, MAX_TITLE))
+            return pointer["bullet"] + summary
+        titles.setdefault(target, pointer["title"])
+        return pointer["bullet"] + pointer["stress"] + pointer["title"] + pointer["summary"]
 
     like = Draft(text="", pinned=True, track="agent", scope=reading.scope("workspace"), source=SOURCE)
     instructions.add_document(

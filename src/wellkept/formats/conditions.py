@@ -26,6 +26,12 @@ def is_in_rules_folder(path: Path) -> bool:
     return bool(re.search(_FOLDERS, f"{path.as_posix()}/"))
 
 
+def below_rules_folder(path: Path) -> tuple[str, ...]:
+    """The subfolders of a rules folder that a file is in."""
+    found = re.search(f"{_FOLDERS}(?P<below>.+)/", spelt(path.as_posix()))
+    return tuple(found["below"].split("/")) if found else ()
+
+
 def recognises(path: Path) -> bool:
     """For a file that someone has named, which may be a copy such as `CLAUDE.old.md`."""
     words = set(re.split(r"[\W_]+", path.name.lower()))

@@ -16,7 +16,7 @@ from wellkept.formats.sections import Section
 from wellkept.formats.source import is_markdown, spelt
 from wellkept.locales import _
 from wellkept.model import Draft
-from wellkept.rules.text import MAX_TITLE, clipped
+from wellkept.rules.text import MAX_TITLE, clipped, first_line
 
 _CREATED = ("createdat", "created", "created_at", "date created", "date")
 _UPDATED = ("updatedat", "updated", "updated_at", "modified", "date modified", "lastmod")
@@ -61,7 +61,7 @@ def read_files(
             properties = Properties(instructions.unwrapped(path, content) if are_rules else content)
             body, description = properties.body.strip(), properties.value("description", "summary")
             title = properties.value("title", "name")
-            reading.contents[path] = f"{content}\n{description}\n{title}"
+            reading.contents[path] = f"{content}\n{description}\n{title}\n{titles.get(path, '')}"
             rules = RuleFile(reading, path, properties, is_rule=are_rules)
             like = Draft(
                 text="",
@@ -74,9 +74,10 @@ def read_files(
             line = content.count("\n", 0, len(content) - len(properties.body.lstrip())) + 1
             if rules.is_always or (rules.is_rule and not instructions.is_one_entry(reading, content)):
                 _add_sections(reading, path, properties, like, rules)
-            elif draft := _add_note(
-                reading, path, properties, replace(like, title=titles.get(path, "")), line
-            ):
+            elif draft := _note(reading, path, properties, like, titles.get(path, "")):
+                verbatim_at = line if draft.text == body else None
+                if not reading.add(draft, reading.place(path), text_line=verbatim_at, body=body or title):
+                    continue
                 names |= {name.lower() for name in (draft.title, title, *_words(properties.items("aliases")))}
                 bodies.append((path, body, line))
     _tell_apart(reading)
@@ -86,7 +87,7 @@ def read_files(
 
 def _add_sections(reading: Reading, path: Path, properties: Properties, like: Draft, rules: RuleFile) -> None:
     """Of several rule files, one without a title goes by its description or its name."""
-    headings = _folders(reading, path) if conditions.is_in_rules_folder(path) else ()
+    headings = conditions.below_rules_folder(path)
     is_one_of_several = conditions.is_in_rules_folder(path.parent) or properties.fields.get("alwaysapply")
     if is_one_of_several and not re.match(r"\s*# ", properties.body):
         is_short = 0 < len(properties.value("description")) <= MAX_TITLE
@@ -97,16 +98,13 @@ def _add_sections(reading: Reading, path: Path, properties: Properties, like: Dr
     instructions.add_document(reading, path, properties.in_place, like, Section(1, headings))
 
 
-def _add_note(reading: Reading, path: Path, properties: Properties, like: Draft, line: int) -> Draft | None:
+def _note(reading: Reading, path: Path, properties: Properties, like: Draft, title: str) -> Draft | None:
     place = reading.place(path)
 
     def time(keys: Sequence[str]) -> int | None:
-        key = properties.key(*keys)
-        found = (
-            reading.time(properties.value(key), Place(place.path, properties.fields[key].line))
-            if key
-            else None
-        )
+        if not (key := properties.key(*keys)):
+            return None
+        found = reading.time(properties.value(key), Place(place.path, properties.fields[key].line))
         if found is not None:
             properties.drop(key)
         return found
@@ -115,8 +113,6 @@ def _add_note(reading: Reading, path: Path, properties: Properties, like: Draft,
         reason = _("Kept as plain text, because {reason}.").format(reason=error.reason)
         reading.remarks.append(Place(place.path, error.line).problem(reason))
     body, description = properties.body.strip(), properties.take("description", "summary")
-    heading = re.match(r"# +(\S.*)", body)
-    title = like.title or properties.take("title", "name") or (heading[1] if heading else "")
     if not properties.content.strip():
         reading.remarks.append(place.problem(_("Left out: it is empty.")))
         reading.files_read.add(path)
@@ -128,9 +124,15 @@ def _add_note(reading: Reading, path: Path, properties: Properties, like: Draft,
     tags = [tag.removeprefix("#") for tag in _words(properties.items("tags"))]
     tags += [kind] * (kind != "note") + list(map(as_tag, _folders(reading, path)))
     properties.drop("tags")
-    title = title or spelt(path.stem)
+    heading = re.match(r"# +(\S.*)", body)
+    title = title or properties.take("title", "name") or (heading[1] if heading else spelt(path.stem))
+    # Agents name their files with slugs, and say in the description what they are about.
+    if description and like.source != "markdown" and re.fullmatch(r"[a-z0-9]+([_-][a-z0-9]+)*", title):
+        title = first_line(description)
+    if like.paths and conditions.has_host_name(path):
+        title = f"{spelt(path.parent.name)} / {title}"
     parts = ("" if description in body else description, body, properties.rest)
-    draft = replace(
+    return replace(
         like,
         title=title,
         text="\n\n".join(filter(None, parts)) or title,
@@ -140,15 +142,12 @@ def _add_note(reading: Reading, path: Path, properties: Properties, like: Draft,
         created_at=updated if created is None else created,
         updated_at=created if updated is None else updated,
     )
-    return (
-        draft
-        if reading.add(draft, place, text_line=line if draft.text == body else None, body=body or title)
-        else None
-    )
 
 
 def _folders(reading: Reading, path: Path) -> tuple[str, ...]:
-    return tuple(map(spelt, path.parent.parts[len(reading.root.parts) :])) if reading.is_folder else ()
+    """From the folder that is imported, or for a single file from the workspace."""
+    within = path.relative_to(reading.root) if reading.is_folder else reading.within_workspace(path)
+    return tuple(map(spelt, within.parent.parts)) if within else ()
 
 
 def _tell_apart(reading: Reading) -> None:

@@ -23,24 +23,24 @@ def passages(section: Section) -> list[Passage]:
         return [Passage(tuple(range(len(statements))), (), wording.rank(section.text))]
     found = []
     # From the outside in: a label of labels, a label, the words before a list, and a label within the list.
-    labels: dict[int, tuple[int, ...]] = {}
+    labels: dict[int, Passage] = {}
     runs, lead_rank = list(_runs(statements)), wording.rank(section.lead)
     for run, following in zip(runs, [*runs[1:], ()], strict=False):
         first, last = statements[run[0]], statements[run[-1]]
         after = statements[following[0]] if following else None
         depth = _depth(first, last, after)
         replaced = depth if depth is not None else 4 if first.is_item else 2
-        labels = {level: places for level, places in labels.items() if level < replaced}
+        labels = {level: label for level, label in labels.items() if level < replaced}
         worded = (statements[place].text for place in run if "```" not in statements[place].text[:8])
         rank = wording.rank("\n".join(worded))
         if first.is_item:  # under "Never", each item is a ban
-            own_words = (statements[places[-1]].text.rpartition("\n")[2] for places in labels.values())
-            rank = min(rank, lead_rank, *map(wording.rank, own_words))
+            rank = min(rank, lead_rank, *(label.rank for label in labels.values()))
         is_complete = not (after and (wording.is_label(last.text) or depth == 2))
-        context = tuple(place for places in labels.values() for place in places)
+        context = tuple(place for label in labels.values() for place in label.own)
         found.append(Passage(run, context, rank, is_complete))
         if depth is not None:
-            labels[depth] = run
+            closing = last.text.rpartition("\n")[2]
+            labels[depth] = Passage(run if len(run) < 4 else (run[0], run[-1]), (), wording.rank(closing))
     return found
 
 

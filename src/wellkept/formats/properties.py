@@ -44,17 +44,18 @@ class Properties:
 
     def take(self, *keys: str) -> str:
         """The value, which is then no longer part of the rest."""
-        self.drop(self.key(*keys))
+        key = self.key(*keys) or keys[0]
+        if key in self.fields and isinstance(self.fields[key].value, str):
+            self.drop(key)
         return self.value(*keys)
 
-    def drop(self, key: str) -> range:
+    def drop(self, key: str) -> list[int]:
         """Take a key's lines out of the rest, and give their numbers."""
         field = self.fields.get(key)
         if not field or field.value is None or not field.is_whole:
-            return range(0)
+            return []
         lines = range(field.line, field.line + max(field.end[0] - field.start[0] + bool(field.end[1]), 1))
-        self._head = {number: line for number, line in self._head.items() if number not in lines}
-        return lines
+        return [number for number in lines if self._head.pop(number, None) is not None]
 
     @property
     def rest(self) -> str:

@@ -21,6 +21,7 @@ from wellkept.rules.text import MAX_TITLE, clipped
 
 MAX_LINES = 50_000
 _LONG = 1000  # characters; a paragraph as long as this is mostly a list that lacks its bullets
+_MAX_INTRODUCTIONS = 4  # each is repeated in every subsection
 _NEXT_RULE = r"(?<=[.。!！;；])\n(?![a-z\s])|\n(?=[•·●]|\d{1,3}、)"
 Kind = Literal["prose", "bullet", "step", "code"]
 _KINDS: dict[str, Kind] = dict.fromkeys(("fence", "code_block", "table_open", "hr"), "code")
@@ -112,7 +113,8 @@ def _introductions(statements: Sequence[Statement]) -> list[Statement]:
     """Of the prose before a section's first subsection, what speaks of all of them."""
     closing = list(takewhile(lambda each: each.kind == "prose", reversed(statements)))
     last = [each for each in closing[:1] if wording.governs_what_follows(each.text)]
-    return [each for each in closing[:0:-1] if wording.limits_what_follows(each.text)] + last
+    earlier = [each for each in closing[:0:-1] if wording.limits_what_follows(each.text)]
+    return [each for each in earlier + last if len(each.text) <= _LONG][-_MAX_INTRODUCTIONS:]
 
 
 def _blocks(text: str, on_comment: Callable[[int, int], None]) -> Iterator[tuple[int, Statement]]:
@@ -133,7 +135,7 @@ def _blocks(text: str, on_comment: Callable[[int, int], None]) -> Iterator[tuple
         token, body = tokens[place], "\n".join(lines[start:end]).rstrip()
         # People end a rule with `---` and do not mean to make a heading of it.
         is_rule = token.markup == "-" and (body.count("\n") > 1 or body.split()[-1:] == ["---"])
-        if token.type == "heading_open" and not is_rule:
+        if token.type == "heading_open" and not is_rule and len(body) <= _LONG:
             if words := " ".join(tokens[place + 1].content.split()):
                 yield int(token.tag[1]), Statement(start + 1, words, "prose")
             continue

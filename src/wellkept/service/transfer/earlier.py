@@ -4,6 +4,7 @@ import os
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterator, Sequence
+from itertools import chain
 
 from msgspec.structs import replace
 
@@ -17,6 +18,7 @@ from wellkept.service.transfer.pieces import Pieces
 
 _ALIKE = 0.6  # the share of an entry's words that a record must have, to be its next version
 _COMMON = 50  # a word that more records have tells none of them apart
+_COMPARED = 5  # records for each entry, so that the cost grows with the file and not with its square
 
 
 class Earlier:
@@ -32,7 +34,7 @@ class Earlier:
         marked = [(entry, origin) for entry in stored if (origin := origin_of(entry))]
         by_record = {origin.record: entry for entry, origin in marked if origin.kind != "excerpt"}
         pieces = Pieces(access, reading, [entry for entry in stored if entry.source in origins.FOLLOWED])
-        digests = {place: origins.record_digest(each.draft) for place, each in records.items() if stored}
+        digests = {place: origins.record_digest(reading, each) for place, each in records.items() if stored}
         found = (
             (place, by_record.get(key) or pieces.holding(records[place])) for place, key in digests.items()
         )
@@ -82,7 +84,7 @@ class Earlier:
 
     def predecessors(self, places: Collection[int]) -> dict[int, Entry]:
         """For each of these records, the entry that it is the next version of, if there is one."""
-        wholes = [entry for entry in self.outgoing.values() if "#excerpt-" not in entry.source]
+        wholes = [entry for entry in self.outgoing.values() if ":excerpt:" not in entry.source]
         pairs: dict[int, Entry] = {}
         taken: set[str] = set()
         for _score, place, entry in sorted(self._likenesses(wholes), key=lambda each: (-each[0], each[1])):
@@ -94,7 +96,7 @@ class Earlier:
     def excerpt_of(self, whole: Entry | None) -> Entry | None:
         origin = origin_of(whole) if whole else None
         facts = (entry for entry in self.outgoing.values() if entry.pinned)
-        return next((fact for fact in facts if origin and f"#excerpt-{origin.record}" in fact.source), None)
+        return next((fact for fact in facts if origin and f":excerpt:{origin.record}:" in fact.source), None)
 
     def _likenesses(self, entries: Sequence[Entry]) -> Iterator[tuple[float, int, Entry]]:
         having: dict[str, list[int]] = defaultdict(list)
@@ -106,23 +108,19 @@ class Earlier:
         for entry in entries:
             own, origin = _words(entry.text), origin_of(entry)
             label = origin and f"{origin.file}#{entry.title.rstrip(':：')}"
-            lists = (having.get(key, []) for key in (*own, label or ""))
-            for place, _count in Counter(
-                p for each in lists if len(each) <= _COMMON for p in each
-            ).most_common(5):
-                shared, is_same_place = len(own & words[place]), labels[place] == label
-                if self._fresh[place].draft.scope == entry.scope and (
-                    is_same_place or shared >= _ALIKE * len(own)
-                ):
-                    yield is_same_place + shared / max(len(own | words[place]), 1), place, entry
+            telling = (having[key] for key in (*own, label or "") if len(having[key]) <= _COMMON)
+            for place, _count in Counter(chain.from_iterable(telling)).most_common(_COMPARED):
+                shared, is_same_section = len(own & words[place]), labels[place] == label
+                is_alike = is_same_section or shared >= _ALIKE * len(own)
+                if is_alike and self._fresh[place].draft.scope == entry.scope:
+                    yield is_same_section + shared / max(len(own | words[place]), 1), place, entry
 
     def _label(self, candidate: Candidate) -> str:
         return f"{self.file_of(candidate)}#{candidate.draft.title.rstrip(':：')}"
 
     def file_of(self, candidate: Candidate) -> str:
-        return origins.file_name(
-            self._reading, candidate.place.file or self._reading.path, candidate.draft.scope
-        )
+        file = candidate.place.file or self._reading.path
+        return origins.file_name(self._reading, file, candidate.draft.scope)
 
 
 def _words(text: str) -> set[str]:

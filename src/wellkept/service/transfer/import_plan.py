@@ -144,10 +144,9 @@ class ImportPlan:
         if record.section and entry.pinned:
             entry = replace(entry, title=first_line(entry.text))
         if self._earlier.is_followed:
-            digests = origins.record_digest(record.draft), origins.entry_digest(entry)
-            entry = replace(
-                entry, source=str(Origin(entry.source, self._earlier.file_of(record), kind, *digests))
-            )
+            digests = origins.record_digest(self._reading, record), origins.entry_digest(entry)
+            origin = Origin(entry.source, kind, *digests, self._earlier.file_of(record))
+            entry = replace(entry, source=str(origin))
         if old is None:
             return self._planner.new_file(entry)
         self._leaving.pop(old.id)

@@ -4,46 +4,52 @@ import re
 from pathlib import Path
 
 from msgspec import Struct
+from msgspec.structs import astuple
 
-from wellkept.formats.reading import Reading
+from wellkept.formats.reading import Candidate, Reading
 from wellkept.formats.source import spelt
-from wellkept.model import Draft, Entry, Scope
+from wellkept.model import Entry, Scope
 from wellkept.rules import names
+from wellkept.rules.secrets import find_secret
 
 # Formats whose records have no id, and whose file holds all of them. One of mem0's may be a single page.
 FOLLOWED = ("claude-md", "agents-md", "claude-memory", "hermes", "markdown", "mcp-memory")
 
 
 class Origin(Struct, frozen=True):
-    """Spelt as `claude-md:docs/CLAUDE.md#fact-RECORD-ENTRY`."""
+    """Spelt as `claude-md:fact:RECORD:ENTRY:docs/CLAUDE.md`."""
 
     format: str
-    file: str
     kind: str  # what the import made of it
     record: str  # a digest of what the file said
     entry: str  # a digest of what was stored, which tells whether someone has edited it since
+    file: str
 
     def __str__(self) -> str:
-        return f"{self.format}:{self.file}#{self.kind}-{self.record}-{self.entry}"
+        return ":".join(astuple(self))
 
 
 def origin_of(entry: Entry) -> Origin | None:
-    found = re.fullmatch(r"([\w-]+):(.+)#(fact|note|excerpt)-(\w{8})-(\w{8})", entry.source)
+    found = re.fullmatch(r"([\w-]+):(fact|note|excerpt):(\w{8}):(\w{8}):(.+)", entry.source)
     return Origin(*found.groups()) if found else None
 
 
 def after_leaving(entry: Entry) -> str:
     """The source of an entry that an import has archived. Nobody chose to forget it, so it may come back."""
-    return entry.source.partition(":")[0] + ":#left"
+    return entry.source.partition(":")[0] + ":removed"
 
 
 def has_left(entry: Entry) -> bool:
     return entry.archived and entry.source == after_leaving(entry)
 
 
-def record_digest(draft: Draft) -> str:
-    said = draft.title, draft.text, draft.paths, draft.tags, draft.pinned, draft.track, draft.scope
-    return names.digest(ascii(said))[:8]
+def record_digest(reading: Reading, record: Candidate) -> str:
+    """A note is known by its file, since its title and tags depend on the folder that was imported."""
+    draft, file = record.draft, record.place.file
+    said: object = draft.text, draft.title, draft.paths, draft.tags, draft.pinned, draft.track
+    if file and record.body is not None:
+        said = file_name(reading, file, draft.scope), reading.contents[file]
+    return names.digest(ascii((said, draft.scope)))[:8]
 
 
 def entry_digest(entry: Entry) -> str:
@@ -52,7 +58,9 @@ def entry_digest(entry: Entry) -> str:
 
 def file_name(reading: Reading, path: Path, scope: Scope) -> str:
     """The same on each of a person's machines, where it can be. Every project has a CLAUDE.md of its own."""
+    name, home = path.as_posix(), reading.home
     if scope == "workspace" and (within := reading.within_workspace(path)):
-        return spelt(within.as_posix())
-    home = reading.home
-    return spelt(f"~/{path.relative_to(home).as_posix()}" if path.is_relative_to(home) else path.as_posix())
+        name = within.as_posix()
+    elif path.is_relative_to(home):
+        name = f"~/{path.relative_to(home).as_posix()}"
+    return names.digest(name)[:12] if find_secret(name) else spelt(name)

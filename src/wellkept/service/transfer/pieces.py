@@ -6,13 +6,14 @@ Such a piece is its heading, a colon and its lines, so it is recognised by those
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
+from functools import cache
 
 from msgspec import Struct
 
 from wellkept.formats import wording
 from wellkept.formats.passages import passages
 from wellkept.formats.reading import Candidate, Reading
-from wellkept.model import Entry
+from wellkept.model import Entry, Scope
 from wellkept.service.access import Access
 
 
@@ -30,7 +31,8 @@ class Pieces:
         self._imports: dict[str | None, list[Entry]] = defaultdict(list)
         self._intact: dict[str, _Piece] = {}  # by id, those whose lines are all in the source
         self._by_line: dict[str, list[_Piece]] = defaultdict(list)
-        self._in_use: set[str] = set()
+        self._in_use: set[tuple[Scope, str, str, bool]] = set()
+        self._having = cache(self._look_up)
         self.edited: set[str] = set()
         for entry in entries:
             rows = (row for row in access.ledger.chain.latest(access.view, entry.id) if row.change)
@@ -46,21 +48,22 @@ class Pieces:
 
     def holding(self, record: Candidate) -> Entry | None:
         """The first of the pieces that together say all that a record says."""
-        section, used = record.section, list[_Piece]()
+        section = record.section
         heading = _bare(section.headings[-1]) if section and section.statements and section.headings else ""
-        for line, is_banned in _wanted(record) if self._intact else ():
-            pieces = [
-                piece
-                for piece in self._by_line.get(line, ())
-                if piece.entry.scope == record.draft.scope and (heading in piece.heading or not piece.heading)
-                # A piece that was cut from its ban says the opposite, and is better replaced.
-                if not is_banned or wording.rank(piece.text) <= wording.BAN
-            ]
-            if not pieces:
-                return None
-            used += pieces
-        self._in_use.update(piece.entry.id for piece in used)
-        return used[0].entry if used else None
+        wanted = [(record.draft.scope, heading, *line) for line in _wanted(record)] if self._intact else []
+        if not (wanted and all(self._having(*line) for line in wanted)):
+            return None
+        self._in_use.update(wanted)
+        return self._having(*wanted[0])[0]
+
+    def _look_up(self, scope: Scope, heading: str, line: str, is_banned: bool) -> list[Entry]:
+        return [
+            piece.entry
+            for piece in self._by_line.get(line, ())
+            if piece.entry.scope == scope and (heading in piece.heading or not piece.heading)
+            # A piece that was cut from its ban says the opposite, and is better replaced.
+            if not is_banned or wording.rank(piece.text) <= wording.BAN
+        ]
 
     def broken(self) -> list[Entry]:
         return [entry for batch in self._imports.values() for entry in batch if entry.id not in self._intact]
@@ -68,13 +71,14 @@ class Pieces:
     def outgoing(self, alike: Collection[str], fresh: Iterable[Candidate]) -> list[Entry]:
         """An import was of this source if half of what it stored is still there, perhaps in like words."""
         lines = {line for record in fresh for line in _lines(record.draft.text)} if self._intact else set()
+        in_use = {entry.id for line in self._in_use for entry in self._having(*line)}
         return [
             entry
             for batch in self._imports.values()
             if 2 * sum(entry.id in self._intact or entry.id in alike for entry in batch) >= len(batch)
             for entry in batch
             if entry.id not in self._intact
-            or (entry.id not in self._in_use and frozenset() < self._intact[entry.id].lines <= lines)
+            or (entry.id not in in_use and frozenset() < self._intact[entry.id].lines <= lines)
         ]
 
 
