@@ -31,7 +31,9 @@ def imports(owner, workspace):
     return lambda text, name="AGENTS.md", **more: import_memory(owner, write(workspace / name, text), **more)
 
 
-@pytest.mark.parametrize("rule", ["- Never touch table {}", "{}. NEVER touch it", "- 严禁修改表 {}"])
+@pytest.mark.parametrize(
+    "rule", ["- Never touch table {}", "{}. NEVER touch it", "- 严禁修改表 {}", "- **Never do {}**"]
+)
 def test_rules_come_first_when_the_budget_fills(owner, imports, rule):
     rules = [rule.format(n) for n in range(18)]
     filler = "".join(f"- Page {n} is rendered on the server\n" for n in range(200))
@@ -222,3 +224,12 @@ def test_a_file_is_unchanged_by_whichever_folder_it_is_imported(owner, workspace
     for file in files:
         reports = [import_memory(owner, path) for path in (file, *file.parents[:2])]
         assert [report.changes for report in reports] == [1, 0, 0]
+
+
+def test_a_damaged_record_is_not_taken_for_one_that_has_gone(imports):
+    shop, blog = (
+        f'{{"type": "entity", "name": "{name}", "observations": ["{name} uses pnpm"]}}\n'
+        for name in ("Shop", "Blog")
+    )
+    imports(shop + blog, "memory.jsonl")
+    assert counts(imports(shop.replace("pnpm", "yarn") + blog[:30], "memory.jsonl")) == (0, 1, 0)

@@ -35,7 +35,8 @@ def passages(section: Section) -> list[Passage]:
         rank = wording.rank("\n".join(worded))
         if first.is_item:  # under "Never", each item is a ban
             rank = min(rank, lead_rank, *(label.rank for label in labels.values()))
-        is_complete = not (after and (wording.is_label(last.text) or depth == 2))
+        opens_list = after and after.is_item and not last.is_item
+        is_complete = not (opens_list or (after and wording.is_incomplete(last.text)))
         context = tuple(place for label in labels.values() for place in label.own)
         found.append(Passage(run, context, rank, is_complete))
         if depth is not None:

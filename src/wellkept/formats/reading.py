@@ -80,6 +80,7 @@ class Reading:
         self.dead_links: list[Problem] = []
         self.remarks: list[Problem] = []  # worth knowing, but no fault
         self.files_read: set[Path] = set()
+        self.files_damaged: set[Path] = set()  # they hold a record that cannot be read
         self.contents: dict[Path, str] = {}  # of the Markdown files
         self._records = 0
         self._includes = 0
@@ -149,6 +150,7 @@ class Reading:
         try:
             yield
         except Unreadable as error:
+            self.files_damaged.add(place.file or self.path)
             self.problems.append(
                 (Place(place.path, error.line) if error.line else place).problem(error.reason)
             )

@@ -124,7 +124,7 @@ def _blocks(text: str, on_comment: Callable[[int, int], None]) -> Iterator[tuple
         raise Unreadable(_("It has more than {limit} lines.").format(limit=MAX_LINES))
     # Pasted text and Chinese input methods put other spaces after a list or heading mark.
     tokens = _parser().parse(re.sub("(?m)^( {0,8}(?:[-*+]|#{1,6}|\\d{1,3}\\.))[\xa0\u3000]", r"\1 ", text))
-    lines = text.split("\n")
+    lines = [line.rstrip() for line in text.split("\n")]
     starts = [
         (token.map[0], place)
         for place, token in enumerate(tokens)

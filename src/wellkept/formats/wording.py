@@ -14,7 +14,8 @@ _RANKS = (
     r"\b(?:must|always|avoid|should ?n[o'’]t|important|critical|mistakes|pitfalls|anti-?patterns)\b"
     r"|必须|务必|始终|一律|一定要|避免|只能|重要",
 )
-_LABEL = r"[:：][*_\s]{0,4}\Z|\A[-*+\s]{0,4}(?:(\*\*|__)[^*_\n]+(?<![.。!！])\1|【.+】|<[\w -]+>)\Z"
+_COLON = r"[:：][*_\s]{0,4}\Z"
+_STRESSED = r"\A[-*+\s]{0,4}(?:(\*\*|__)[^*_\n]+(?<![.。!！])\1|【.+】|<[\w -]+>)\Z"
 # A short line that bans nothing in particular, or only sets a condition.
 _OPEN_ENDED = (
     r"\A.{0,60}(?:\b(?:never|not|don['’]ts?|forbidden|prohibited|avoid)(?: do| things| actions)?"
@@ -38,10 +39,14 @@ def rank(text: str) -> int:
     return next((place for place, words in enumerate(_RANKS) if _has(words, text)), OTHER)
 
 
-def is_label(text: str) -> bool:
-    """Such as "Never:" or a line in bold, which is incomplete without what follows."""
+def is_incomplete(text: str) -> bool:
+    """Such as "Never:", which says nothing without what follows."""
     is_short = may_be_label(text.rstrip(".。"))
-    return _has(_LABEL, text) or _has(_OPEN_ENDED, text) or (is_short and _has(_FORWARD, text))
+    return _has(_COLON, text) or _has(_OPEN_ENDED, text) or (is_short and _has(_FORWARD, text))
+
+
+def is_label(text: str) -> bool:
+    return is_incomplete(text) or _has(_STRESSED, text)
 
 
 def may_be_label(text: str) -> bool:

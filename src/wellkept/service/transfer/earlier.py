@@ -42,12 +42,12 @@ class Earlier:
         self._fresh = {place: each for place, each in records.items() if place not in self.unchanged}
 
         present, is_own = set(digests.values()), self._owner()
-        gone = [
-            entry for entry, origin in marked if origin.record not in present and is_own(entry, origin.file)
-        ]
-        alike = {entry.id for _score, _place, entry in self._likenesses(pieces.broken())}
+        gone = [each for each, origin in marked if origin.record not in present and is_own(each, origin.file)]
+        alike = {entry.id for _score, _place, entry in self._likenesses([*gone, *pieces.broken()])}
         sources = {each.draft.source for each in reading.candidates}
         gone += (entry for entry in pieces.outgoing(alike, self._fresh.values()) if entry.source in sources)
+        if reading.files_damaged & reading.files_read:  # what seems gone may be in the damaged record
+            gone = [entry for entry in gone if entry.id in alike]
         # These are replaced or archived. What someone has edited here is theirs, and stays.
         self.outgoing: dict[str, Entry] = {}
         for entry in gone:

@@ -16,6 +16,8 @@ from wellkept.formats.reading import Candidate, Reading
 from wellkept.model import Entry, Scope
 from wellkept.service.access import Access
 
+_LABEL = 60  # characters; a longer text with a ban in it is a rule of its own
+
 
 class _Piece(Struct, frozen=True):
     entry: Entry
@@ -92,7 +94,7 @@ def _piece(entry: Entry, text: str, present: set[str]) -> _Piece | None:
 
 
 def _wanted(record: Candidate) -> list[tuple[str, bool]]:
-    """Each line that the release stored, and whether only the words above it make it a ban."""
+    """Each line that the release stored, and whether the words above it make it a ban."""
     section = record.section
     if not (section and section.statements):
         body = re.sub(r"(?m)^#+ .*", "", record.draft.text if record.body is None else record.body)
@@ -100,7 +102,10 @@ def _wanted(record: Candidate) -> list[tuple[str, bool]]:
     wanted = []
     for passage in passages(section):
         text = "\n".join(section.statements[place].text for place in passage.own)
-        is_banned = passage.is_complete and passage.rank <= wording.BAN < wording.rank(text)
+        labels = [*section.headings, *section.introductions]
+        labels += (section.statements[place].text for place in passage.context[-1:])
+        is_under_ban = any(len(each) < _LABEL and wording.rank(each) <= wording.BAN for each in labels)
+        is_banned = is_under_ban and section.statements[passage.own[0]].is_item
         wanted += [(line, is_banned) for line in _lines(text)]
     return wanted
 
