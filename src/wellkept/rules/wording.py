@@ -89,7 +89,7 @@ def described(entry: Entry) -> dict[str, str]:
         _("Last day"): entry.expires,
         _("Confidence"): _(CONFIDENCES[entry.confidence]),
         _("Id"): _if_free_text(entry.id, "[0-9a-f-]*"),
-        _("Source"): _if_free_text(entry.source, "[a-z0-9]*(-[a-z0-9]+)?"),
+        _("Source"): _if_free_text(_without_digests(entry.source), "[a-z0-9]*(-[a-z0-9]+)?"),
     }
 
 
@@ -98,9 +98,16 @@ def _if_free_text(value: str, plain: str) -> str:
     return value if len(value) > 36 or not re.fullmatch(plain, value) else ""
 
 
+def _without_digests(source: str) -> str:
+    """An import notes in `source` what it needs to follow its file. A reader wants the file."""
+    return re.sub(r"\A[a-z0-9]{1,12}(-[a-z0-9]{1,12})?:(fact|note|excerpt)(:[0-9a-f]{8}){2}:", "", source)
+
+
 def source(name: str, host: str = "") -> str:
     """Another program's name for itself is shown as it is."""
-    return _HOSTS.get(host or name) or (_(_SOURCES[name]) if name in _SOURCES else one_line(name))
+    return _HOSTS.get(host or name) or (
+        _(_SOURCES[name]) if name in _SOURCES else one_line(_without_digests(name))
+    )
 
 
 def refusal(outcome: str) -> str:
