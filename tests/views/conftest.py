@@ -27,7 +27,7 @@ class Page:
 
     def press(self, holder, label, **values):
         """If the button opens a form, change these values in it and submit it."""
-        lines = holder.get("lines", [])
+        lines = holder.get("lines", []) + holder.get("similar", [])
         buttons = [*holder["buttons"], *(button for line in lines for button in line.get("buttons", []))]
         [button] = [each for each in buttons if each["label"] == label]
         if "form" not in button:

@@ -20,7 +20,10 @@ def fact(text, **fields):
 
 
 def text_of(holder):
-    return "\n".join("".join(piece["text"] for piece in line["pieces"]) for line in holder["lines"])
+    return "\n".join(
+        "".join(piece["text"] for piece in line["pieces"])
+        for line in holder["lines"] + holder.get("similar", [])
+    )
 
 
 def picks(rows):

@@ -1,11 +1,15 @@
 """What a session here would be given, and how much of memory is used."""
 
+from typing import Unpack
+
 from msgspec import Struct
+from msgspec.structs import replace
 
 from wellkept.model import Page
 from wellkept.rules import snapshot as rules
-from wellkept.rules.filters import Filter
+from wellkept.rules.filters import Filter, Filters
 from wellkept.rules.times import DAY, now
+from wellkept.rules.validation import check_query
 from wellkept.service.client import Client, enter
 from wellkept.service.recall import snapshot
 
@@ -26,11 +30,17 @@ class Use(Struct, frozen=True, kw_only=True):
     review_steps: int
 
 
-def never_used(memory: Client, limit: int) -> Page:
+def never_used(memory: Client, limit: int, substring: str = "", **filters: Unpack[Filters]) -> Page:
     """Notes only, for facts are in every prompt; the oldest first."""
     with enter(memory) as access:
         access.require_person()
-        return access.ledger.entries.never_used(Filter(access.view, pinned=False), limit)
+        check_query(substring)
+        wanted = access.narrowed(substring, **filters)
+        return (
+            Page((), 0)
+            if wanted.pinned
+            else access.ledger.entries.never_used(replace(wanted, pinned=False), limit)
+        )
 
 
 def use(memory: Client, limit: int) -> Use:

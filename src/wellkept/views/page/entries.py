@@ -1,12 +1,14 @@
 """The page's entries: budgets and filters, a page of the list or of a search, and one entry."""
 
+from msgspec.structs import replace
+
 from wellkept.locales import _
-from wellkept.model import Change, Entry, Usage
+from wellkept.model import Change, Entry, Page, Usage
 from wellkept.rules import wording
 from wellkept.rules.diffs import diff
 from wellkept.rules.filters import Filter, Filters
 from wellkept.rules.lines import Span
-from wellkept.rules.text import first_line, one_line
+from wellkept.rules.text import first_line, folded, one_line
 from wellkept.rules.visibility import EVERYTHING
 from wellkept.search.text.snippets import snippet
 from wellkept.service.memory import Memory
@@ -18,7 +20,6 @@ from wellkept.views.page.parts import Answer, Asked, Viewer, button, drawn, form
 from wellkept.views.search import highlighted, hits, listed, searched
 
 MAX_ROW_TAGS = 3
-_MAX_SIFTED = 10_000  # unused notes that filters and a search go through
 
 
 def overview(viewer: Viewer, asked: Asked) -> Answer:
@@ -88,21 +89,27 @@ def page(viewer: Viewer, asked: Asked) -> Answer:
 
 
 def _set_apart(memory: Memory, asked: Asked, filters: Filters, size: int) -> tuple[list[Shown], int]:
-    """The index knows nothing of these lists, so a search reads through them."""
-    if asked.show == "archived":
-        found = list(memory.list(archived=True, limit=_MAX_SIFTED).entries)
-    elif asked.show == "unused":
-        found = list(never_used(memory, _MAX_SIFTED).entries)
+    """The index knows nothing of these lists, so a search of them looks for the very characters."""
+    text, end = asked.q.strip(), asked.offset + size
+    if asked.show == "unused":
+        part = never_used(memory, end, text, **filters)
+    elif asked.show == "archived":
+        filters["archived"] = True
+        part = (
+            memory.query(text, limit=end, recall=False, **filters)
+            if text
+            else memory.list(limit=end, **filters)
+        )
     else:
-        found = memory.missing() if asked.show == "missing" else memory.expired()
-    wanted = Filter(EVERYTHING, filters["pinned"], asked.track, asked.tag, asked.show == "archived")
-    found = [
-        entry
-        for entry in found
-        if wanted.admits(entry) and asked.scope in (None, entry.scope)
-        if not asked.q.strip() or hits("\n".join([entry.title, entry.text, *entry.tags]), asked.q)
-    ]
-    return entries.as_shown(memory, found[asked.offset : asked.offset + size]), len(found)
+        wanted = Filter(EVERYTHING, filters["pinned"], asked.track, asked.tag)
+        found = [
+            entry
+            for entry in (memory.missing() if asked.show == "missing" else memory.expired())
+            if wanted.admits(replace(entry, archived_at=None)) and asked.scope in (None, entry.scope)
+            if folded(text) in folded(f"{entry.title}\n{entry.text}")
+        ]
+        part = Page(tuple(found), len(found))
+    return entries.as_shown(memory, part.entries[asked.offset : end]), part.total
 
 
 def _nothing(asked: Asked) -> list[str]:

@@ -8,6 +8,7 @@ from wellkept.views import inbox
 from wellkept.views.decisions import Pick
 from wellkept.views.page.parts import Answer, Asked, Viewer, button, drawn, form_button, options, paging
 
+_MAX_ROWS = 100  # each costs a search for similar entries
 _MAX_LINES = 3000  # of a page. No item is cut, so a page of long ones has fewer.
 
 
@@ -16,13 +17,14 @@ def page(viewer: Viewer, asked: Asked) -> Answer:
     proposals = memory.inbox(dismissed=dismissed)
     # A no is lifted whole, and the latest is the one that is looked for.
     items = [inbox.whole(each) for each in reversed(proposals)] if dismissed else inbox.items(proposals)
-    size, offset = memory.config.panel_entries_limit, asked.offset if asked.offset < len(items) else 0
+    size = min(memory.config.panel_entries_limit, _MAX_ROWS)
+    offset = asked.offset if asked.offset < len(items) else 0
     totals, shown, room = Counter(item.group for item in items), 0, _MAX_LINES
     groups: dict[str, Answer] = {}
     for item in items[offset : offset + size]:
         if room <= 0:
             break
-        row = _dismissed_row(viewer, item) if dismissed else _row(viewer, item)
+        row = _dismissed_row(viewer, item) if dismissed else _row(viewer, item, quick=asked.quick)
         group = groups.setdefault(
             item.group,
             {"key": item.group, "title": f"{item.heading} ({totals[item.group]})", "buttons": [], "rows": []},
@@ -56,17 +58,9 @@ def _nothing(dismissed: bool) -> list[str]:
     return [_("Nothing is waiting."), _("What an agent learns or proposes waits here for your decision.")]
 
 
-def _row(viewer: Viewer, item: inbox.Item) -> Answer:
+def _row(viewer: Viewer, item: inbox.Item, *, quick: bool) -> Answer:
     proposal, pick, is_open = item.proposal, item.pick, not item.proposal.is_outdated
     lines = drawn([*inbox.changed(proposal), *inbox.quotation(proposal), *inbox.outdated(proposal)])
-    for other in viewer.memory.related(proposal.plan, thorough=True):
-        replace = button(
-            _("Replace it with this"), "decide", yes=[pick], replaces=other.entry.id, shown=other.entry.digest
-        )
-        lines += drawn(
-            [inbox.resemblance(other)],
-            viewer.buttons(replace if inbox.can_replace(proposal, other) else None),
-        )
     for number, variant in enumerate(proposal.variants, 1):
         instead = button(_("Approve this one instead"), "decide", yes=[Pick(variant.id, variant.digest)])
         lines += drawn([inbox.variant_name(number, variant)], viewer.buttons(instead if is_open else None))
@@ -77,6 +71,7 @@ def _row(viewer: Viewer, item: inbox.Item) -> Answer:
         "pick": pick,
         "open": is_open,
         "lines": lines,
+        "similar": None if quick else _similar(viewer, item),
         "about": inbox.about(proposal),
         "buttons": viewer.buttons(
             button(_("Approve"), "decide", yes=[pick]) | {"key": "a", "primary": True} if is_open else None,
@@ -84,6 +79,18 @@ def _row(viewer: Viewer, item: inbox.Item) -> Answer:
             button(_("Dismiss"), "decide", no=[pick]) | {"key": "d"},
         ),
     }
+
+
+def _similar(viewer: Viewer, item: inbox.Item) -> list[Answer]:
+    lines = []
+    for other in viewer.memory.related(item.proposal.plan, thorough=True):
+        target = {"replaces": other.entry.id, "shown": other.entry.digest}
+        replace = button(_("Replace it with this"), "decide", yes=[item.pick], **target)
+        lines += drawn(
+            [inbox.resemblance(other)],
+            viewer.buttons(replace if inbox.can_replace(item.proposal, other) else None),
+        )
+    return lines
 
 
 def _dismissed_row(viewer: Viewer, item: inbox.Item) -> Answer:
@@ -99,6 +106,7 @@ def _dismissed_row(viewer: Viewer, item: inbox.Item) -> Answer:
         "pick": item.pick,
         "open": False,
         "lines": drawn(lines),
+        "similar": [],
         "about": " · ".join(
             [inbox.about(proposal), *([_("and {count} more").format(count=more)] if more else [])]
         ),

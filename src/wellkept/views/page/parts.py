@@ -51,6 +51,7 @@ class Asked(Struct, frozen=True):
     tag: str | None = None
     show: Literal["archived", "unused", "expired", "missing", "dismissed", "everything"] | None = None
     form: Literal["add", "edit", "proposal", "link", "share", "preview"] = "add"
+    quick: bool = False  # the inbox without its similar entries, which take most of the time
     part: str = ""  # of a batch, by its first entry
     ids: str = ""  # to share, one a line
     to: str = ""

@@ -23,7 +23,9 @@ export interface Paging { summary: string; previous: number | null; next: number
 export interface Card { key: string; title: string; about: string; lines: Line[]; buttons: Button[] }
 export interface Row { id: string; title: Marked; snippet: Marked; about: Marked; badges: Badge[] }
 export interface Budget { label: string; used: number; limit: number; amount: string; tight: boolean }
-export interface Item { key: string; pick: object; open: boolean; lines: Line[]; about: string; buttons: Button[] }
+export interface Item {
+  key: string; pick: object; open: boolean; lines: Line[]; similar: Line[] | null; about: string; buttons: Button[]
+}
 export interface Group { key: string; title: string; buttons: Button[]; rows: Item[] }
 export interface Field {
   name: string

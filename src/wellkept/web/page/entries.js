@@ -1,6 +1,7 @@
 // The entries: budgets, search and filters, the list, and the open entry.
 import {
-  badges, buttons, card, diff, empty, find, formatted, h, line, loader, marked, moveAmong, pager, plainButton, redraw, select,
+  badges, buttons, card, diff, empty, find, formatted, h, line, loader, marked, moveAmong, pager, plainButton,
+  redraw, select,
 } from './parts.js'
 /** @import { Answers, Budget, Context, Row, Section } from './answers.js' */
 
@@ -26,13 +27,15 @@ export function createEntries(context) {
     type: 'search', class: 'wk-search', maxlength: 500, placeholder: words.search, 'aria-label': words.search,
     oninput, onkeydown: leaveSearch,
   })
-  const list = h('ul', { class: 'wk-scroll', 'aria-label': words.entries, onkeydown: (/** @type {KeyboardEvent} */ event) => moveAmong(event, rows()) })
+  const move = (/** @type {KeyboardEvent} */ event) => moveAmong(event, rows())
+  const list = h('ul', { class: 'wk-scroll', 'aria-label': words.entries, onkeydown: move })
   const foot = h('div')
   const pane = h('section', { class: 'wk-entry wk-scroll', tabindex: 0, hidden: true, onkeydown: leaveEntry })
   const element = h('div', { class: 'wk-entries' },
     budgets,
     h('div', { class: 'wk-filters', role: 'search' }, search, choices),
-    h('div', { class: 'wk-panes' }, h('div', { class: 'wk-results' }, list, foot), pane, h('p', { class: 'wk-choose' }, words.choose)))
+    h('div', { class: 'wk-panes' },
+      h('div', { class: 'wk-results' }, list, foot), pane, h('p', { class: 'wk-choose' }, words.choose)))
   const rows = () => [...list.querySelectorAll(/** @type {'button'} */ ('.wk-row'))]
 
   const loadOverview = loader(context, choices, 'overview', () => ({ ...filters, q: '' }), drawOverview)
@@ -84,8 +87,9 @@ export function createEntries(context) {
     versions = 0
     pane.hidden = !id
     for (const row of rows()) row.ariaCurrent = `${row.dataset.key === id}`
+    const focused = id ? pane : left
+    focused?.focus()
     if (id) void loadEntry()
-    ;(id ? pane : left)?.focus()
   }
 
   /** @param {Answers['overview']} overview */
@@ -112,7 +116,10 @@ export function createEntries(context) {
   /** @param {Row} row @param {boolean} reachable */
   const drawRow = ({ id, title, snippet, about, badges: marks }, reachable) =>
     h('li', {},
-      h('button', { type: 'button', class: 'wk-row', 'data-key': id, 'aria-current': `${id === chosen}`, tabindex: reachable ? 0 : -1, onclick: () => open(id) },
+      h('button', {
+        type: 'button', class: 'wk-row', 'data-key': id, 'aria-current': `${id === chosen}`,
+        tabindex: reachable ? 0 : -1, onclick: () => open(id),
+      },
         h('span', { class: 'wk-title' }, marked(title)),
         snippet.length > 0 && h('span', { class: 'wk-snippet' }, marked(snippet)),
         h('span', { class: 'wk-head' }, badges(marks), h('span', { class: 'wk-about' }, marked(about)))))

@@ -10,7 +10,8 @@ export function openForm(parent, words, form, carryOut) {
   const failure = h('div')
   const controls = form.fields.map(control)
   const labels = form.fields.map(({ label, kind, name, after, suggestions }, at) =>
-    h(kind === 'checks' ? 'div' : 'label', { 'data-kind': kind, 'data-after': after, hidden: Boolean(after) }, h('span', {}, label), controls[at],
+    h(kind === 'checks' ? 'div' : 'label', { 'data-kind': kind, 'data-after': after, hidden: Boolean(after) },
+      h('span', {}, label), controls[at],
       suggestions && h('datalist', { id: `wk-${name}` }, suggestions.map((value) => h('option', { value })))))
   const values = () => Object.fromEntries(controls.map((input) => [input.name, valueOf(input)]))
   const untouched = JSON.stringify(values())

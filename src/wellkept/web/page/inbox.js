@@ -2,6 +2,8 @@
 import { buttons, diff, empty, find, h, loader, moveAmong, pager, plainButton, redraw, select } from './parts.js'
 /** @import { Answers, Context, Group, Item, Section } from './answers.js' */
 
+const PAUSE_MS = 1000
+
 /** @param {Context} context @returns {Section} */
 export function createInbox(context) {
   const { words, press } = context
@@ -18,7 +20,25 @@ export function createInbox(context) {
   const list = h('div', { class: 'wk-scroll', onkeydown })
   const foot = h('div', { class: 'wk-foot' })
   const rows = () => /** @type {HTMLElement[]} */ ([...list.querySelectorAll('.wk-item')])
-  const load = loader(context, list, 'inbox', () => params, draw)
+  let quick = false
+  /** @type {ReturnType<typeof setTimeout> | undefined} */
+  let pause
+  const ask = loader(context, list, 'inbox', () => params, draw, withSimilar)
+
+  async function withSimilar() {
+    const answer = await context.connection.ask('inbox', { ...params, quick: quick ? 1 : '' })
+    const known = new Map(items.map(({ key, similar }) => [key, similar]))
+    for (const item of answer.groups.flatMap((group) => group.rows)) item.similar ??= known.get(item.key) ?? []
+    return answer
+  }
+
+  /** Rows that are on the page keep their similar entries until the person pauses. */
+  function load(isAgain = items.length > 0) {
+    clearTimeout(pause)
+    quick = isAgain
+    if (quick) pause = setTimeout(load, PAUSE_MS, false)
+    return ask()
+  }
 
   /** @param {Answers['inbox']} answer */
   function draw(answer) {
@@ -42,7 +62,7 @@ export function createInbox(context) {
   async function turnTo(other) {
     Object.assign(params, other)
     current = 0
-    await load()
+    await load(false)
     list.scrollTo(0, 0)
   }
 
@@ -50,7 +70,9 @@ export function createInbox(context) {
   const drawGroup = ({ key, title, buttons: own, rows: members }) =>
     h('section', { class: 'wk-group' },
       h('h3', {},
-        h('label', {}, page?.ticks && h('input', { type: 'checkbox', tabindex: -1, 'data-group': key, onchange: () => toggle(members) }), title),
+        h('label', {},
+          page?.ticks && h('input', { type: 'checkbox', tabindex: -1, 'data-group': key, onchange: () => toggle(members) }),
+          title),
         buttons(context, own)),
       members.map(drawItem))
 
@@ -72,7 +94,7 @@ export function createInbox(context) {
     return h('article', { class: 'wk-item', tabindex: at === current ? 0 : -1, 'data-key': item.key, onclick },
       page?.ticks && h('input', { type: 'checkbox', tabindex: -1, 'aria-label': name }),
       h('div', { class: 'wk-body' },
-        diff(context, item.lines),
+        diff(context, [...item.lines, ...(item.similar ?? [])]),
         h('div', { class: 'wk-under' },
           h('span', { class: 'wk-about' }, item.about),
           buttons(context, item.buttons, { 'data-key': null, 'data-primary': null }))))
@@ -103,10 +125,13 @@ export function createInbox(context) {
   function showTicks() {
     if (!page) return
     const { yes, rest } = split()
-    const counted = (/** @type {string} */ label) => label.replace('{count}', `${yes.length}`).replace('{rest}', `${rest.length}`)
+    const counted = (/** @type {string} */ label) =>
+      label.replace('{count}', `${yes.length}`).replace('{rest}', `${rest.length}`)
     /** @param {string} label @param {Item[]} approved @param {Item[]} dismissed */
     const button = (label, approved, dismissed, primary = false) =>
-      plainButton(counted(label), () => decide(approved, dismissed), { 'data-once': '', 'data-key': null, 'data-primary': primary })
+      plainButton(counted(label), () => decide(approved, dismissed), {
+        'data-once': '', 'data-key': null, 'data-primary': primary,
+      })
     const all = h('input', { type: 'checkbox', 'data-key': 'all', onchange: () => toggle(items) })
     redraw(bar,
       page.ticks && items.length > 0 && h('label', {}, all, words.tickAll),

@@ -37,8 +37,9 @@ export const find = (within, selector) => within.querySelector(selector)
  * @template {keyof Answers} V
  * @param {Context} context @param {HTMLElement} region where a failure is shown
  * @param {V} view @param {() => Params} params @param {(answer: Answers[V]) => void} draw
+ * @param {() => Promise<Answers[V]>} [ask]
  */
-export function loader({ connection, words }, region, view, params, draw) {
+export function loader({ connection, words }, region, view, params, draw, ask = () => connection.ask(view, params())) {
   let queue = Promise.resolve()
   let latest = 0
   let drawn = ''
@@ -49,7 +50,7 @@ export function loader({ connection, words }, region, view, params, draw) {
       if (mine !== latest) return
       try {
         const asked = params()
-        const answer = await connection.ask(view, asked)
+        const answer = await ask()
         if (drawn !== (drawn = JSON.stringify([asked, answer]))) draw(answer)
       } catch (error) {
         drawn = ''

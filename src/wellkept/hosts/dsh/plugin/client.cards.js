@@ -22,14 +22,17 @@ window.__ModuleLoader__.load({
           h('div', { key: at, 'data-kind': KINDS[line.slice(0, 2)] }, line))),
         h('p', { className: 'wk-note wk-more' }, words.readOn),
         h('footer', null,
-          button(words.later, 'unavailable'), button(words.reject, 'rejected'), button(words.allow, 'allowed-once', 'primary')))
+          button(words.later, 'unavailable'),
+          button(words.reject, 'rejected'),
+          button(words.allow, 'allowed-once', 'primary')))
     }
 
     /** @param {CardProps} props */
     function Editor({ matched, wording: { language, words } }) {
       const [{ id, question, draft }] = matched.questions
       const [text, setText] = useState(draft)
-      const answer = (/** @type {string} */ custom) => matched.answer({ answers: [{ id, selected: [], ...(custom && { custom }) }] })
+      const answer = (/** @type {string} */ custom) =>
+        matched.answer({ answers: [{ id, selected: [], ...(custom && { custom }) }] })
       return h('div', { className: 'wk-question', lang: language },
         h('p', { className: 'wk-note' }, question),
         h('textarea', {

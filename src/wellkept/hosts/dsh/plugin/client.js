@@ -41,7 +41,7 @@ window.__ModuleLoader__.load({
     const ready = createStore(/** @type {{ module: PageModule, wording: Wording } | null} */ (null))
     const outage = createStore('') // why Python has not answered yet. With `enabled: false` nothing may show.
     // DSH shows a command's answer on one line of the chat, and on the start page not at all.
-    const answer = createStore(/** @type {{ session: string, kind: string, text: string } | null} */ (null))
+    const answer = createStore(/** @type {{ session: string, tone: string, text: string } | null} */ (null))
 
     /** @param {AbortSignal} signal */
     async function start(signal) {
@@ -50,7 +50,8 @@ window.__ModuleLoader__.load({
         const body = await response?.json().catch(() => null)
         if (response?.ok) {
           const module = await import(new URL(`${FILES}page.js`, document.baseURI).href)
-          document.head.append(Object.assign(document.createElement('link'), { rel: 'stylesheet', href: `${FILES}page.css` }))
+          const styles = { rel: 'stylesheet', href: `${FILES}page.css` }
+          document.head.append(Object.assign(document.createElement('link'), styles))
           ready.set({ module, wording: body })
         }
         outage.set(body?.error ? `${NAME} doctor\n${body.error.message}` : '')
@@ -88,8 +89,9 @@ window.__ModuleLoader__.load({
 
     /** @param {Place & Wording & { open: boolean, onClose(): void }} props */
     const Sheet = ({ open, onClose, words, ...place }) =>
-      h(Modal, { open, onClose, title: words.title, closeLabel: words.close, className: 'wk-dialog', contentClassName: 'wk-sheet' },
-        h(Seat, place))
+      h(Modal, {
+        open, onClose, title: words.title, closeLabel: words.close, className: 'wk-dialog', contentClassName: 'wk-sheet',
+      }, h(Seat, place))
 
     /** The start page has no tabs. @param {Place & Wording} props */
     function StartPageButton(props) {
@@ -115,11 +117,12 @@ window.__ModuleLoader__.load({
       })
       /** @param {string} tone @param {string} text @param {import('react').ReactNode[]} buttons */
       const line = (tone, text, buttons, className = 'wk-line') =>
-        h('div', { key: text, className, 'data-tone': tone, role: tone === 'danger' ? 'alert' : undefined }, h('span', null, text), buttons)
+        h('div', { key: text, className, 'data-tone': tone, role: tone === 'danger' ? 'alert' : undefined },
+          h('span', null, text), buttons)
       const hide = (/** @type {string} */ text) => button(words.hide, () => connection.hide(text))
+      const forget = button(words.hide, () => answer.set(null))
       const lines = [
-        said?.session === sessionId &&
-          line(said.kind === 'error' ? 'danger' : 'neutral', said.text, [button(words.hide, () => answer.set(null))], 'wk-line wk-answer'),
+        said?.session === sessionId && line(said.tone, said.text, [forget], 'wk-line wk-answer'),
         error !== null && line('danger', `${words.down}\n${error}`, []),
         waiting && line('info', waiting, [show('inbox')]),
         ...[...incidents, ...notices].map((text) => line('warning', text, [hide(text)])),
@@ -154,10 +157,13 @@ window.__ModuleLoader__.load({
           }
         })
         ctx.on('command/executed', (session, name, { kind, text }) => {
-          if (name === 'memory' && text) answer.set({ session, kind, text: text.trim() })
+          if (name === 'memory' && text) answer.set({ session, tone: kind === 'error' ? 'danger' : '', text: text.trim() })
         })
 
-        /** DSH reads a seat's options only when it is registered. @param {string} name @param {() => [object, any] | null} make */
+        /**
+         * DSH reads a seat's options only when it is registered, so it is registered anew when they change.
+         * @param {string} name @param {() => [object, any] | null} make
+         */
         const seat = (name, make) => ctx.slots.inject(name, () => {
           let remove = () => {}
           const register = () => {
@@ -178,13 +184,13 @@ window.__ModuleLoader__.load({
         seat('conversation.composer', () => {
           const wording = ready.get()?.wording
           if (!wording) return null
-          /** @param {Pending} [pending] */
-          const cardFor = (pending) => {
-            if (pending?.kind === 'approval') return wording.tools.includes(pending.toolName) && pending.reason ? cards.Approval : null
-            return pending?.questions?.[0]?.draft === undefined ? null : cards.Editor
+          /** @param {{ pendingInteraction?: Pending }} props */
+          function select({ pendingInteraction: pending }) {
+            const isApproval = pending?.kind === 'approval' && wording?.tools.includes(pending.toolName) && pending.reason
+            return isApproval || pending?.questions?.[0]?.draft !== undefined ? pending : null
           }
-          const select = (/** @type {{ pendingInteraction?: Pending }} */ { pendingInteraction: pending }) => (cardFor(pending) ? pending : null)
-          const Card = (/** @type {{ matched: Pending }} */ { matched }) => h(cardFor(matched) ?? cards.Approval, { key: matched.key, matched, wording })
+          const Card = (/** @type {{ matched: Pending }} */ { matched }) =>
+            h(matched.kind === 'approval' ? cards.Approval : cards.Editor, { key: matched.key, matched, wording })
           return [{ priority: -1, select }, Card]
         })
       },
