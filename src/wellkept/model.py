@@ -229,6 +229,7 @@ class Edit(Struct, frozen=True, kw_only=True):
     scope: Scope | None = None
     pinned: bool | None = None
     replaces: str | None = None  # the entry that takes the new text, so that none is added
+    replaced: str | None = None  # that entry's digest, as the person saw it
 
 
 class Related(Struct, frozen=True):
@@ -361,6 +362,7 @@ class Event(Struct, frozen=True, kw_only=True, omit_defaults=True):
     outcome: str
     actor: Literal["person", "agent"]
     source: str
+    host: str = ""  # an agent's
     session: str | None = None
     workspace: str = GLOBAL
     preset: str = SHARED

@@ -125,6 +125,25 @@ def test_the_keyboard_alone_decides_edits_and_undoes(new_site, browser, where):
         assert len(stored(new_site)) == 4 and "Port 9090" in stored(new_site)
 
 
+def test_what_comes_or_goes_meanwhile_is_not_decided_unseen(new_site, browser):
+    propose(new_site, *map(fact, ("Likes tea", "Builds with make", "Port 8080", "Uses uv")))
+    with new_site.alone(browser) as page, new_site.owner() as memory:
+        rows = page.locator(".wk-item")
+        rows.first.focus()
+        memory.dismiss(memory.inbox()[0].id)
+        expect(rows).to_have_count(3)
+        page.keyboard.press("a")
+        rows.first.get_by_role("checkbox").click()
+        propose(new_site, fact("Never force-push"))
+        expect(page.get_by_text("left waiting: 1")).to_be_in_viewport()
+        page.get_by_role("button", name="Approve 1, dismiss the other 2").click()
+        expect(rows).to_contain_text(["Never force-push"])
+        expect(rows).to_have_count(1)
+        assert stored(new_site) == ["Builds with make"]
+        page.keyboard.press("u")
+        expect(rows).to_have_count(4)
+
+
 def test_a_double_click_decides_one_row(new_site, browser):
     propose(new_site, fact("Likes tea"), fact("Builds with make"))
     with new_site.alone(browser) as page:

@@ -14,6 +14,7 @@ from wellkept.model import Draft
 from wellkept.rules.operations import Add
 from wellkept.rules.times import DAY, now
 from wellkept.views.entries import age
+from wellkept.views.review import review
 
 
 def test_no_command_gives_the_next_step(wellkept, propose):
@@ -48,7 +49,7 @@ def test_several_ids_by_any_unique_start_are_one_change(wellkept, owner, other_w
     wellkept("undo")
     assert [entry.id for entry in owner.list().entries] == ["ab2"]
     assert wellkept("move", "a", "--to", "global", "--json").json["scope"] == "user-global"
-    assert "Moved" in wellkept("move", "a", "--scope", "project", "--workspace", other_workspace).out
+    assert "Moved" in wellkept("move", "a", "project", "--workspace", other_workspace).out
     assert owner.list().total == 0
     wellkept("purge", "c", "zz", "--yes", status=1)
     assert [each["id"] for each in wellkept("purge", "c", "ab1", "--yes", "--json").json] == ["c3", "ab1"]
@@ -89,6 +90,29 @@ def test_review_answers_a_wrong_key_and_has_the_pages_choices(wellkept, owner, p
     assert (owner.list().total, owner.waiting()) == (2, 2)
 
 
+def test_replacing_in_review_is_bound_to_what_was_shown(owner, propose):
+    old, shown = owner.add("CI runs on Node 20", scope="user-global"), []
+    propose("CI runs on Node 22")
+
+    class Person:
+        checklist = None
+
+        def show(self, proposal, _number, _total):
+            shown.append(proposal.plan.changes[0].entry.scope)
+
+        def choose(self, _proposal, choices):
+            if "replace" not in choices:
+                owner.update(old.id, body="CI runs on Node 20 and 21")
+            return "replace" if "replace" in choices else "approve"
+
+        def report(self, _decision):
+            pass
+
+    [decision] = review(owner, Person())
+    assert (shown, decision.error.code) == (["workspace", "user-global"], "STALE_PLAN")
+    assert owner.move(old.id, "workspace").text == "CI runs on Node 20 and 21"
+
+
 @pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal")
 def test_the_checklist_settles_forty_in_fifteen_keys(workspace, owner, propose):
     import pexpect
@@ -112,15 +136,15 @@ def test_the_checklist_settles_forty_in_fifteen_keys(workspace, owner, propose):
                 )
             )
         )
-    review = terminal("review")
-    review.expect("Your answer")
-    review.send("l\r")
-    review.expect("Space ticks")
-    review.send("z")
-    review.expect("does nothing")
-    review.send("a" + " jjjj" * 10 + "x")
-    review.expect("Nothing is waiting")
-    review.close()
+    checklist = terminal("review")
+    checklist.expect("Your answer")
+    checklist.send("l\r")
+    checklist.expect("Space ticks")
+    checklist.send("z")
+    checklist.expect("does nothing")
+    checklist.send("a" + " jjjj" * 10 + "x")
+    checklist.expect("Nothing is waiting")
+    checklist.close()
     assert sorted(int(entry.text.split()[0]) for entry in owner.list().entries) == [
         each for each in range(40) if each % 4
     ]

@@ -30,7 +30,7 @@ def test_a_form_that_the_host_would_cut_cannot_save(workspace, owner, host):
     assert ["save" in each for each in choices] == [True, False, host == "codex"]
     assert forms[0].message.splitlines()[2] == "+ Step 30 runs for the smoke tests."
     assert len(forms[1].message.splitlines()) == {"claude-code": 3, "codex": 14}[host]
-    assert "wellkept ui" in forms[1].message.splitlines()[-1]
+    assert "很长" in forms[2].message and "wellkept ui" in forms[1].message.splitlines()[-1]
     assert "30 runs" in owner.get(note.id).text and owner.waiting() == 1 + (host != "codex")
 
 
@@ -60,13 +60,15 @@ def test_each_refusal_and_wait_is_told_once_at_the_turns_end(
 
     configure(writePolicies={"user/user-global": "off", "agent/workspace": "auto"})
     owner = open_memory(kind="person")
-    agent = owner.acting_as(Caller(workspace=str(workspace), session="s1", source="mcp"))
+    agent = owner.acting_as(Caller(workspace=str(workspace), session="s1", source="mcp", host="codex"))
     port = owner.add("Port 9", track="agent")
     agent.get(port.id)
     owner.update(port.id, body="Port 10")
     owner.dismiss(agent.submit(fact("Likes rain")).proposal.id)
     assert stop() == {}
     agent.submit(operation)
+    elsewhere = "".join(owner.notices())  # as an open page takes them
+    assert "Waiting" in told or (told in elsewhere and elsewhere.startswith("(Codex)"))
     [(key, message)] = stop().items()
     assert key == "systemMessage" and told in message and "s3cr3t" not in message
     assert stop() == {}

@@ -73,7 +73,7 @@ def test_a_refusal_is_named_and_holds_up_nothing(open_page):
     done = page.post(do="decide", yes=picks(page.rows()))
     assert done["said"] == "Approved: 2."
     assert re.match("«Logs are kept for a month» — There is no room", *done["warnings"])
-    assert page.press(page.rows()[0], "Edit…", kind="note")["said"] == "Approved: 1."
+    assert page.press(page.rows()[0], "Edit…", kind="note")["said"].startswith("Approved: 1. «")
 
 
 def test_an_approval_is_bound_to_what_was_shown(page):
@@ -152,6 +152,7 @@ def test_an_entry_is_added_edited_pinned_moved_archived_and_restored(page):
         "{a,b}/**",
     )
     assert press("Edit…")[0]["said"] == "Nothing needed to change."
+    assert press("Edit…", title="")[1].title == "Tag from trunk."
     assert press("Pin as a fact")[1].pinned
     assert press("Move to every workspace")[1].path.startswith("global/")
     assert press("Move to this workspace")[1].project_path == entry.project_path
@@ -168,8 +169,20 @@ def test_an_edit_never_overwrites_a_change_that_was_not_shown(page):
     entry = page.memory.add("Port 10")
     form = page.ask("form", form="edit", id=entry.id)
     page.memory.update(entry.id, body="Port 20")
-    assert page.post(text="Port 11", **form["submit"]["request"])["error"]["code"] == "STALE_PLAN"
-    assert page.stored() == ["Port 20"]
+    request = {"text": "Port 11", **form["submit"]["request"]}
+    refusal = page.post(**request)["error"]
+    assert "- Port 10\n+ Port 20" in refusal["message"] and page.stored() == ["Port 20"]
+    page.post(**request | refusal["again"])
+    assert page.stored() == ["Port 11"]
+
+
+def test_a_replacement_that_the_row_does_not_show_is_previewed(page):
+    page.memory.add("Use pnpm for installing packages.", scope="user-global")
+    page.propose(fact("Use yarn for installing packages."))
+    [button] = page.rows()[0]["similar"][0]["buttons"]
+    assert text_of(page.ask("form", **button["form"])).startswith("Change a fact in every workspace")
+    page.press(page.rows()[0], button["label"])
+    assert page.stored() == ["Use yarn for installing packages."]
 
 
 def test_warnings_have_the_buttons_that_settle_them(page, workspace):

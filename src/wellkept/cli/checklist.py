@@ -20,7 +20,7 @@ from wellkept.views.inbox import Item
 
 _STYLES = {"added": "ansigreen", "removed": "ansired", "warning": "ansiyellow", "quiet": "ansibrightblack"}
 _MARGIN = 6  # columns for the cursor and the box
-_FOOTER = 3  # rows
+_PAGE = 5  # steps
 
 Rows = list[tuple[str, str]]  # each with its style
 
@@ -39,7 +39,7 @@ class Checklist:
         self._complaint = ""
         body, footer = (
             Window(FormattedTextControl(self._body)),
-            Window(FormattedTextControl(self._footer), height=_FOOTER),
+            Window(FormattedTextControl(self._footer), dont_extend_height=True),
         )
         self._app: Application[tuple[list[Pick], list[Pick]]] = Application(
             Layout(HSplit([body, footer])),
@@ -58,6 +58,8 @@ class Checklist:
         actions: dict[tuple[str, ...], Callable[[], Any]] = {
             ("down", "j"): self._down,
             ("up", "k"): self._up,
+            ("pagedown",): lambda: _repeat(self._down),
+            ("pageup",): lambda: _repeat(self._up),
             (" ",): lambda: self._ticked.symmetric_difference_update({self._at}),
             ("a",): lambda: (
                 self._ticked.clear()
@@ -94,7 +96,7 @@ class Checklist:
         self._complaint = _("Nothing is ticked yet.")
 
     def _height(self) -> int:
-        return max(2, self._app.output.get_size().rows - _FOOTER)
+        return max(2, self._app.output.get_size().rows - len(self._footer()))
 
     def _down(self) -> None:
         if self._top == self._at and len(self._rows(self._at)) - self._skipped > self._height():
@@ -139,4 +141,12 @@ class Checklist:
         )
         keys = _("↑ ↓ move · Space ticks · a ticks all · q goes back")
         ends = _("Ticked: Enter approves · d dismisses · x approves, and dismisses the rest")
-        return [("reverse", counts), ("ansiyellow", f" {self._complaint}\n"), ("", f"{keys}\n{ends}")]
+        width = max(10, self._app.output.get_size().columns - 1)
+        lines = (("reverse", f"{counts} {self._complaint}".strip()), ("", keys), ("", ends))
+        rows = [(style, part) for style, text in lines for part in chop_cells(text, width)]
+        return [(style, "\n" * bool(at) + text) for at, (style, text) in enumerate(rows)]
+
+
+def _repeat(step: Callable[[], None]) -> None:
+    for _time in range(_PAGE):
+        step()

@@ -24,7 +24,7 @@ class _StoreScope(argparse.Action):
         args.scope = SCOPE_NAMES[str(name)]
 
 
-def scope(help: str, default: Scope | None = None, *aliases: str, required: bool = False) -> Argument:
+def scope(help: str, default: Scope | None = None, *aliases: str) -> Argument:
     return argument(
         *aliases,
         "--scope",
@@ -32,7 +32,6 @@ def scope(help: str, default: Scope | None = None, *aliases: str, required: bool
         action=_StoreScope,
         choices=list(SCOPE_NAMES),
         default=default,
-        required=required,
         metavar="S",
         help=help,
     )

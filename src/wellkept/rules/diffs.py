@@ -11,14 +11,15 @@ from wellkept.rules.lines import Line, Span, Style
 from wellkept.rules.text import first_line, one_line, visible
 
 MAX_MARKED = 1000  # marking words is quadratic, so a longer stretch counts as changed as a whole
-NEAR = 24  # characters that are kept on each side of a changed word, where a diff is brief
+LONG_LINE = 70  # characters
+_LABEL = re.compile(r"^\s*#{1,6} |[:：][*_]*\s*$|^\*\*[^*]+\*\*\s*$")
 
 
 def diff(change: Change, *, context: int | None = None) -> list[Line]:
     """Lines that start with "+ ", "- " or two spaces; the first span's style says which, too.
 
     All that comes or goes is shown. `context` limits the unchanged lines around each difference, and
-    with none at all, the unchanged part of a long line is cut short too.
+    with none at all, the unchanged sentences of a long line are left out too.
     """
     before, after = (
         side if side and not (side.archived or side.missing) else None
@@ -67,10 +68,15 @@ def _fields(entry: Entry | None, other: Entry | None) -> list[str]:
 
 
 def compare(old: list[str], new: list[str], context: int | None) -> Iterator[Line]:
-    for kind, old_from, old_to, new_from, new_to in SequenceMatcher(None, old, new).get_opcodes():
+    steps = SequenceMatcher(None, old, new).get_opcodes()
+    # A lone rewording speaks for itself. Other differences mean what their place makes of them.
+    is_placed = [kind for kind, *_places in steps if kind != "equal"] != ["replace"]
+    for kind, old_from, old_to, new_from, new_to in steps:
         gone, come = old[old_from:old_to], new[new_from:new_to]
-        if kind == "equal":
-            follows, leads = bool(old_from or new_from), (old_to, new_to) != (len(old), len(new))
+        follows, leads = bool(old_from or new_from), (old_to, new_to) != (len(old), len(new))
+        if kind == "equal" and context == 0:
+            yield from _place(gone) if is_placed and leads else ()
+        elif kind == "equal":
             yield from _unchanged(gone, context, follows or not leads, leads)
         elif len(gone) == len(come):
             pairs = [_marked(one, other, context == 0) for one, other in zip(gone, come, strict=True)]
@@ -81,14 +87,21 @@ def compare(old: list[str], new: list[str], context: int | None) -> Iterator[Lin
             yield from ([Span(f"+ {line}", "added")] for line in come)
 
 
+def _place(lines: list[str]) -> list[Line]:
+    """The heading or label that what follows stands under, or else the line before it."""
+    filled = [line for line in lines if line.strip()]
+    return [[Span(f"  {line}")] for line in (list(filter(_LABEL.search, filled)) or filled)[-1:]]
+
+
 def _unchanged(lines: list[str], context: int | None, at_start: bool, at_end: bool) -> list[Line]:
-    """Context is kept at those ends that touch a difference."""
+    """Context is kept at those ends that touch a difference, and so is the heading above one."""
     shown: list[Line] = [[Span(f"  {line}")] for line in lines]
-    if context == 0:
-        return []
-    if context is not None and (hidden := len(lines) - context * (at_start + at_end)) > 1:
+    if context is not None and (hidden := len(lines) - context * (at_start + at_end)) > 2:
         start = context * at_start
-        shown[start : start + hidden] = [[Span(_("… {count} unchanged lines").format(count=hidden), "quiet")]]
+        labels = [at for at, line in enumerate(lines) if at_end and _LABEL.search(line)]
+        heading = [shown[at] for at in labels[-1:] if start <= at < start + hidden]
+        gap = Span(_("… {count} unchanged lines").format(count=hidden - len(heading)), "quiet")
+        shown[start : start + hidden] = [*heading, [gap]]
     return shown
 
 
@@ -100,12 +113,19 @@ def _marked(old: str, new: str, brief: bool) -> tuple[Line, Line]:
         styles: tuple[Style, Style] = ("removed-word", "added-word")
         if gone == come:
             styles = ("removed", "added")
-            start, end = NEAR * (at > 0), NEAR * (at < len(stretches) - 1)
-            if brief and len(gone) > start + end + NEAR:
-                gone = come = f"{gone[:start]}…{gone[len(gone) - end :]}"
+            if brief and len(old) > LONG_LINE:
+                gone = come = _near(gone, at > 0, at < len(stretches) - 1)
         removed.append(Span(gone, styles[0]))
         added.append(Span(come, styles[1]))
     return removed, added
+
+
+def _near(same: str, at_start: bool, at_end: bool) -> str:
+    """Only whole sentences are left out, for a "never" may stand anywhere in one."""
+    sentences = re.split(r"(?<=[.!?] )(?![a-z])|(?<=[。！？])", same)
+    if len(sentences) <= at_start + at_end or not "".join(sentences[at_start : len(sentences) - at_end]):
+        return same
+    return f"{sentences[0] * at_start}… {sentences[-1] * at_end}"
 
 
 def _stretches(old: list[str], new: list[str]) -> Iterator[tuple[str, str]]:

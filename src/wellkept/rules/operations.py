@@ -61,6 +61,7 @@ class Update(Struct, frozen=True):
     paths: tuple[str, ...] | None = None
     expires: str | None = None  # empty for never
     scope: Scope | None = None
+    shown: str | None = None  # the entry's digest as the person saw it
 
 
 class Rewrite(Struct, frozen=True):

@@ -70,4 +70,5 @@ def _event(access: Access, caller: Caller, action: str, outcome: str, fields: di
     if fields.get("decided_by") == "person" and fields["workspace"] not in (GLOBAL, here):
         fields["decided_in"] = here
     who: dict[str, Any] = {"actor": caller.kind, "source": caller.source, "session": caller.session}
+    who |= {"host": caller.host} if caller.kind == "agent" else {}
     return Event(at=now(), action=action, outcome=outcome, **who | fields)

@@ -419,6 +419,12 @@ class Memory(Client):
         with enter(self) as access:
             return inbox.find(access, id)
 
+    def as_edited(self, proposal: Proposal, edit: model.Edit) -> Proposal:
+        """What approving it with this edit would do. It changes nothing."""
+        with enter(self) as access:
+            access.require_person()
+            return Proposal(Planner(access).edited(proposal.plan, edit), proposal.created_at)
+
     def reopen(self, plan: model.Plan) -> Proposal:
         with enter(self) as access:
             return gate.reopen(access, plan)
@@ -522,7 +528,7 @@ class Memory(Client):
     def log(
         self, id: str | None = None, *, limit: int | None = None, offset: int = 0, reads: bool = True
     ) -> builtins.list[model.LogRow]:
-        """Newest first. Without `reads`, snapshots, hints and recalls are left out."""
+        """Newest first. Without `reads`, what was only read is left out, and so are the person's slips."""
         with enter(self) as access:
             return log.log(access, id, limit, offset, reads)
 

@@ -1,11 +1,13 @@
 """Things that the person must be told once, kept until somebody is there to be told."""
 
+from collections import Counter
+
 from wellkept.locales import N_, _
 from wellkept.rules import wording
 from wellkept.service.access import Access
 from wellkept.store.ledger.ledger import Ledger
 
-_PREFIX = "notice:"
+_PREFIX, _REFUSED = "notice:", "refused:"
 _SENTENCES = {
     "adopted": N_("A new ledger took in the files that it found in the vault, as they are. Files: {count}."),
     "salvaged": N_(
@@ -43,39 +45,50 @@ def put(ledger: Ledger, kind: str, amount: int | None, workspace: str = "") -> N
 
 
 def refused(access: Access, outcome: str) -> None:
-    """A model may keep quiet about a write that was refused, or say that it has saved it."""
-    caller = access.caller
+    """A model may keep quiet about a write that was refused, or say that it has saved it.
+
+    It is kept twice: for its own host, and for whichever page or terminal the person looks at first.
+    """
+    caller, ledger = access.caller, access.ledger
     if (
         caller.kind == "agent"
         and caller.reader
         and caller.source not in _UNASKED
         and outcome in wording.REFUSALS
     ):
-        with access.ledger.transaction():
-            count(access.ledger, outcome, workspace=access.workspace_key)
+        with ledger.transaction():
+            for audience in {"", caller.host}:
+                key = f"{_REFUSED}{access.workspace_key}:{audience}:{caller.host}:{outcome}"
+                ledger.set(key, (ledger.setting(key) or 0) + 1)
 
 
 def take(access: Access) -> list[str]:
     """Those of the caller's workspace, and those that hold everywhere."""
-    ledger, sentences = access.ledger, []
+    ledger, places, sentences = access.ledger, access.view.workspaces or [""], []
     stored = ledger.settings(_PREFIX)
-    for kind in dict.fromkeys([*_SENTENCES, *wording.REFUSALS]) if stored else ():
-        places = [key for key in access.view.workspaces or [""] if f"{_PREFIX}{kind}{key}" in stored]
-        if places:
-            sentences.append(_sentence(kind, sum(stored[f"{_PREFIX}{kind}{key}"] for key in places)))
-        for key in places:
-            put(ledger, kind, None, key)
-    return sentences
+    for kind, sentence in _SENTENCES.items() if stored else ():
+        if keys := [key for place in places if (key := f"{_PREFIX}{kind}{place}") in stored]:
+            sentences.append(_(sentence).format(count=sum(stored[key] for key in keys)))
+        for key in keys:
+            ledger.set(key, None)
+    refusals = Counter[tuple[str, str]]()
+    for key, amount in ledger.settings(_REFUSED).items():
+        place, audience, host, outcome = key.removeprefix(_REFUSED).rsplit(":", 3)
+        if place in places and audience in ("", access.caller.host):
+            refusals[host, outcome] = max(refusals[host, outcome], amount)
+            ledger.set(key, None)
+    return sentences + [_refusal(access, *about, amount) for about, amount in refusals.items()]
 
 
-def _sentence(kind: str, amount: int) -> str:
-    if kind in _SENTENCES:
-        return _(_SENTENCES[kind]).format(count=amount)
+def _refusal(access: Access, host: str, outcome: str, amount: int) -> str:
     sentence = _("The agent's change to memory was not stored: {reason}.")
     if amount > 1:
         sentence = _("{count} of the agent's changes to memory were not stored: {reason}.")
-    told = sentence.format(count=amount, reason=wording.refusal(kind))
-    return f"{told} {_(_ADVICE[kind])}" if kind in _ADVICE else told
+    told = [sentence.format(count=amount, reason=wording.refusal(outcome))]
+    told += [_(_ADVICE[outcome])] if outcome in _ADVICE else []
+    return " ".join(
+        [f"({wording.source('', host)})", *told] if host not in ("", access.caller.host) else told
+    )
 
 
 def has_new_proposals(access: Access) -> bool:

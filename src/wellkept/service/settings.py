@@ -53,6 +53,9 @@ def change(home: Path, values: Mapping[tuple[str, ...], Any], remarks: Mapping[s
     encoding, wanted = yaml.reader.Reader(data).encoding or "utf-8", saved(home)
     text = data.decode(encoding)
     for keys, value in values.items():
+        validated(
+            parse_settings(json.dumps(_nested(keys, value), default=str).encode(), path), ".".join(keys)
+        )
         wanted = merged(wanted, _nested(keys, value)) if isinstance(wanted, dict) else wanted
     expected = validated(parse_settings(json.dumps(wanted, default=str).encode(), path), str(path))
     try:

@@ -1,5 +1,6 @@
 """Carrying out a person's answers, one or many, and taking them back."""
 
+from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from typing import Literal
 
@@ -30,11 +31,6 @@ class Decision(Struct, frozen=True):
     change_id: str | None = None  # what `undo` takes
     plan: Plan | None = None  # what was decided on, as it had waited
 
-    @property
-    def items(self) -> int:
-        """How many things the person has answered with it. A merge is one."""
-        return len(self.plan.units) if self.plan else 1
-
     def sentence(self) -> str:
         """What became of it, if nothing was stored."""
         sentences = {
@@ -51,6 +47,11 @@ class Decision(Struct, frozen=True):
     def is_gone(self) -> bool:
         """An earlier answer has settled it too."""
         return self.error is not None and self.error.code == "PROPOSAL_NOT_FOUND"
+
+
+def tally(decisions: Iterable[Decision]) -> Counter[str]:
+    """By outcome. Each part of a batch counts, and a merge is one."""
+    return Counter(each.outcome for each in decisions for _unit in (each.plan.units if each.plan else [None]))
 
 
 def decide(

@@ -18,6 +18,7 @@ from wellkept.views.decisions import Pick
 from wellkept.views.entries import age, label
 
 CONTEXT_LINES = 2
+_MAX_SIMILAR = 320  # characters
 
 # In the order in which they are listed. A batch is a group of its own, and comes after these.
 _GROUPS = {
@@ -84,7 +85,7 @@ def changed(proposal: Proposal, *, folder: bool = False) -> Iterator[Line]:
     """Each change under its heading. Of a merge, the result comes first."""
     plan = proposal.plan
     # A batch from sync or an import may reach beyond this workspace.
-    keys = {change.entry.workspace for change in plan.changes} - {GLOBAL}
+    keys = {side.workspace for change in plan.changes for side in change.sides} - {GLOBAL}
     folder = folder or len(keys) > 1 or plan.origin in ("sync", "import")
     reasons = {part.ids[0]: part.reason for part in plan.parts if part.reason}
     changes = against_today(proposal)
@@ -131,7 +132,7 @@ def why_outdated(proposal: Proposal) -> str:
 def resemblance(other: Related) -> Line:
     return [
         Span(
-            f"! {approval.resemblance(other, clipped(label(other.entry), 2 * approval.MAX_QUOTED))}",
+            f"! {approval.resemblance(other, clipped(label(other.entry), _MAX_SIMILAR))}",
             "warning",
         )
     ]
@@ -140,6 +141,14 @@ def resemblance(other: Related) -> Line:
 def can_replace(proposal: Proposal, other: Related) -> bool:
     """Whether that entry could take the new text, so that none is added."""
     return proposal.plan.is_lone_add and not other.proposal
+
+
+def is_plain_swap(proposal: Proposal, old: Entry) -> bool:
+    """Whether the line that names a similar entry shows all that replacing it would do."""
+    new = proposal.plan.changes[0].entry
+    is_whole = old.pinned and new.pinned and len(label(old)) <= _MAX_SIMILAR
+    is_kept = not set(old.triggers) & set(new.triggers)
+    return is_whole and is_kept and (old.workspace, old.preset) == (new.workspace, new.preset)
 
 
 def replaceable(memory: Memory, proposal: Proposal) -> Entry | None:

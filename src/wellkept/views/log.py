@@ -158,7 +158,11 @@ def _who(event: Event, names: Names) -> str:
         asker = _("outside wellkept")
     if event.edited:
         asker = _("edited by you, from a proposal through {source}")
-    parts = [asker.format(source=wording.source(event.source, host if event.actor == "agent" else ""))]
+    parts = [
+        asker.format(
+            source=wording.source(event.source, event.host or (host if event.actor == "agent" else ""))
+        )
+    ]
     if title:
         parts.append(_("in «{title}»").format(title=title))
     if event.decided_by not in (None, "person", "new ledger"):

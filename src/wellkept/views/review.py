@@ -1,6 +1,7 @@
 """Going through the inbox, for every front end that can ask one thing at a time."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Protocol
 
 from wellkept.errors import WellkeptError
@@ -123,8 +124,20 @@ class _Review:
         elif new and choice == "workspace":
             edit = Edit(scope="workspace" if new.entry.scope == "user-global" else "user-global")
         elif similar and choice == "replace":
-            edit = Edit(replaces=similar.id)
+            edit = Edit(replaces=similar.id, replaced=similar.digest)
+            if not (inbox.is_plain_swap(proposal, similar) or self._confirms(proposal, edit)):
+                return Decision(proposal.id, "skipped")
         return decide(self._memory, chosen.id, choice != "dismiss", chosen.digest, edit)
+
+    def _confirms(self, proposal: Proposal, edit: Edit) -> bool:
+        """Show what the edit would really do. If it cannot be made, deciding will say why."""
+        with suppress(WellkeptError):
+            edited = self._memory.as_edited(proposal, edit)
+            self._reviewer.show(edited, self._at, len(self._ids))
+            if self._reviewer.choose(edited, {"approve": _("Approve"), "back": _("Back")}) != "approve":
+                self._reviewer.show(proposal, self._at, len(self._ids))
+                return False
+        return True
 
     def _edit(self, proposal: Proposal, entry: Entry) -> Decision:
         decision = Decision(proposal.id, "skipped")

@@ -57,24 +57,23 @@ class _Prompts:
         self._terminal = terminal
         self._memory = memory
         self._folder = folder
-        self._has_asked = False
+        self._explained: set[str] = set()
         self.checklist = self._tick if terminal.interactive and sys.stderr.isatty() else None
 
     def show(self, proposal: Proposal, number: int, total: int) -> None:
         heading = [Span(f"[{number}/{total}] ", "heading"), Span(proposal.id[:8], "id")]
-        gap: list[Line] = [[]] if self._has_asked else []
+        gap: list[Line] = [[]] if self._explained else []
         self._terminal.say([*gap, heading, *inbox.in_full(self._memory, proposal, folder=self._folder)])
 
     def choose(self, proposal: Proposal, choices: dict[str, str]) -> str:
-        """The first question spells out every choice. Later ones do so for a key that is none of them."""
+        """Each choice is spelt out when it first comes up, and all are for a key that is none of them."""
         numbers = {variant.id: str(number) for number, variant in enumerate(proposal.variants, 1)}
         keys = {
             numbers.get(choice) or (choice if choice == "all" else choice[0]): choice for choice in choices
         }
         legend = [[Span(f"  {key:4}", "id"), Span(choices[choice])] for key, choice in keys.items()]
-        if not self._has_asked:
-            self._terminal.note(legend)
-        self._has_asked = True
+        self._terminal.note(line for line in legend if line[1].text not in self._explained)
+        self._explained.update(choices.values())
         question = _("Your answer ({keys}, or ? for what they do):").format(keys=", ".join(keys))
         while (typed := self._terminal.ask(question)) is not None:
             key = _SYNONYMS.get(typed.lower(), typed.lower())

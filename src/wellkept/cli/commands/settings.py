@@ -47,7 +47,7 @@ def config_command(terminal: Terminal, args: Args) -> None:
 def _set(terminal: Terminal, key: str, typed: str) -> None:
     from wellkept.service import settings
 
-    terminal.require_person()  # an agent could otherwise approve its own writes in advance
+    terminal.require_person(in_any_host=True)  # an agent could otherwise approve its writes in advance
     path, value = settings.read_setting(key, typed)
     settings.change(terminal.home, {path: value})
     record = {"key": ".".join(path), "value": value}

@@ -21,6 +21,7 @@ from wellkept.rules.operations import (
     Several,
     Update,
 )
+from wellkept.rules.wording import SCOPE_NAMES
 from wellkept.views.changes import outcome, similar
 
 SCOPE = scope(N_("workspace (the default) or global; project and user-global mean the same"), "workspace")
@@ -152,11 +153,13 @@ def unpin_command(terminal: Terminal, args: Args) -> None:
 
 @command(
     ENTRIES,
-    scope(N_("global, or workspace for the current folder"), None, "--to", required=True),
+    scope(N_("global, or workspace for the current folder"), None, "--to"),
     examples=["wellkept move 3f2a9c1e --to global"],
 )
 def move_command(terminal: Terminal, args: Args) -> None:
-    _apply_to_each(terminal, args, partial(Update, scope=args.scope))
+    if not (target := args.scope or SCOPE_NAMES.get(args.ids.pop())) or not args.ids:
+        raise UsageError(_("Say where to: `--to global` or `--to workspace`."))
+    _apply_to_each(terminal, args, partial(Update, scope=target))
 
 
 @command(

@@ -113,7 +113,7 @@ class Handler:
 
 
 def _as_person(memory: "Memory") -> "Memory":
-    return memory.acting_as(owner(memory.caller.workspace, "hook"))
+    return memory.acting_as(replace(owner(memory.caller.workspace, "hook"), host=memory.caller.host))
 
 
 def _for_person(memory: "Memory") -> list[str]:

@@ -1,5 +1,7 @@
 """The form that asks the person behind an MCP client, and what its answers mean."""
 
+import re
+
 from mcp_types import ElicitRequestFormParams, ElicitResult
 from msgspec import Struct
 
@@ -55,7 +57,8 @@ def _fits(message: str, host: str) -> bool:
 def _start(message: str, host: str) -> str:
     """As much as leaves the last row for saying where the rest is."""
     rest = _("… The rest is in `wellkept ui` and `wellkept review`.")
-    return "\n".join([*_rows(message, host)[: _ROWS[host] - 1], rest])
+    new = re.sub(r"\n- .*", "", message) if "\n+ " in message else message
+    return "\n".join([*_rows(new, host)[: _ROWS[host] - 1], rest])
 
 
 def _rows(message: str, host: str) -> list[str]:
@@ -63,6 +66,7 @@ def _rows(message: str, host: str) -> list[str]:
     from rich.console import Console
     from rich.text import Text
 
-    start = Text(message[: (_ROWS[host] + 1) * _COLUMNS * 4])
-    rows = [row.plain.rstrip() for row in start.wrap(Console(), _COLUMNS)]
+    # A run of Chinese is one long word, which starts beside its line's mark and not on the next row.
+    start = Text(re.sub(r"(?m)^([+-]) ", r"\1_", message[: (_ROWS[host] + 1) * _COLUMNS * 4]))
+    rows = [re.sub(r"^([+-])_", r"\1 ", row.plain.rstrip()) for row in start.wrap(Console(), _COLUMNS)]
     return rows if len(start) == len(message) else rows + [""] * _ROWS[host]

@@ -13,7 +13,7 @@ from wellkept.rules import names, operations, sameness, validation
 from wellkept.rules.markdown import documents, front_matter
 from wellkept.rules.markdown.front_matter import Unreadable, Value
 from wellkept.rules.sameness import meaning
-from wellkept.rules.text import first_line
+from wellkept.rules.text import first_line, one_line
 from wellkept.rules.times import iso, now, today
 from wellkept.rules.validation import invalid
 from wellkept.rules.visibility import EVERYTHING
@@ -109,7 +109,7 @@ class Planner:
             case operations.Remove():
                 change = self.archive(matching.to_remove(self._access, operation, operation.match))
             case operations.Update(entry_id):
-                change = self._update(self._access.entry(entry_id), operation)
+                change = self._update(as_shown(self._access.entry(entry_id), operation.shown), operation)
             case operations.Rewrite():
                 change = self._rewrite(operation)
             case operations.Forget(entry_id):
@@ -154,7 +154,7 @@ class Planner:
             raise invalid(_("In this proposal you can change only the text, and whether it is a fact."))
         text = entry.text if edit.text is None else validation.clean_text(edit.text, self._config)
         if edit.replaces:
-            target = self._access.entry(edit.replaces)
+            target = as_shown(self._access.entry(edit.replaces), edit.replaced)
             title = None if entry.pinned or target.pinned else entry.title
             change = self._update(
                 target,
@@ -352,6 +352,14 @@ class Planner:
         added = [] if twin else [self.new_file(entry)]
         removed = [self.archive(target) for target in targets if not twin or target.id != twin.id]
         return [*removed, *added], [twin or added[0].entry]
+
+
+def as_shown(entry: Entry, shown: str | None) -> Entry:
+    """`shown` is its digest as the person saw it, or None if they just named it."""
+    if shown not in (None, entry.digest):
+        message = _("The entry {id} has changed since it was shown, so nothing was stored.")
+        raise WellkeptError("STALE_PLAN", message.format(id=one_line(entry.short_id)), reason="unread")
+    return entry
 
 
 def inherited(sources: Sequence[Entry]) -> dict[str, Any]:

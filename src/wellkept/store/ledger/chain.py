@@ -90,7 +90,13 @@ class Chain(Table):
     ) -> list[LogRow]:
         where, values = visible_in(view)
         if not reads:
-            where, values = f"{where} AND outcome NOT IN ({marks(len(READS))})", [*values, *READS]
+            slip = (
+                "event ->> 'actor' = 'person' AND outcome = upper(outcome)"  # an error that they were shown
+            )
+            where, values = (
+                f"{where} AND outcome NOT IN ({marks(len(READS))}) AND NOT ({slip})",
+                [*values, *READS],
+            )
         if entry_id is not None:
             where, values = f"entry_id = ? AND {where}", [entry_id, *values]
         return self._log(f"WHERE {where} ORDER BY seq DESC LIMIT ? OFFSET ?", *values, limit or -1, offset)

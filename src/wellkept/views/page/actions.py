@@ -1,23 +1,23 @@
 """What the page's buttons do. They make the same calls as the command line, as the person."""
 
 import secrets
-from collections import Counter
 from typing import Literal
 
 from msgspec import Struct
 
 from wellkept.errors import WellkeptError
 from wellkept.locales import _
-from wellkept.model import Draft, Edit, Entry, Scope, Stored, Track
+from wellkept.model import Change, Draft, Edit, Scope, Stored, Track
 from wellkept.rules import operations
-from wellkept.rules.lines import plain
-from wellkept.rules.text import clipped, one_line, split_list
+from wellkept.rules.diffs import diff
+from wellkept.rules.lines import plain, plain_text
+from wellkept.rules.text import clipped, first_line, one_line, split_list, tidy
 from wellkept.rules.validation import invalid
 from wellkept.service.memory import Memory
 from wellkept.service.workspaces import links
 from wellkept.views import changes, decisions, sharing
 from wellkept.views.decisions import Decision, Pick
-from wellkept.views.entries import label
+from wellkept.views.entries import Shown, label, warnings
 from wellkept.views.page.forms import share_request
 from wellkept.views.page.parts import Answer, Kind, Viewer, Way, button
 
@@ -88,8 +88,7 @@ def act(viewer: Viewer, order: Order) -> Answer:
         case "unlink":
             [path] = links.unlink(memory, order.path)
             return _done(_("This folder and {path} now keep their memory apart.").format(path=one_line(path)))
-    with memory.alone():
-        return _written(memory, memory.write(_operation(memory, order)))
+    return _written(memory, _write(memory, order))
 
 
 def _operation(memory: Memory, order: Order) -> operations.Operation:
@@ -109,10 +108,13 @@ def _operation(memory: Memory, order: Order) -> operations.Operation:
             )
             return operations.Add(draft)
         case "update":
-            entry = _as_shown(memory, order.id, order.shown)
+            entry = memory.get(order.id, recall=False)
+            # Without a title of its own, an entry goes by its first line.
+            is_cleared = order.text and entry.title != first_line(entry.text)
             return operations.Update(
                 entry.id,
-                title=order.title.strip() or None,
+                shown=order.shown,
+                title=order.title.strip() or (first_line(tidy(order.text or "")) if is_cleared else None),
                 text=order.text,
                 pinned=None if order.pinned == entry.pinned else order.pinned,
                 scope=order.scope,
@@ -130,46 +132,49 @@ def _operation(memory: Memory, order: Order) -> operations.Operation:
     return operations.Undo(order.id)
 
 
-def _as_shown(memory: Memory, id: str, shown: str) -> Entry:
-    entry = memory.get(id, recall=False)
-    if entry.digest != shown:
-        message = _("This entry has changed since it was shown, so nothing was stored. Look at it again.")
-        raise WellkeptError("STALE_PLAN", message)
-    return entry
-
-
 def _decide(memory: Memory, order: Order) -> list[Decision]:
-    edit = Edit(
-        text=order.text,
-        title=order.title.strip() or None,
-        scope=order.scope,
-        pinned=order.pinned,
-        replaces=order.replaces,
-    )
-    if edit == Edit():
+    if order.text is None and not order.replaces:
         return decisions.settle(memory, order.yes, order.no)
     if len(order.yes) != 1 or order.no:
         raise invalid(_("Only a change that brings one new text can be edited."))
     [pick] = order.yes
-    with memory.alone():
-        if order.replaces:
-            _as_shown(memory, order.replaces, order.shown)
-        decision = decisions.decide(memory, pick.id, True, pick.shown, edit, pick.only or None)
+    edit = Edit(text=order.text, title=order.title.strip() or None, scope=order.scope, pinned=order.pinned)
+    if order.replaces:
+        edit = Edit(replaces=order.replaces, replaced=order.shown)
+    decision = decisions.decide(memory, pick.id, True, pick.shown, edit, pick.only or None)
     if decision.error:  # a form stays open with it
         raise decision.error
     return [decision]
 
 
+def _write(memory: Memory, order: Order) -> Stored:
+    """If a form's entry has changed meanwhile, the person sees how, and may then save all the same."""
+    try:
+        return memory.write(_operation(memory, order))
+    except WellkeptError as error:
+        if error.details.get("reason") != "unread" or order.text is None:
+            raise
+        rows = [row.change for row in memory.log(order.id) if row.change and row.event.outcome == "applied"]
+        seen = next((side for change in rows for side in change.sides if side.digest == order.shown), None)
+        today = memory.get(order.id, recall=False)
+        lines = [
+            error.message,
+            plain_text(diff(Change(seen, today), context=1)),
+            _("Save again to store your version in its place."),
+        ]
+        raise WellkeptError(error.code, "\n".join(lines), again={"shown": today.digest}) from None
+
+
 def _decided(made: list[Decision]) -> Answer:
-    counts = Counter[str]()
-    for decision in made:
-        counts[decision.outcome] += decision.items
+    counts = decisions.tally(made)
     sentences = {
         "approved": _("Approved: {count}."),
         "dismissed": _("Dismissed: {count}."),
         "lifted": _("Waiting again: {count}."),
     }
     said = " ".join(sentence.format(count=counts[key]) for key, sentence in sentences.items() if counts[key])
+    if counts.total() == 1 and said:
+        said += f" «{_name(made[0])}»"
     undo = None
     if undoable := [each for each in made if each.change_id or each.outcome == "lifted"]:
         _undoable[key := secrets.token_hex(8)] = undoable
@@ -187,8 +192,15 @@ def _take_back(memory: Memory, key: str) -> Answer:
 
 
 def _failure(decision: Decision, error: WellkeptError) -> str:
-    name = clipped(label(decision.plan.changes[0].entry), _MAX_NAME) if decision.plan else ""
-    return f"«{name}» — {error.message}" if name else error.message
+    return f"«{_name(decision)}» — {error.message}" if decision.plan else error.message
+
+
+def _name(decision: Decision) -> str:
+    entries = [change.entry for change in decision.plan.changes] if decision.plan else []
+    return "".join(
+        clipped(label(entry), _MAX_NAME)
+        for entry in (decision.stored.entries if decision.stored else entries)[:1]
+    )
 
 
 def _written(memory: Memory, written: Stored) -> Answer:
@@ -198,8 +210,9 @@ def _written(memory: Memory, written: Stored) -> Answer:
         said = f"{changes.verb(first, done=True)} · {clipped(label(first.entry), _MAX_NAME)}"
         said += " " + _("and {count} more").format(count=more) if more else ""
     undo = button(_("Undo"), "undo", id=written.change_id) if written.change_id else None
-    return _done(said, list(map(plain, changes.similar(memory, written, ""))), undo)
+    remarks = [each for entry in written.entries[:1] for each in warnings(Shown(entry)).values()]
+    return _done(said, [*remarks, *map(plain, changes.similar(memory, written, ""))], undo)
 
 
-def _done(said: str, warnings: list[str] | None = None, undo: Answer | None = None) -> Answer:
-    return {"said": said, "warnings": list(map(one_line, warnings or ())), "buttons": [undo] if undo else []}
+def _done(said: str, remarks: list[str] | None = None, undo: Answer | None = None) -> Answer:
+    return {"said": said, "warnings": list(map(one_line, remarks or ())), "buttons": [undo] if undo else []}

@@ -4,12 +4,13 @@ from collections.abc import Sequence
 from typing import Any
 
 from wellkept.locales import _
-from wellkept.model import Entry, Share
+from wellkept.model import Edit, Entry, Share
 from wellkept.rules import wording
 from wellkept.rules.text import clipped, first_line, one_line
 from wellkept.rules.validation import invalid
 from wellkept.service.workspaces import links
 from wellkept.views import inbox, sharing
+from wellkept.views.decisions import Pick
 from wellkept.views.entries import label
 from wellkept.views.page.parts import Answer, Asked, Viewer, Way, button, drawn, form_button, options
 
@@ -19,6 +20,7 @@ def form(viewer: Viewer, asked: Asked) -> Answer:
         "add": _add,
         "edit": _edit,
         "proposal": _proposal,
+        "replace": _replace,
         "link": _link,
         "share": _share,
         "preview": _preview,
@@ -50,17 +52,32 @@ def _edit(viewer: Viewer, asked: Asked) -> Answer:
     }
 
 
-def _proposal(viewer: Viewer, asked: Asked) -> Answer:
+def _item(viewer: Viewer, asked: Asked) -> inbox.Item:
     items = inbox.items_of(viewer.memory.proposal(asked.id))
-    item = next(
-        (
-            each
-            for each in items
-            if asked.part in ("", *each.pick.only, each.proposal.plan.changes[0].entry.id)
-        ),
-        None,
-    )
-    if not (item and (new := item.proposal.plan.new_text)):
+    for item in items:
+        if len(items) == 1 or asked.part in item.pick.only:
+            return item
+    raise invalid(_("That part of the batch has been decided already."))
+
+
+def _replace(viewer: Viewer, asked: Asked) -> Answer:
+    item, old = _item(viewer, asked), viewer.memory.get(asked.other, recall=False)
+    edited = viewer.memory.as_edited(item.proposal, Edit(replaces=old.id, replaced=old.digest))
+    return {
+        "title": _("Replace it with this"),
+        "lines": drawn(inbox.changed(edited)),
+        "fields": [],
+        "submit": replace_button(_("Approve"), item.pick, old),
+    }
+
+
+def replace_button(caption: str, pick: Pick, old: Entry) -> Answer:
+    return button(caption, "decide", yes=[pick], replaces=old.id, shown=old.digest)
+
+
+def _proposal(viewer: Viewer, asked: Asked) -> Answer:
+    item = _item(viewer, asked)
+    if not (new := item.proposal.plan.new_text):
         raise invalid(_("Only a change that brings one new text can be edited."))
     # A file that was edited outside stays where its owner has put it.
     fields = [*_wording(new.entry), *_placing(new.entry)[: 1 if new.found else 2]]

@@ -6,6 +6,7 @@ from wellkept.locales import _
 from wellkept.model import Proposal
 from wellkept.views import inbox
 from wellkept.views.decisions import Pick
+from wellkept.views.page.forms import replace_button
 from wellkept.views.page.parts import Answer, Asked, Viewer, button, drawn, form_button, options, paging
 
 _MAX_ROWS = 100  # each costs a search for similar entries
@@ -65,7 +66,7 @@ def _row(viewer: Viewer, item: inbox.Item, *, quick: bool) -> Answer:
         instead = button(_("Approve this one instead"), "decide", yes=[Pick(variant.id, variant.digest)])
         lines += drawn([inbox.variant_name(number, variant)], viewer.buttons(instead if is_open else None))
         lines += drawn(inbox.variant_diff(proposal, variant))
-    edit = form_button(_("Edit…"), "proposal", id=pick.id, part=pick.only[0] if pick.only else "")
+    edit = form_button(_("Edit…"), "proposal", id=pick.id, part="".join(pick.only[:1]))
     return {
         "key": f"{pick.id}:{proposal.digest}",  # so a tick does not outlive what it was given to
         "pick": pick,
@@ -84,8 +85,10 @@ def _row(viewer: Viewer, item: inbox.Item, *, quick: bool) -> Answer:
 def _similar(viewer: Viewer, item: inbox.Item) -> list[Answer]:
     lines = []
     for other in viewer.memory.related(item.proposal.plan, thorough=True):
-        target = {"replaces": other.entry.id, "shown": other.entry.digest}
-        replace = button(_("Replace it with this"), "decide", yes=[item.pick], **target)
+        replace = replace_button(_("Replace it with this"), item.pick, other.entry)
+        if not inbox.is_plain_swap(item.proposal, other.entry):
+            part = {"id": item.pick.id, "part": "".join(item.pick.only[:1])}
+            replace = form_button(_("Replace it with this…"), "replace", **part, other=other.entry.id)
         lines += drawn(
             [inbox.resemblance(other)],
             viewer.buttons(replace if inbox.can_replace(item.proposal, other) else None),

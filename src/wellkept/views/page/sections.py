@@ -43,7 +43,13 @@ def _answered(memory: Memory, answer: Callable[[], Answer]) -> Answer:
         try:
             return dict(msgspec.to_builtins(answer()))
         except WellkeptError as error:
-            return {"error": {"code": error.code, "message": visible(error.message)}}
+            return {
+                "error": {
+                    "code": error.code,
+                    "message": visible(error.message),
+                    "again": error.details.get("again"),
+                }
+            }
 
 
 def _respond(viewer: Viewer, params: dict[str, str], order: bytes | str | None) -> Answer:

@@ -43,7 +43,7 @@ def status(viewer: Viewer, asked: Asked) -> Answer:
 def wording(viewer: Viewer, _asked: Asked) -> Answer:
     """With the names of the tools whose approvals are ours to draw."""
     config = viewer.memory.config
-    return {"language": config.language, "words": _words(), "tools": config.tools}
+    return {"language": config.language, "words": _words(viewer.dsh is None), "tools": config.tools}
 
 
 def _workspaces(memory: Memory) -> dict[str, str]:
@@ -86,7 +86,7 @@ def _warnings(viewer: Viewer) -> list[Answer]:
     return [{"text": visible(text), "buttons": viewer.buttons(*buttons)} for text, buttons in found]
 
 
-def _words() -> dict[str, str]:
+def _words(is_alone: bool) -> dict[str, str]:
     return {
         "title": _("Memory"),
         "close": _("Close"),
@@ -94,6 +94,10 @@ def _words() -> dict[str, str]:
         "show": _("Show"),
         "hide": _("Hide"),
         "down": _("Memory is not available right now. If this lasts, run `wellkept doctor`."),
+        "unreachable": _("`wellkept ui` has stopped. Start it again, and open its new address.")
+        if is_alone
+        else _("DSH does not answer."),
+        "arrived": _("New since you began, and left waiting: {count}"),
         "retry": _("Try again"),
         "search": _("Search memory"),
         "clear": _("Clear search and filters"),

@@ -39,7 +39,7 @@ export interface Field {
 }
 
 export type Words = Record<
-  | 'title' | 'close' | 'cancel' | 'show' | 'hide' | 'down' | 'retry' | 'search' | 'clear' | 'previous' | 'next'
+  | 'title' | 'close' | 'cancel' | 'show' | 'hide' | 'down' | 'unreachable' | 'arrived' | 'retry' | 'search' | 'clear' | 'previous' | 'next'
   | 'back' | 'choose' | 'versions' | 'details' | 'budgets' | 'entries' | 'workspace' | 'tickAll' | 'approveTicked'
   | 'dismissTicked' | 'settle' | 'keys' | 'asking' | 'readOn' | 'allow' | 'reject' | 'later' | 'approve',
   string
@@ -84,7 +84,7 @@ export interface Context {
 }
 export interface Section {
   element: HTMLElement
-  /** Ask again for what it shows. */
-  load(): Promise<unknown>
+  /** Ask again for what it shows, perhaps because the person has just acted. */
+  load(hasActed?: boolean): Promise<unknown>
   filter?(filters: Record<string, string>): void
 }

@@ -19,10 +19,12 @@ export function connect(route, place) {
   /** @param {Params} params @param {RequestInit} [options] */
   async function request(params, options) {
     const query = new URLSearchParams(Object.entries({ ...params, ...place }).map(([name, value]) => [name, `${value}`]))
-    const response = await fetch(`${route}?${query}`, { cache: 'no-store', ...options })
+    const response = await fetch(`${route}?${query}`, { cache: 'no-store', ...options }).catch((error) => {
+      throw Object.assign(new Error(status.wording?.words.unreachable ?? error.message), { code: 'UNREACHABLE' })
+    })
     const answer = await response.json().catch(() => null)
     if (response.ok && answer && !answer.error) return answer
-    throw Object.assign(new Error(answer?.error?.message ?? `HTTP ${response.status}`), { code: answer?.error?.code })
+    throw Object.assign(new Error(answer?.error?.message ?? `HTTP ${response.status}`), answer?.error)
   }
 
   /** @template {keyof Answers} V @param {V} view @param {Params} [params] @returns {Promise<Answers[V]>} */
@@ -43,7 +45,8 @@ export function connect(route, place) {
       const news = await ask('status', { since: status.error === null ? status.revision : '' })
       update({ ...news, notices: [...new Set([...status.notices, ...news.notices])], error: null })
     } catch (error) {
-      update({ error: /** @type {Error} */ (error).message })
+      const { code, message } = /** @type {any} */ (error)
+      update({ error: code === 'UNREACHABLE' ? message : `${status.wording?.words.down ?? 'wellkept doctor'}\n${message}` })
     }
   }
   const refresh = () => (refreshing = refreshing.then(look))

@@ -22,7 +22,8 @@ export function openForm(parent, words, form, carryOut) {
       const key = button.form ? 'form' : 'request'
       await carryOut({ ...button, [key]: { ...filled, ...button[key] } })
       dialog.close()
-    } catch (/** @type {any} */ { message, code }) {
+    } catch (/** @type {any} */ { message, code, again }) {
+      Object.assign(button.request ?? {}, again)
       for (const label of labels) label.hidden &&= label.dataset.after !== code
       redraw(failure, line('danger', message))
       failure.scrollIntoView({ block: 'nearest' })

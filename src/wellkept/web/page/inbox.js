@@ -10,6 +10,8 @@ export function createInbox(context) {
   const params = { show: '', offset: 0 }
   /** @type {Set<string>} */
   const ticked = new Set()
+  /** The rows that were there when ticking began. Later ones are no part of "the others". */
+  let offered = new Set()
   /** @type {Answers['inbox'] | undefined} */
   let page
   /** @type {Item[]} */
@@ -17,10 +19,11 @@ export function createInbox(context) {
   let current = 0 // the row that the keyboard is on, and where a range starts
 
   const bar = h('div', { class: 'wk-bar' })
-  const list = h('div', { class: 'wk-scroll', onkeydown })
+  const list = h('div', { class: 'wk-scroll', tabindex: -1, onkeydown })
   const foot = h('div', { class: 'wk-foot' })
   const rows = () => /** @type {HTMLElement[]} */ ([...list.querySelectorAll('.wk-item')])
   let quick = false
+  let movesOn = true // the keyboard goes to the next row only if the person has settled the one that it was on
   /** @type {ReturnType<typeof setTimeout> | undefined} */
   let pause
   const ask = loader(context, list, 'inbox', () => params, draw, withSimilar)
@@ -33,10 +36,11 @@ export function createInbox(context) {
   }
 
   /** Rows that are on the page keep their similar entries until the person pauses. */
-  function load(isAgain = items.length > 0) {
+  function load(hasActed = false, isAgain = items.length > 0) {
     clearTimeout(pause)
+    movesOn ||= hasActed
     quick = isAgain
-    if (quick) pause = setTimeout(load, PAUSE_MS, false)
+    if (quick) pause = setTimeout(load, PAUSE_MS, false, false)
     return ask()
   }
 
@@ -53,16 +57,18 @@ export function createInbox(context) {
     redraw(list, empty(answer.empty) || h('p', { class: 'wk-note' }, answer.intro), answer.groups.map(drawGroup))
     redraw(foot,
       answer.ticks && items.length > 0 && h('span', { class: 'wk-keys' }, words.keys),
-      pager(context, answer.paging, (offset) => turnTo({ offset })))
+      (answer.paging.previous ?? answer.paging.next) !== null && pager(context, answer.paging, (offset) => turnTo({ offset })))
     showTicks()
-    if (takesFocus && !bar.contains(document.activeElement)) rows()[current]?.focus({ preventScroll: true })
+    const next = stayed >= 0 || movesOn ? rows()[current] : list
+    if (takesFocus && !bar.contains(document.activeElement) && (focused !== list || movesOn)) next?.focus({ preventScroll: true })
+    movesOn = false
   }
 
   /** @param {Partial<typeof params>} other */
   async function turnTo(other) {
     Object.assign(params, other)
     current = 0
-    await load(false)
+    await load(false, false)
     list.scrollTo(0, 0)
   }
 
@@ -102,6 +108,7 @@ export function createInbox(context) {
 
   /** @param {Item[]} some @param {boolean} on */
   function tick(some, on) {
+    if (ticked.size === 0) offered = new Set(items.map(({ key }) => key))
     for (const { key } of some) {
       if (on) ticked.add(key)
       else ticked.delete(key)
@@ -125,6 +132,7 @@ export function createInbox(context) {
   function showTicks() {
     if (!page) return
     const { yes, rest } = split()
+    const late = items.length - yes.length - rest.length
     const counted = (/** @type {string} */ label) =>
       label.replace('{count}', `${yes.length}`).replace('{rest}', `${rest.length}`)
     /** @param {string} label @param {Item[]} approved @param {Item[]} dismissed */
@@ -139,6 +147,7 @@ export function createInbox(context) {
         button(words.approveTicked, yes, [], true),
         button(words.dismissTicked, [], yes),
         rest.length > 0 && button(words.settle, yes, rest),
+        late > 0 && h('span', { class: 'wk-about' }, words.arrived.replace('{count}', `${late}`)),
       ]),
       select(words.show, page.choices, params.show, (show) => turnTo({ show, offset: 0 })))
     showOn(all, items)
@@ -148,7 +157,7 @@ export function createInbox(context) {
 
   const split = () => ({
     yes: items.filter(({ key }) => ticked.has(key)),
-    rest: items.filter(({ key }) => !ticked.has(key)),
+    rest: items.filter(({ key }) => offered.has(key) && !ticked.has(key)),
   })
 
   /** @param {Item[]} approved @param {Item[]} dismissed */
@@ -160,6 +169,7 @@ export function createInbox(context) {
   /** A letter acts on the ticked rows, or with none on the current one. @param {KeyboardEvent} event */
   function onkeydown(event) {
     const stops = rows()
+    if (event.target === list && ['ArrowDown', 'ArrowUp', 'j', 'k'].includes(event.key)) return stops[current]?.focus()
     const moved = moveAmong(event, stops) ?? moveAmong(event, stops, ['k', 'j'])
     const row = moved ?? /** @type {Element} */ (event.target).closest('.wk-item')
     const at = stops.findIndex((stop) => stop === row)

@@ -20,7 +20,7 @@ const REREAD_MS = 4000
 export function createPage(connection, switchTo) {
   const [head, banner, body] = ['wk-top', 'wk-banner', 'wk-sections'].map((name) => h('div', { class: name }))
   const toast = h('div', { class: 'wk-toast', role: 'status' })
-  const element = h('div', { class: 'wk-panel', onkeydown }, head, banner, body, toast)
+  const element = h('div', { class: 'wk-panel', tabindex: -1, onkeydown }, head, banner, body, toast)
   /** @type {Map<string, Section>} */
   const sections = new Map()
   /** @type {Wording | undefined} */
@@ -29,7 +29,9 @@ export function createPage(connection, switchTo) {
   let undo
   let shown = ''
   let seen = ''
-  let busy = false
+  /** The orders that are under way. @type {Set<string>} */
+  const sending = new Set()
+  let queue = Promise.resolve()
 
   /** @param {Status} status */
   function update(status) {
@@ -43,7 +45,7 @@ export function createPage(connection, switchTo) {
     if (!wording) return
     const state = `${status.revision} ${status.error}`
     if (!sections.has(shown)) show(shown || (status.waiting ? 'inbox' : 'entries'))
-    else if (state !== seen && !busy && status.error === null) void sections.get(shown)?.load()
+    else if (state !== seen && sending.size === 0 && status.error === null) void sections.get(shown)?.load()
     seen = state
     drawHead(status)
   }
@@ -66,7 +68,7 @@ export function createPage(connection, switchTo) {
   function drawBanner({ error, incidents, notices, warnings }) {
     const hide = (/** @type {string} */ text) => wording && plainButton(wording.words.hide, () => connection.hide(text))
     redraw(banner,
-      error !== null && line('danger', `${wording?.words.down ?? ''}\n${error}`.trim()),
+      error !== null && line('danger', error),
       [...incidents, ...notices].map((text) => line('warning', text, hide(text))),
       warnings.map(({ text, buttons: own }) => line('warning', text, buttons({ press }, own), hide(text))))
   }
@@ -85,15 +87,19 @@ export function createPage(connection, switchTo) {
     else void section.load()
   }
 
-  /** @param {Order} order */
+  /** Orders go one at a time, and one that is under way is not sent again. @param {Order} order */
   async function send(order) {
-    if (busy) return
-    busy = true
+    const key = JSON.stringify(order)
+    if (sending.has(key)) return
+    sending.add(key)
+    const sent = queue.then(async () => tell(await connection.post(order)))
+    queue = sent.catch(() => {})
     try {
-      tell(await connection.post(order))
+      await sent
     } finally {
-      await Promise.all([sections.get(shown)?.load(), connection.refresh()])
-      busy = false
+      await Promise.all([sections.get(shown)?.load(true), connection.refresh()])
+      sending.delete(key)
+      if (document.activeElement === document.body) element.focus({ preventScroll: true })
     }
   }
 

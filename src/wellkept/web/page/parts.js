@@ -52,9 +52,10 @@ export function loader({ connection, words }, region, view, params, draw, ask = 
         const asked = params()
         const answer = await ask()
         if (drawn !== (drawn = JSON.stringify([asked, answer]))) draw(answer)
-      } catch (error) {
+      } catch (/** @type {any} */ { code, message }) {
         drawn = ''
-        redraw(region, line('danger', /** @type {Error} */ (error).message, plainButton(words.retry, load)))
+        // The page's top says so if the server has gone.
+        if (code !== 'UNREACHABLE') redraw(region, line('danger', message, plainButton(words.retry, load)))
       }
       if (mine === latest) region.ariaBusy = 'false'
     }))

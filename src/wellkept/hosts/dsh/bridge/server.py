@@ -260,7 +260,7 @@ class Bridge:
 
         # Nothing that the page shows reaches a model, so the person roams there.
         session = params.session
-        memory = self._memory(replace(owner(session.cwd, parts.SOURCE), session=session.id))
+        memory = self._memory(replace(owner(session.cwd, parts.SOURCE), session=session.id, host="dsh"))
         return sections.respond(
             parts.Viewer(memory, session.private_preset, session.profile()), params.query, params.order
         )

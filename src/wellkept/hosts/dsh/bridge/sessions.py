@@ -47,7 +47,7 @@ class Session(Struct, frozen=True, rename="camel"):
 
     def person(self) -> Caller:
         """The person at this session. DSH logs what it shows them, so they do not roam."""
-        return Caller(kind="person", workspace=self.cwd, session=self.id, source="command")
+        return Caller(kind="person", workspace=self.cwd, session=self.id, source="command", host="dsh")
 
 
 class Logged(Struct, frozen=True):

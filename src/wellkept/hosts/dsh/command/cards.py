@@ -1,7 +1,6 @@
 """`/memory review`: the inbox on DSH's question cards, which also work under full access."""
 
 import re
-from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
@@ -14,7 +13,7 @@ from wellkept.rules.validation import invalid
 from wellkept.service.memory import Memory
 from wellkept.views import changes, inbox
 from wellkept.views import review as loop
-from wellkept.views.decisions import Decision
+from wellkept.views.decisions import Decision, tally
 
 # From DSH's questions to its answers, `{id, selected, custom?}`. None: the card was closed, or never shown.
 Ask = Callable[[list[dict[str, Any]]], Sequence[Mapping[str, Any]] | None]
@@ -26,12 +25,12 @@ def review(memory: Memory, ask: Ask, *, dismissed: bool) -> str:
     decisions = loop.review(memory, cards, dismissed=dismissed)
     if not cards.was_shown:
         return _("Nothing is dismissed.") if dismissed else _("Nothing is waiting.")
-    tally = Counter[str](each.outcome for each in decisions)
+    made = tally(decisions)
     counts = _("Approved: {approved}. Dismissed: {dismissed}. Still waiting: {waiting}.")
     if dismissed:
         counts = _("Waiting again: {lifted}.")
     counts = counts.format(
-        waiting=memory.waiting(), **{key: tally[key] for key in ("approved", "dismissed", "lifted")}
+        waiting=memory.waiting(), **{key: made[key] for key in ("approved", "dismissed", "lifted")}
     )
     if failures := [each.sentence() for each in decisions if each.error]:
         raise invalid(bullets(_("Not all of it was stored."), [*failures, counts, *cards.remarks]))

@@ -78,7 +78,7 @@ def unquoted(text: str) -> str:
 
 
 def around_arrow(text: str) -> tuple[str, str]:
-    head, *tail = re.split(r"\s=>\s", text, maxsplit=1)
+    head, *tail = re.split(r"\s=>\s" if re.search(r"\s=>\s", text) else "=>", text, maxsplit=1)
     if not tail:
         raise Misused
     return head, tail[0]

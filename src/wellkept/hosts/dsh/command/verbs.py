@@ -127,7 +127,7 @@ def _remove(typed: Typed) -> str:
         if unquoted(match) != match:
             return _write(typed, operations.Remove(unquoted(match), **layer))
         # No entry holds the words, so they may be ids. A word such as "add" or "bad" is taken for none.
-        if re.fullmatch(r"(?:\s*(?=[a-f-]*\d)[0-9a-f-]{4,36}(?!\S))+", match):
+        if re.fullmatch(r"(?:\s*(?=[a-f-]*\d)[0-9a-f-]{1,36}(?!\S))+", match):
             return _each(operations.Forget, replace(typed, rest=match))
         raise
 

@@ -123,7 +123,7 @@ window.__ModuleLoader__.load({
       const forget = button(words.hide, () => answer.set(null))
       const lines = [
         said?.session === sessionId && line(said.tone, said.text, [forget], 'wk-line wk-answer'),
-        error !== null && line('danger', `${words.down}\n${error}`, []),
+        error !== null && line('danger', error, []),
         waiting && line('info', waiting, [show('inbox')]),
         ...[...incidents, ...notices].map((text) => line('warning', text, [hide(text)])),
         ...warnings.map(({ text, buttons }) => line('warning', text, [buttons.length > 0 && show('entries'), hide(text)])),
