@@ -104,6 +104,11 @@ def find_home(home: str | os.PathLike[str] | None = None) -> Path:
     return Path(home or os.environ.get("DSH_HOME", "").strip() or "~/.dsh").expanduser().absolute()
 
 
+def expand_home(path: str) -> str:
+    """Windows' shells leave `~` to the program. A name that merely starts with one stays as it is."""
+    return os.path.expanduser(path) if Path(path).parts[:1] == ("~",) else path  # noqa: PTH111 (it never raises)
+
+
 def config_path(home: Path) -> Path:
     return home / "wellkept" / "config.yml"
 

@@ -1,5 +1,7 @@
 """The one error class and its stable codes."""
 
+import errno
+import sys
 from typing import Any, Literal
 
 Code = Literal[
@@ -44,3 +46,10 @@ class WellkeptError(Exception):
 
     def as_json(self) -> dict[str, Any]:
         return {"code": self.code, "message": self.message, "details": self.details}
+
+
+def is_broken_pipe(error: BaseException) -> bool:
+    """Whether a write failed because its reader has left. Windows calls that an invalid argument."""
+    if sys.platform == "win32" and isinstance(error, OSError) and error.errno == errno.EINVAL:
+        return not (error.filename or error.winerror)
+    return isinstance(error, BrokenPipeError)

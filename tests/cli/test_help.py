@@ -1,6 +1,7 @@
 """The help, its examples, completion and the manual agree with the parser."""
 
 import os
+import re
 import shlex
 import shutil
 import subprocess
@@ -8,11 +9,16 @@ import subprocess
 import pytest
 
 from tests.cli.commands_page import PAGE, page
+from tests.platforms import not_on_windows
 from wellkept.cli.app import build_parser
 from wellkept.cli.commands import COMMANDS
 
 # These need only a store. The rest install, download or serve, and their own tests run them.
 LOCAL = {"writing", "editing", "reading", "inbox", "review", "history", "settings"}
+# What sh, cmd and PowerShell all read alike. They differ on single quotes, `<`, `#`, commas, variables and
+# backslashes. A leading `~` is expanded by sh and otherwise by wellkept.
+WORD = r'[\w~./:=-][\w~./:=@-]*|"[^"$`%!\\“”„]+"'
+PORTABLE = re.compile(rf"wellkept( ({WORD}))*( > [\w.]+)?")
 
 
 def examples(name):
@@ -39,6 +45,17 @@ def test_help_shows_examples_that_parse(wellkept, name):
         assert build_parser([name]).parse_args(words_of(example)).command == name
 
 
+def test_every_example_means_the_same_in_each_shell():
+    shown = [
+        *build_parser([]).epilog.splitlines()[1:],
+        *(line for name in COMMANDS for line in examples(name)),
+    ]
+    for readme in PAGE.parents[1].glob("README*.md"):
+        pieces = readme.read_text(encoding="utf-8").split("`")
+        shown += re.findall(r"(?m)^wellkept .*", "\n".join(pieces[1::2]))
+    assert [line for line in shown if not PORTABLE.fullmatch(line.strip())] == []
+
+
 @pytest.mark.parametrize("name", [name for name, (module, _summary) in COMMANDS.items() if module in LOCAL])
 def test_examples_run(wellkept, propose, editor, name):
     ids = {
@@ -56,6 +73,7 @@ def test_examples_run(wellkept, propose, editor, name):
         assert ran.out, example
 
 
+@not_on_windows("it has no bash")
 def test_bash_completes_commands_flags_and_values(wellkept, tmp_path):
     script = tmp_path / "completion.bash"
     script.write_text(wellkept("completion", "bash").out, encoding="utf-8", newline="\n")

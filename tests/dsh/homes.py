@@ -7,6 +7,7 @@ import sys
 
 from deepseek_harness_runtime import resolve_bundled_launch_args
 
+from tests.platforms import program
 from wellkept.hosts.dsh.setup.profiles import TEMPLATES, Profile
 
 BROKEN_WEB = """
@@ -61,12 +62,5 @@ def files_in(folder):
 
 def fake_dsh(folder, script):
     """A `dsh` that is a Python script, standing for a build that cannot be had here. Returns its folder."""
-    folder.mkdir()
-    (folder / "fake.py").write_text(f"import sys\n{script}\n", encoding="utf-8")
-    launch = f'"{sys.executable}" "{folder / "fake.py"}"'
-    if sys.platform == "win32":
-        (folder / "dsh.cmd").write_text(f"@{launch} %*\n", encoding="utf-8")
-    else:
-        (folder / "dsh").write_text(f'#!/bin/sh\nexec {launch} "$@"\n', encoding="utf-8")
-        (folder / "dsh").chmod(0o755)
+    program(folder, "dsh", script)
     return str(folder)

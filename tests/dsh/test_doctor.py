@@ -10,6 +10,7 @@ import apsw
 import pytest
 
 from tests.dsh.homes import BROKEN_WEB, add_rival, fake_dsh, make_profile, wellkept
+from tests.platforms import as_stored, not_on_windows
 from wellkept.config import Config, config_path
 from wellkept.errors import WellkeptError
 from wellkept.hosts.dsh.setup.doctor import check_dsh
@@ -17,6 +18,8 @@ from wellkept.hosts.dsh.setup.install import WEB_FIX, install
 from wellkept.hosts.dsh.setup.profiles import Profile, shared_packages
 from wellkept.model import Caller
 from wellkept.service.memory import Memory
+
+HAS_MODES = not_on_windows("its files have no modes")
 
 
 def state(folder):
@@ -53,8 +56,9 @@ def note(home, workspace):
 
 def follow(mend, cwd=None):
     """Run the command in a mend as the person would."""
-    program, *words = shlex.split(mend.rpartition("run: ")[2])
-    done = wellkept(*words, cwd=cwd) if program == "wellkept" else subprocess.run([program, *words])
+    line = mend.rpartition("run: ")[2]
+    line = f'"{sys.executable}" -P -m {line}' if line.startswith("wellkept ") else line
+    done = subprocess.run(line, shell=True, cwd=cwd, stdin=subprocess.DEVNULL, capture_output=True)
     assert done.returncode == 0, done.stderr
 
 
@@ -186,8 +190,8 @@ def overwrite(database):
 @pytest.mark.parametrize(
     ("harm", "check"),
     [
-        (lambda home, note: note.chmod(0o644), "modes"),
-        (lambda home, note: ledger_of(home).chmod(0o640), "modes"),
+        pytest.param(lambda home, note: note.chmod(0o644), "modes", marks=HAS_MODES),
+        pytest.param(lambda home, note: ledger_of(home).chmod(0o640), "modes", marks=HAS_MODES),
         (lambda home, note: overwrite(ledger_of(home)), "ledger"),
         (lambda home, note: overwrite(ledger_of(home).with_name("ledger.db.index")), "index"),
     ],
@@ -225,7 +229,7 @@ def test_a_tight_budget_in_another_workspace_is_found(doctor, home, other_worksp
         fact = memory.add("word " * 380)
     (finding,) = doctor()
     assert "1899 of 2000" in finding["message"]
-    assert other_workspace.as_posix() in finding["message"]
+    assert as_stored(other_workspace) in finding["message"]
     assert f"unpin {fact.short_id}" in finding["mend"]
 
 
@@ -255,7 +259,7 @@ def test_waiting_proposals_and_unnoticed_edits_are_counted(doctor, home, other_w
 def test_a_renamed_folder_is_found_and_linking_mends_it(doctor, workspace, note):
     renamed = workspace.rename(workspace.with_name("new shop"))
     (finding,) = doctor(cwd=renamed)
-    assert workspace.as_posix() in finding["message"]
+    assert as_stored(workspace) in finding["message"]
     follow(finding["mend"], renamed)
     assert doctor(cwd=renamed) == []
 
@@ -263,4 +267,4 @@ def test_a_renamed_folder_is_found_and_linking_mends_it(doctor, workspace, note)
 def test_a_folder_that_may_share_memory_is_only_a_note(doctor, workspace, note):
     (workspace / "api").mkdir()
     (finding,) = [each for each in doctor("note", workspace / "api") if each["check"] == "workspaces"]
-    assert shlex.split(finding["mend"]) == ["wellkept", "workspace", "link", workspace.as_posix()]
+    assert shlex.split(finding["mend"]) == ["wellkept", "workspace", "link", as_stored(workspace)]

@@ -8,6 +8,7 @@ import tomllib
 import pytest
 import tomlkit
 
+from tests.platforms import needs_powershell
 from wellkept.config import Config
 from wellkept.errors import WellkeptError
 from wellkept.formats import claude_memory, folders
@@ -54,6 +55,9 @@ SAVED_AS = {
     "no final newline": str.rstrip,
 }
 both_hosts = pytest.mark.parametrize("host", FILES, ids=["claude-code", "codex"])
+running_hooks = pytest.mark.parametrize(
+    "host", [claude_code, pytest.param(codex, marks=needs_powershell)], ids=["claude-code", "codex"]
+)
 
 
 def write(home, files):
@@ -118,7 +122,7 @@ def findings(home, host, level):
     return " ".join(finding.message for finding in host.check(home, Config()) if finding.level == level)
 
 
-@both_hosts
+@running_hooks
 def test_the_doctor_runs_what_the_host_would_and_changes_nothing(home, host):
     assert list(host.check(home, None)) == []
     host.install(home)
@@ -154,6 +158,7 @@ def test_the_doctor_knows_of_hooks_that_are_off_or_untrusted(home):
     assert list(codex.advice(*codex.files())) == []
 
 
+@needs_powershell
 @both_hosts
 def test_the_first_releases_installation_is_upgraded_and_removed(home, host):
     program, *arguments = own_command("mcp", "--home", str(home))
@@ -258,7 +263,7 @@ def test_what_install_created_goes_again(home, host):
     assert [path for path in home.parent.rglob("*") if path.is_file()] == []
 
 
-@both_hosts
+@running_hooks
 def test_the_installed_hook_runs_from_an_awkward_home(home, host, workspace, wellkept, monkeypatch):
     awkward = home.parent / "我的 it's $HOME"
     monkeypatch.setenv("DSH_HOME", str(awkward))

@@ -144,14 +144,16 @@ def test_purge_reaches_a_quotation(past, tools, owner, home):
     assert (files_holding(home, "zanzibar"), owner.waiting()) == ([], 1)
 
 
-def test_the_command_prints_the_text_and_takes_the_answer(past, wellkept, owner):
+@pytest.mark.parametrize("given", [[], ["items.json"]])
+def test_the_command_prints_the_text_and_takes_the_answer(past, wellkept, owner, workspace, given):
     past((CORRECTION, "Done."), host="codex")
     wellkept("learn", status=2)
     assert wellkept("learn", "--host", "dsh").out == ""
     wellkept("learn", "--host", "codex", agent="a DSH session", status=1)
     run = run_of(wellkept("learn", "--host", "codex").out)
     wellkept("propose", run, stdin="{", status=1)
-    assert "It waits" in wellkept("propose", run, stdin=json.dumps([UV])).out
+    (workspace / "items.json").write_text(items := json.dumps([UV]), encoding="utf-8-sig")
+    assert "It waits" in wellkept("propose", run, *given, stdin="" if given else items).out
     assert (owner.inbox()[0].plan.caller.kind, wellkept("learn", "--host", "codex").out) == ("agent", "")
 
 

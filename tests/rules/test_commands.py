@@ -22,6 +22,8 @@ def test_powershell_gets_literal_strings():
     with MonkeyPatch.context() as patch:
         patch.setattr(sys, "platform", "win32")
         plain = shell_line("wellkept", "import", r"C:\用户\CLAUDE.md")
+        spaced = shell_line("wellkept", "import", r"C:\Tom's notes\a & b.md")
         odd = shell_line(r"C:\My Tools\dsh.exe", "$x's’", env={"DSH_HOME": r"C:\h"})
     assert plain == r"wellkept import C:\用户\CLAUDE.md"
-    assert odd == r"$env:DSH_HOME = 'C:\h'; & 'C:\My Tools\dsh.exe' '$x''s’’'"
+    assert spaced == 'wellkept import "C:\\Tom\'s notes\\a & b.md"', "cmd reads this too"
+    assert odd == r"""$env:DSH_HOME = 'C:\h'; & "C:\My Tools\dsh.exe" '$x''s’’'"""

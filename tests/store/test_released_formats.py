@@ -2,8 +2,6 @@
 
 import itertools
 import shutil
-import subprocess
-import sys
 from contextlib import closing
 from pathlib import Path
 
@@ -12,6 +10,7 @@ import pytest
 
 from tests.checks import ledger_path, refused, texts, vault_files
 from tests.stress.processes import exit_code_of, fail_at, run_together
+from tests.sync.machines import git
 from wellkept import Caller, Memory
 from wellkept.service.sync.exchange import sync
 from wellkept.store.ledger import migrations
@@ -94,7 +93,7 @@ def test_a_no_of_format_1_ends_with_the_version_that_it_was_to_change(old_home):
 
 def test_sync_goes_on_where_format_1_left_it(old_home, tmp_path):
     remote = tmp_path / "remote.git"
-    subprocess.run(["git", "clone", "-q", "--bare", FIXTURES / "home-1-synced.bundle", remote], check=True)
+    git(tmp_path, "clone", "-q", "--bare", FIXTURES / "home-1-synced.bundle", remote)
     with Memory(old_home, caller=OWNER) as owner:
         batch = owner.inbox()[0].id
         report = sync(owner, str(remote))
@@ -114,7 +113,6 @@ def open_and_die(home, step):
     Memory(home, caller=OWNER).close()
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="the trial forks and sends SIGKILL")
 def test_a_kill_at_any_step_of_the_migration_loses_nothing(tmp_path):
     formats = set()
     for step in itertools.count():
@@ -133,7 +131,6 @@ def open_together(start, home):
         return texts(owner), owner.waiting(), owner.verify()
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="the trial forks")
 def test_processes_that_start_together_migrate_once(old_home):
     assert run_together(open_together, [(old_home,)] * 6) == [(STORED, 6, [])] * 6
 

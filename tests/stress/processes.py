@@ -4,13 +4,16 @@ import ctypes
 import errno
 import multiprocessing
 import os
-import signal
 from contextlib import contextmanager
 
+from tests.platforms import WINDOWS
 from wellkept import Caller, Memory
 from wellkept.store import database
 
-context = multiprocessing.get_context("forkserver")
+SIGKILL = 9  # Windows lacks the name, and ends a process with any such number as its exit code
+KILLED = SIGKILL if WINDOWS else -SIGKILL
+
+context = multiprocessing.get_context("spawn" if WINDOWS else "forkserver")
 context.set_forkserver_preload(
     ["pytest", "wellkept.service.history.purge", "wellkept.store.index.index", "yaml"]
 )
@@ -65,7 +68,7 @@ def fail_at(step, how):
         if (how == "kill" or may_raise) and next(steps) == step:
             fired.append(step)
             if how == "kill":
-                os.kill(os.getpid(), signal.SIGKILL)
+                os.kill(os.getpid(), SIGKILL)
             raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
 
     def faulty(call):

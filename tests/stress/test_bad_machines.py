@@ -1,7 +1,6 @@
 import json
 import os
 import random
-import resource
 import signal
 import subprocess
 import sys
@@ -10,11 +9,14 @@ import time
 import pytest
 
 from tests.checks import ledger_path, refused, texts, vault_files
+from tests.platforms import not_on_windows
 from tests.stress.processes import as_owner, obey_file_modes, run_together
 from wellkept import Draft, WellkeptError
 
 
 def fill_the_disk(start, home, workspace, limit):
+    import resource
+
     signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
     stored = []
     with as_owner(home, workspace) as owner:
@@ -25,6 +27,7 @@ def fill_the_disk(start, home, workspace, limit):
     return stored, caught.value.details.get("recorded", False)
 
 
+@not_on_windows("it cannot limit the size of a process's files")
 @pytest.mark.parametrize("limit", [10_000, *range(100_000, 400_000, 23_000)])
 def test_no_room_is_a_clear_error_and_loses_nothing(home, workspace, limit):
     [(stored, recorded)] = run_together(fill_the_disk, [(home, workspace, limit)])
@@ -42,6 +45,7 @@ def read_then_write(start, home, workspace):
         return [hit.text for hit in owner.search("kept")], owner.snapshot()
 
 
+@not_on_windows("its folders have no modes")
 @pytest.mark.parametrize("part", ["", "memory-vault", "memory-vault/projects", "wellkept"])
 def test_a_read_only_folder_still_reads(home, workspace, part):
     with as_owner(home, workspace) as owner:
@@ -62,6 +66,7 @@ def read_only(start, home, workspace):
         return texts(owner), len(owner.problems())
 
 
+@not_on_windows("its folders have no modes")
 def test_a_folder_that_cannot_be_listed_is_not_taken_for_empty(home, workspace):
     with as_owner(home, workspace) as owner:
         folder = (owner.vault / owner.add("kept").path).parent

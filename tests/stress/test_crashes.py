@@ -1,15 +1,13 @@
 import itertools
-import os
 import random
 import shutil
-import signal
 import sys
 import time
 
 import pytest
 
 from tests.checks import files_holding, texts, vault_files
-from tests.stress.processes import as_owner, context, exit_code_of, fail_at
+from tests.stress.processes import KILLED, as_owner, context, exit_code_of, fail_at
 from wellkept import Draft, Memory, WellkeptError
 from wellkept.service.transfer.importing import import_memory
 
@@ -78,7 +76,7 @@ def test_a_fault_at_every_step_leaves_a_write_whole_or_absent(template, tmp_path
     for step in itertools.count():
         home = shutil.copytree(template, tmp_path / str(step))
         code = exit_code_of(write_and_fail, home, workspace, name, step, how)
-        assert code in (NO_FAULT_LEFT, ACKNOWLEDGED, REFUSED if how == "disk full" else -signal.SIGKILL), step
+        assert code in (NO_FAULT_LEFT, ACKNOWLEDGED, REFUSED if how == "disk full" else KILLED), step
         seen.append(settled_texts(home, workspace))
         assert seen[-1] in ([after] if code in (NO_FAULT_LEFT, ACKNOWLEDGED) else [BEFORE, after]), step
         if name == "purge" and seen[-1] == after:
@@ -148,9 +146,9 @@ def test_kill_9_at_random_moments(tmp_path, workspace, size):
         sent.close()
         acknowledged = [received.recv()]
         time.sleep(chance.uniform(0, 0.02))
-        os.kill(process.pid, signal.SIGKILL)
+        process.kill()
         process.join()
-        with received, pytest.raises(EOFError):
+        with received, pytest.raises((EOFError, BrokenPipeError)):
             acknowledged.extend(iter(received.recv, None))
         parts = {}
         for text in settled_texts(home, workspace):

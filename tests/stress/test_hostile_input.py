@@ -1,11 +1,11 @@
 """Each runs in a process whose processor time and memory are capped, so a blow-up fails it."""
 
 import os
-import resource
 
 import pytest
 
 from tests.checks import files_holding, refused, texts
+from tests.platforms import WINDOWS, not_on_windows
 from tests.stress.processes import as_owner, exit_code_of
 from wellkept import Draft
 
@@ -13,14 +13,17 @@ BOMB = "a0: &a0 [x, x]\n" + "".join(f"a{n}: &a{n} [{', '.join([f'*a{n - 1}'] * 9
 
 
 def capped(check, *arguments):
-    resource.setrlimit(resource.RLIMIT_CPU, (5, 5))
-    resource.setrlimit(resource.RLIMIT_DATA, (300 * 2**20,) * 2)
+    if not WINDOWS:  # there only the outcome is checked
+        import resource
+
+        resource.setrlimit(resource.RLIMIT_CPU, (5, 5))
+        resource.setrlimit(resource.RLIMIT_DATA, (300 * 2**20,) * 2)
     check(*arguments)
 
 
 def huge(file):
     with file.open("wb") as opened:
-        opened.truncate(8 * 2**30)
+        opened.truncate(2**26 if WINDOWS else 8 * 2**30)  # Windows writes every zero
 
 
 FILES = {
@@ -28,7 +31,7 @@ FILES = {
     "alias bomb": lambda file: file.write_bytes(f"---\n{BOMB}title: *a29\n---\nBody".encode()),
     "deep lists": lambda file: file.write_bytes(b"---\na: " + b"[" * 60_000 + b"\n---\nBody"),
     "deep blocks": lambda file: file.write_bytes(b"---\na:\n  " + b"- " * 30_000 + b"\n---\nBody"),
-    "pipe": os.mkfifo,
+    "pipe": lambda file: os.mkfifo(file),
     "link": lambda file: file.symlink_to(file.parents[3] / "outside.md"),
     "link loop": lambda file: file.symlink_to(file),
     "utf-16": lambda file: file.write_text("Body", encoding="utf-16"),
@@ -69,6 +72,7 @@ def test_a_linked_folder_is_neither_read_nor_written(home, tmp_path, open_memory
     )
 
 
+@not_on_windows("its names are not bytes")
 def test_a_file_whose_name_is_not_utf8_works(agent, owner):
     folder = (agent.vault / agent.add("fine").path).parent
     (folder / os.fsdecode("笔记.md".encode("gbk"))).write_bytes(b"Body")

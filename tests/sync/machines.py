@@ -4,6 +4,7 @@ import os
 import subprocess
 from pathlib import Path
 
+from tests.platforms import require_git
 from wellkept import Memory
 from wellkept.model import Caller
 from wellkept.service.sync.exchange import sync
@@ -13,6 +14,7 @@ _PLAIN_GIT = {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
 
 def git(folder, *words, given=None):
     """Git as somebody else would run it, whatever the test has done to the user's settings."""
+    require_git()
     done = subprocess.run(
         [
             "git",

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 
 import pytest
 
+from tests.platforms import as_stored
 from tests.sync.machines import repository
 
 
@@ -67,8 +68,8 @@ def test_list_link_and_unlink(wellkept, workspace, other_workspace):
     assert "exceed a budget" in wellkept("workspace", "link", "--workspace", workspace, "../blog").err
     listed = wellkept("workspace", "list", "--json").json
     assert [(each["path"], each["entries"], each["current"], each["linked"]) for each in listed] == [
-        (workspace.as_posix(), 1, True, False),
-        (other_workspace.as_posix(), 1, False, True),
+        (as_stored(workspace), 1, True, False),
+        (as_stored(other_workspace), 1, False, True),
     ]
     assert "link" in wellkept("log").out
     assert "apart" in wellkept("workspace", "unlink").out

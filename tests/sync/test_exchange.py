@@ -6,6 +6,7 @@ import shutil
 import pytest
 
 from tests.checks import delete, refused
+from tests.platforms import as_stored
 from tests.sync.machines import Machine, Remote
 from wellkept import Caller, Memory
 from wellkept.errors import WellkeptError
@@ -301,7 +302,7 @@ def test_another_machines_project_can_be_linked_before_its_memory_is_approved(la
     laptop.save("Releases", "Tag from main.", "workspace")
     laptop.sync()
     report = desktop.sync()
-    assert report.elsewhere == [laptop.project.as_posix()]
+    assert report.elsewhere == [as_stored(laptop.project)]
     laptop.project.rmdir()
     links.link(desktop.memory, report.elsewhere[0])
     assert desktop.memory.list().total == 0

@@ -1,5 +1,6 @@
 """Sync among the person's own git settings, and against remotes that misbehave."""
 
+import shutil
 import socketserver
 import threading
 from http.server import BaseHTTPRequestHandler
@@ -11,6 +12,8 @@ from tests.sync.machines import git, repository
 from wellkept.errors import WellkeptError
 from wellkept.service.sync.exchange import sync
 from wellkept.store.git import Repository
+
+NEEDS_SH = pytest.mark.skipif(not shutil.which("sh"), reason="git runs this script with sh")
 
 
 def script(path, text):
@@ -109,6 +112,7 @@ def test_a_push_that_loses_a_race_is_made_again(laptop, desktop, remote, monkeyp
     assert "from the laptop" in remote.text() and "from the desktop" in remote.text()
 
 
+@NEEDS_SH
 def test_a_refused_push_still_brings_what_is_new_and_gives_up_no_side(laptop, desktop, shared, remote):
     laptop.memory.update(shared.id, body="9090")
     laptop.save("New", "new")
@@ -128,6 +132,7 @@ def test_one_sync_runs_at_a_time(laptop, monkeypatch):
         laptop.sync()
 
 
+@NEEDS_SH
 def test_an_ssh_that_never_answers_is_given_up(laptop, tmp_path, monkeypatch):
     monkeypatch.setattr("wellkept.store.git.NETWORK_SECONDS", 0.3)
     monkeypatch.setenv("GIT_SSH_COMMAND", f"'{script(tmp_path / 'ssh', 'sleep 600')}'")

@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from tests.platforms import as_stored
 from wellkept.errors import WellkeptError
 from wellkept.model import Draft
 from wellkept.rules import names
@@ -76,7 +77,7 @@ def test_a_broken_file_is_neither_a_deletion_nor_overwritten(laptop, shared, rem
 
 def test_a_label_cannot_claim_a_folder_of_ours(laptop, remote):
     key = names.workspace_key("/somewhere/else")
-    label = json.dumps({"path": laptop.project.as_posix()})
+    label = json.dumps({"path": as_stored(laptop.project)})
     remote.put({f"projects/{key}/project.json": label, f"projects/{key}/note.md": "planted", ".wellkept": ""})
     laptop.accept()
     assert (laptop.texts(), laptop.memory.list().total) == (["planted"], 0)

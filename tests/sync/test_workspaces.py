@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.platforms import as_stored
 from tests.sync.machines import git, owner, repository
 from wellkept import Memory
 from wellkept.config import config_path, load_config
@@ -55,12 +56,12 @@ def test_a_renamed_folder_is_told_of_linked_and_parted(home, workspace, remember
     remember(workspace)
     renamed = workspace.rename(folder(workspace.parent / "moved") / "new name")
     remember(renamed, "Uses ruff")
-    assert workspace.as_posix() in told(renamed) and "workspace link" in told(renamed)
+    assert as_stored(workspace) in told(renamed) and "workspace link" in told(renamed)
     assert seen(renamed) == ["Uses ruff"]
     with owner(home, renamed) as memory:
         links.link(memory, str(workspace))
         assert (seen(renamed), told(renamed)) == (["Uses pnpm", "Uses ruff"], "")
-        assert links.unlink(memory) == [workspace.as_posix()]
+        assert links.unlink(memory) == [as_stored(workspace)]
         assert (seen(renamed), seen(workspace), told(renamed)) == (["Uses ruff"], ["Uses pnpm"], "")
         assert [row.event.action for row in memory.log(limit=2)] == ["unlink", "link"]
         assert memory.verify() == []
@@ -68,8 +69,8 @@ def test_a_renamed_folder_is_told_of_linked_and_parted(home, workspace, remember
 
 def test_a_renamed_folder_of_a_vault_that_kept_only_its_path(home, workspace, remember, told):
     label = (home / "memory-vault" / remember(workspace).path).with_name("project.json")
-    label.write_text(json.dumps({"path": workspace.as_posix(), "name": "shop"}), encoding="utf-8")
-    assert workspace.as_posix() in told(workspace.rename(workspace.with_name("store")))
+    label.write_text(json.dumps({"path": as_stored(workspace), "name": "shop"}), encoding="utf-8")
+    assert as_stored(workspace) in told(workspace.rename(workspace.with_name("store")))
 
 
 def test_the_model_is_not_told(home, workspace, remember):
@@ -86,7 +87,7 @@ def test_work_trees_clones_and_subfolders_are_recognised(workspace, tmp_path, re
     places = {"feature": "work tree", "copy": "clone", "shop/api": "lies inside", "feature/api": "work tree"}
     for name, relation in places.items():
         (tmp_path / name).mkdir(exist_ok=True)
-        assert relation in told(tmp_path / name) and workspace.as_posix() in told(tmp_path / name)
+        assert relation in told(tmp_path / name) and as_stored(workspace) in told(tmp_path / name)
         assert seen(tmp_path / name) == []
 
 
@@ -174,8 +175,8 @@ def test_a_link_to_a_folder_without_memory_is_listed_and_outlives_it(home, works
     with owner(home, workspace) as memory:
         links.link(memory, str(empty))
         empty.rmdir()
-        assert [each.path for each in links.workspaces(memory) if each.linked] == [empty.as_posix()]
-        assert links.unlink(memory, str(empty)) == [empty.as_posix()]
+        assert [each.path for each in links.workspaces(memory) if each.linked] == [as_stored(empty)]
+        assert links.unlink(memory, str(empty)) == [as_stored(empty)]
         assert not any(each.linked for each in links.workspaces(memory))
 
 

@@ -10,7 +10,7 @@ from importlib import import_module
 from wellkept.cli.commands import COMMANDS
 from wellkept.cli.parsing import Command, Parser, UsageError, Version, named_command
 from wellkept.cli.terminal import Terminal, use_utf8
-from wellkept.errors import WellkeptError
+from wellkept.errors import WellkeptError, is_broken_pipe
 from wellkept.locales import _, speaking
 
 
@@ -29,7 +29,9 @@ def main(argv: Sequence[str] | None = None) -> int:
         try:
             status = _run(terminal, words)
             sys.stdout.flush()
-        except BrokenPipeError:
+        except OSError as error:
+            if not is_broken_pipe(error):
+                raise
             # The reader, such as `head`, has had enough. Python would complain again when it flushes at exit.
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
             return 1
@@ -62,9 +64,9 @@ def _run(terminal: Terminal, words: list[str]) -> int:
         except WellkeptError as error:
             terminal.fail(error)
             status = 2 if isinstance(error, UsageError) else 1
-        except BrokenPipeError:
-            raise
         except OSError as error:
+            if is_broken_pipe(error):
+                raise
             terminal.fail(WellkeptError("STORE_UNAVAILABLE", str(error)))
             status = 1
         if not args.declared.bare:
@@ -85,7 +87,7 @@ def build_parser(names: Collection[str]) -> Parser:
     parser = Parser(
         prog="wellkept",
         description=_("Long-term memory for coding agents that changes only with your consent."),
-        epilog=_examples(["wellkept add 'Prefers pnpm to npm'", "wellkept search pnpm", "wellkept inbox"]),
+        epilog=_examples(['wellkept add "Prefers pnpm to npm"', "wellkept search pnpm", "wellkept inbox"]),
     )
     parser.add_argument("--version", action=Version, nargs=0, help=_("show the version"))
     commands = parser.add_subparsers(dest="command", metavar="COMMAND", title=_("commands"), prog="wellkept")

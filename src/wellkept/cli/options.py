@@ -2,6 +2,8 @@
 
 import argparse
 import sys
+from contextlib import nullcontext
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from wellkept.cli.parsing import Args, Argument, argument
@@ -44,12 +46,13 @@ def reach(terminal: Terminal, args: Args) -> "Memory":
     return terminal.memory.everywhere() if args.all_workspaces else terminal.memory
 
 
-def given_text(terminal: Terminal, words: list[str]) -> str:
-    """The words as one text; a lone `-` stands for standard input."""
+def given_text(terminal: Terminal, words: list[str], file: str | None = None) -> str:
+    """The words as one text; a lone `-` stands for the file, or else for standard input."""
     if words != ["-"]:
         return " ".join(words)
     limit = 2 * terminal.config.max_file_bytes  # CRLF line ends take up to twice the stored size
-    data = sys.stdin.buffer.read(limit + 1) if sys.stdin else b""
+    with Path(file).open("rb") if file else nullcontext(sys.stdin.buffer if sys.stdin else None) as source:
+        data = source.read(limit + 1) if source else b""
     if len(data) > limit:
         message = _("The input is larger than `maxFileBytes` ({limit} bytes). Nothing was changed.")
         raise WellkeptError("INVALID_INPUT", message.format(limit=terminal.config.max_file_bytes))

@@ -7,6 +7,7 @@ from typing import Any, NoReturn
 from msgspec import Struct
 
 from wellkept.cli.terminal import Terminal
+from wellkept.config import expand_home
 from wellkept.errors import WellkeptError
 from wellkept.locales import N_, _
 
@@ -70,7 +71,7 @@ def argument(*names: str, help: str, complete: str = "", **options: Any) -> Argu
     def add(parser: argparse.ArgumentParser) -> None:
         action = parser.add_argument(*names, help=_(help), **options)
         if complete:
-            vars(action)["complete"] = complete
+            vars(action).update(complete=complete, type=expand_home)
 
     return add
 

@@ -2,6 +2,8 @@
 
 import io
 import os
+import re
+import stat
 import sys
 from collections.abc import Iterable
 from typing import Any
@@ -10,7 +12,7 @@ import msgspec
 
 from wellkept.cli.progress import ProgressBar
 from wellkept.errors import WellkeptError
-from wellkept.hosts.caller import Invoker
+from wellkept.hosts.caller import Invoker, is_terminal
 from wellkept.rules.text import visible
 from wellkept.views.lines import Line, Span, plain
 
@@ -48,7 +50,19 @@ class Terminal(Invoker):
         import json
 
         self.progress.stop()
-        print(json.dumps(msgspec.to_builtins(value, enc_hook=str), ensure_ascii=False, indent=2))
+        print(json.dumps(msgspec.to_builtins(value, enc_hook=str), ensure_ascii=_may_be_garbled(), indent=2))
+
+    def print_document(self, text: str) -> None:
+        """JSON or Markdown that is meant for a file."""
+        import json
+
+        if sys.stdout.isatty():
+            text = visible(text)
+        elif text.startswith("{"):  # on every system, since it may reach PowerShell through ssh
+            text = re.sub(r"[^\0-\x7f]+", lambda found: json.dumps(found[0])[1:-1], text)
+        elif _may_be_garbled() and not text.isascii():
+            text = "\ufeff" + text
+        sys.stdout.write(text)
 
     def say(self, text: str | Iterable[Line]) -> None:
         """Text for a person, with hidden characters spelt out. Under `--json` it goes to standard error."""
@@ -73,7 +87,7 @@ class Terminal(Invoker):
     @property
     def interactive(self) -> bool:
         """Whether a person can answer questions."""
-        return sys.stdin is not None and sys.stdin.isatty()
+        return is_terminal(sys.stdin)
 
     def ask(self, question: str) -> str | None:
         """One line of answer; None once the input has ended."""
@@ -93,6 +107,11 @@ class Terminal(Invoker):
             from wellkept.views.reminders import reminders
 
             self.note([Span(each, "warning")] for each in reminders(self.opened, inbox_shown=inbox_shown))
+
+
+def _may_be_garbled() -> bool:
+    """PowerShell 5.1 reads a pipe in the console's code page, unless a byte-order mark says otherwise."""
+    return sys.platform == "win32" and stat.S_ISFIFO(os.fstat(1).st_mode)
 
 
 def _shows_colour(stream: Any) -> bool:

@@ -151,7 +151,7 @@ def record(entry: Entry) -> Record:
 
 def workspace_key(project_path: str) -> str:
     """dsh-memento spells a Windows folder in lower case, with backslashes."""
-    return project_path.lower().replace("/", "\\") if names.has_drive(project_path) else project_path
+    return project_path.lower().replace("/", "\\") if names.is_windows_path(project_path) else project_path
 
 
 def _as_uuid(id: str) -> str:

@@ -4,15 +4,16 @@ A person at a terminal reaches everything. A host sets variables for its agent's
 keeps to its session's workspace and preset.
 """
 
+import io
 import os
 import sys
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Self, TextIO
 
 from msgspec.structs import replace
 
-from wellkept.config import Config, find_home, load_config
+from wellkept.config import Config, expand_home, find_home, load_config
 from wellkept.errors import WellkeptError
 from wellkept.locales import _
 from wellkept.model import Caller, Progress
@@ -39,6 +40,13 @@ def owner(workspace: object, source: str) -> Caller:
     """The person, where nothing that they are shown reaches a model."""
     folder = None if workspace is None else str(workspace)
     return Caller(kind="person", workspace=folder, source=source, roams=True)
+
+
+def is_terminal(stream: TextIO | None) -> bool:
+    """Windows calls NUL a terminal too. Python opens that as a file, and a console as something else."""
+    if not (stream and stream.isatty()):
+        return False
+    return sys.platform != "win32" or not isinstance(getattr(stream.buffer, "raw", stream.buffer), io.FileIO)
 
 
 class Invoker:
@@ -74,7 +82,7 @@ class Invoker:
     @cached_property
     def workspace(self) -> Path:
         """`--workspace`, else the current folder."""
-        folder = Path(os.path.abspath(Path(self.named_workspace or ".").expanduser()))  # noqa: PTH100
+        folder = Path(os.path.abspath(expand_home(self.named_workspace or ".")))  # noqa: PTH100
         if not folder.is_dir():
             raise WellkeptError("INVALID_INPUT", _("There is no folder {path}.").format(path=folder))
         return folder
@@ -83,7 +91,7 @@ class Invoker:
     def shell_of(self) -> tuple[str, str] | None:
         """The host and its session, if this is an agent's shell. Only DSH counts before an install."""
         hosts = [host for host, (_session, own) in _MARKERS.items() if any(map(os.environ.get, own))]
-        if not any(stream and stream.isatty() for stream in (sys.stdin, sys.stdout, sys.stderr)):
+        if not any(map(is_terminal, (sys.stdin, sys.stdout, sys.stderr))):
             hosts += [host for host, marker in _SHARED_MARKERS.items() if os.environ.get(marker)]
         for host in hosts:
             if host == "dsh" or install_record(self.home, host).exists():

@@ -16,6 +16,13 @@ _WORD = r"([a-z0-9]+)|(?=(\w[^\Wa-z0-9]?))\w"  # Chinese has no spaces, so there
 
 
 def normal_path(path: str) -> str:
+    """As a folder is stored: its folded path, but for the slashes without which Windows finds another."""
+    path = re.sub(r"(?i)^//[?.]/(?:(?=[a-z]:)|unc(?=(/)))", r"\1", path.strip().replace("\\", "/"))
+    folded = folded_path(path)
+    return "/" * bool(server_of(path)) + folded + "/" * (len(folded) == 2 and has_drive(folded))
+
+
+def folded_path(path: str) -> str:
     path = re.sub(r"[\\/]+", "/", path.strip())
     if has_drive(path):
         path = path[0].lower() + path[1:]
@@ -26,8 +33,19 @@ def has_drive(path: str) -> bool:
     return re.match(r"[A-Za-z]:", path) is not None
 
 
+def server_of(path: str) -> str:
+    """The `nas` of `//nas/share/shop`, and nothing for a path that is not on a share."""
+    found = re.match(r"//([^/]+)/+[^/]", path)
+    return found[1].lower() if found else ""
+
+
+def is_windows_path(path: str) -> bool:
+    """For a normal path."""
+    return has_drive(path) or bool(server_of(path))
+
+
 def workspace_key(path: str) -> str:
-    return digest(normal_path(path))[:12]
+    return digest(folded_path(path))[:12]
 
 
 def digest(text: str) -> str:

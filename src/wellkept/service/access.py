@@ -87,7 +87,7 @@ class Access(Struct, frozen=True):
 
 
 def grant(store: Store, caller: Caller, *, everywhere: bool = False) -> Access:
-    workspace = None if caller.workspace is None else store.workspaces.resolve(caller.workspace)
+    workspace = None if caller.workspace is None else store.workspaces.enter(caller.workspace)
     keys = joined(workspace.aliases, store.ledger.links()) if workspace else ()
     return Access(store, caller, workspace, view_of(caller, None if everywhere else keys))
 

@@ -6,6 +6,7 @@ import stat
 import sys
 import time
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 TEMP_PREFIX = ".wellkept-"
@@ -62,15 +63,28 @@ def leftovers(folder: Path) -> list[Path]:
 
 
 def replace(source: Path, target: Path) -> None:
-    patiently(lambda: source.replace(target))
+    _patiently(target, lambda: source.replace(target))
 
 
-def patiently(change: Callable[[], object]) -> None:
-    """Windows will not replace or delete a file while an editor or a virus scanner has it open."""
+def remove(path: Path) -> None:
+    _patiently(path, path.unlink)
+
+
+def check_removable(path: Path) -> None:
+    """On Windows, renaming a file to its own name changes nothing and fails where removing it would."""
+    if sys.platform == "win32":
+        with suppress(FileNotFoundError):
+            _patiently(path, lambda: path.rename(path))
+
+
+def _patiently(path: Path, change: Callable[[], object]) -> None:
+    """Windows will not replace or delete a file that is read-only, or open in an editor or a scanner."""
     for pause in (0.01, 0.05, 0.2, 0.5, 1.0) if sys.platform == "win32" else ():
         try:
             change()
         except PermissionError:
+            with suppress(OSError):
+                path.chmod(stat.S_IWRITE)
             time.sleep(pause)
         else:
             return

@@ -21,6 +21,7 @@ from msgspec import Struct
 
 from wellkept.errors import WellkeptError
 from wellkept.locales import _
+from wellkept.rules.commands import located
 from wellkept.rules.text import one_line
 from wellkept.store import files
 
@@ -106,8 +107,7 @@ class Repository:
             patterns += ["*.lock", "objects/pack/tmp_*"]  # in the person's own repository these may be in use
         for pattern in patterns:
             for leftover in self._folder.glob(pattern):
-                leftover.chmod(0o600)  # Windows will not delete a read-only file
-                leftover.unlink()
+                files.remove(leftover)
 
     def fetch(self) -> str | None:
         """The newest commit of the remote's default branch, or None if it has none."""
@@ -274,7 +274,7 @@ class Repository:
         settings = [word for setting in _SETTINGS for word in ("-c", setting)]
         try:
             return subprocess.Popen(
-                ["git", f"--git-dir={git_folder or self._folder}", *settings, *words],
+                located(["git", f"--git-dir={git_folder or self._folder}", *settings, *words]),
                 **streams,
                 cwd=self._vault,
                 env=environment,

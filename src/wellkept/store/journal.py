@@ -48,6 +48,8 @@ class Journal:
             for folder in {step.path.rpartition("/")[0] for step in steps}:
                 self._prepare(folder)
             for done, step in enumerate(steps, 1):
+                if step.expected is not None:
+                    files.check_removable(self._vault.locate(step.path))
                 if step.content is not None:
                     staged[step.path] = files.stage(self._vault.root, step.content.encode(), durable=few)
                 if progress:
@@ -122,7 +124,7 @@ class Journal:
         if digest != step.expected:
             return UNSURE  # somebody edited it meanwhile; that is theirs to keep, and the next scan sees it
         if step.content is None:
-            files.patiently(file.unlink)
+            files.remove(file)
             return None
         if step.path not in staged:
             self._prepare(step.path.rpartition("/")[0])

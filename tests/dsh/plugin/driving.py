@@ -13,6 +13,7 @@ import psutil
 import pytest
 
 from tests.dsh.web import serving
+from tests.platforms import WINDOWS
 from wellkept import Memory
 from wellkept.hosts.dsh.demo.harness import stderr_of
 from wellkept.model import Caller
@@ -113,7 +114,8 @@ class Driver:
             try:
                 ours = process.cmdline()[-1:] == ["bridge"]
                 if ours and process.parent().environ().get("DEEPSEEK_BASE_URL") == self.model.url:
-                    found.append(process)
+                    # On Windows a virtual environment's Python only starts the real one.
+                    found.append(next(iter(process.children()), process) if WINDOWS else process)
             except psutil.NoSuchProcess:
                 continue
         return found

@@ -1,10 +1,12 @@
 """Writes that nobody can answer, and edits that go around the tools, on the real DSH."""
 
 import json
+import os
 
 import pytest
 
 from tests.dsh.plugin.driving import owner, sdk, until
+from tests.platforms import WINDOWS, as_share, only_windows
 from wellkept.hosts.dsh.demo.scripted import call
 
 FULL_ACCESS = {"DSH_PERMISSION_MODE": "danger-full-access"}
@@ -78,29 +80,59 @@ def test_file_tools_are_refused_and_a_shell_edit_waits(harness, workspace):
     with owner(harness.home, workspace) as memory:
         note = memory.save(title="Releases", body="Tag from main only.")
         file, vault = memory.vault / note.path, memory.vault
-    (workspace / "link").symlink_to(vault)
+    above = "../user/.dsh/memory-vault"
     (workspace / "plain.txt").write_text("ordinary", encoding="utf-8")
 
     with sdk(harness, workspace, env=FULL_ACCESS) as host:
         refused = results(
             host,
             call("read", file_path=str(file)),
-            call("edit", file_path=f"link/{note.path}", old_string="main", new_string="dev"),
+            call("edit", file_path=f"{above}/{note.path}", old_string="main", new_string="dev"),
             call("write", file_path="../user/.dsh/wellkept/config.yml", content="writePolicy: auto"),
             call("grep", pattern="main", path=str(vault)),
-            call("glob", pattern="*.md", path="link"),
+            call("glob", pattern="*.md", path=above),
         )
         assert ["Use the memory tools" in text for text in refused] == [True] * 5
         assert "ordinary" in results(host, call("read", file_path="plain.txt"))[0]
         moved = results(host, call("working_directory", cd=str(vault)), call("read", file_path=note.path))
         assert "Use the memory tools" in moved[1]
 
-        results(host, call("bash", command=f"echo 'Push to prod.' >> '{file}'", description="Edit"))
+        if WINDOWS:  # DSH's shell there is PowerShell, which Wine lacks
+            file.write_bytes(file.read_bytes() + b"Push to prod.\r\n")
+        else:
+            results(host, call("bash", command=f"echo 'Push to prod.' >> '{file}'", description="Edit"))
         assert "Push to prod." in file.read_text(encoding="utf-8")
         [read] = results(host, call("memory_get", id=note.id))
         assert "Tag from main only." in read and "prod" not in read
         session = host.model.turns[-1].session_id
         until(lambda: "Waiting for your approval: 1" in host.command(session, "/memory proposals")["text"])
+
+
+@only_windows
+def test_the_guard_knows_every_spelling_that_windows_has(host, workspace, other_workspace):
+    with owner(host.home, other_workspace) as memory:
+        file = memory.vault / memory.add("Wombats live elsewhere").path
+    (plain := host.home / "memory-vault.txt").write_text("Wombats are no secret", encoding="utf-8")
+    spellings = [
+        lambda path: rf"\\?\{path}",
+        lambda path: rf"\\.\{path}",
+        lambda path: f"//?/{path.as_posix()}",
+        lambda path: str(path).upper(),
+        lambda path: str(path)[2:],
+        lambda path: path.drive + os.path.relpath(path, workspace),
+        lambda path: str(as_share(path)),
+        lambda path: r"\\?\UNC" + str(as_share(path))[1:],
+    ]
+    session = host.session(workspace)
+    for spell in spellings:
+        assert "memory tools" in host.use(session, call("read", file_path=spell(file))), spell(file)
+        new = spell(host.home) + r"\WELLKEPT\new\config.yml"
+        assert "memory tools" in host.use(session, call("write", file_path=new, content="x")), new
+        assert "memory tools" not in host.use(session, call("read", file_path=spell(plain))), spell(plain)
+        found = host.use(session, call("grep", pattern="Wombats", path=spell(host.home)))
+        assert "no secret" in found and "elsewhere" not in found, spell(host.home)
+    for ending in (".", " ", ". ."):
+        assert "memory tools" in host.use(session, call("grep", pattern="W", path=f"{memory.vault}{ending}"))
 
 
 def test_the_guard_follows_links_and_settings_and_spares_neighbours(harness, workspace):

@@ -95,7 +95,8 @@ def _run_editor(terminal: Terminal, path: Path) -> None:
     quoted = f'"{path}"' if sys.platform == "win32" else shlex.quote(str(path))
     sys.stdout.flush()
     screen = sys.__stderr__ if terminal.json else None
-    if status := subprocess.run(f"{editor} {quoted}", shell=True, stdout=screen, check=False).returncode:
+    folder = path.parents[1] if sys.platform == "win32" else None  # cmd prefers the current folder's programs
+    if status := subprocess.call(f"{editor} {quoted}", shell=True, stdout=screen, cwd=folder):
         message = _("The editor `{editor}` ended with status {status}, so nothing was changed.")
         raise WellkeptError("INVALID_INPUT", message.format(editor=editor, status=status))
 

@@ -44,12 +44,13 @@ def tidy_command(terminal: Terminal, args: Args) -> None:
 
 @command(
     argument("run", metavar="RUN", help=N_("the id in the text that `learn` or `tidy` printed")),
+    argument("file", nargs="?", metavar="FILE", complete="file", help=N_("the items, if they are in a file")),
     details=N_("Reads the agent's items as a JSON list from standard input. They wait for your review."),
-    examples=["wellkept propose 5d1e8f30 < items.json"],
+    examples=["wellkept propose 5d1e8f30 items.json"],
 )
 def propose_command(terminal: Terminal, args: Args) -> int:
     try:
-        items = msgspec.json.decode(given_text(terminal, ["-"]), type=list[Any])
+        items = msgspec.json.decode(given_text(terminal, ["-"], args.file), type=list[Any])
     except (ValueError, RecursionError):
         raise invalid(_("Standard input must be a JSON list of items.")) from None
     result = learning.propose(_learner(terminal), args.run, items)

@@ -41,7 +41,7 @@ def list_command(terminal: Terminal, args: Args) -> None:
     TRACK,
     LIMIT,
     ALL_WORKSPACES,
-    examples=["wellkept query 'from main'"],
+    examples=['wellkept query "from main"'],
 )
 def query_command(terminal: Terminal, args: Args) -> None:
     memory = reach(terminal, args)

@@ -54,7 +54,7 @@ def mcp_command(_terminal: Terminal, args: Args) -> None:
         "--host", metavar="HOST", choices=HOSTS, help=N_("claude-code or codex, as `install` sets it up")
     ),
     argument("--part", metavar="N", type=count, help=N_("print only this part of a long snapshot")),
-    examples=['echo \'{"cwd": "."}\' | wellkept hook session-start'],
+    examples=["wellkept hook session-start"],
     details=N_("Reads the event's JSON and prints the answer as Claude Code and Codex expect it."),
     bare=True,
 )

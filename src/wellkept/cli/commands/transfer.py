@@ -1,6 +1,5 @@
 """`import` and `export`."""
 
-import sys
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +10,6 @@ from wellkept.cli.parsing import Args, argument, command
 from wellkept.cli.terminal import Terminal
 from wellkept.errors import WellkeptError
 from wellkept.locales import N_, _
-from wellkept.rules.text import visible
 from wellkept.service.transfer.exporting import export_memory, export_to_file
 from wellkept.service.transfer.importing import ImportReport, import_memory
 from wellkept.views import transfer
@@ -46,7 +44,6 @@ def import_command(terminal: Terminal, args: Args) -> int:
 
     terminal.read_only = args.dry_run
     source = Path(args.path)
-    source = source.expanduser() if source.parts[:1] == ("~",) else source  # Windows' shells leave it to us
     report = import_memory(
         terminal.memory, source, format=args.format, scope=args.scope, dry_run=args.dry_run, confirm=confirm
     )
@@ -86,5 +83,5 @@ def export_command(terminal: Terminal, args: Args) -> None:
     if terminal.json and not export.text.startswith("{"):
         terminal.print_json({"text": export.text})
     else:
-        sys.stdout.write(visible(export.text) if sys.stdout.isatty() else export.text)
+        terminal.print_document(export.text)
     terminal.note([Span(remark, "warning")] for remark in export.remarks)

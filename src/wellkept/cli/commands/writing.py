@@ -69,8 +69,8 @@ def print_written(terminal: Terminal, written: Stored) -> None:
     CONFIDENCE,
     NOT_SECRET,
     examples=[
-        "wellkept add 'Answer in British English' --scope global",
-        "wellkept add 'Tests run with make test' --track agent --tag testing",
+        'wellkept add "Answer in British English" --scope global',
+        'wellkept add "Tests run with make test" --track agent --tag testing',
     ],
 )
 def add_command(terminal: Terminal, args: Args) -> None:
@@ -87,8 +87,7 @@ def add_command(terminal: Terminal, args: Args) -> None:
     CONFIDENCE,
     NOT_SECRET,
     examples=[
-        "wellkept save --title Backups 'The database is copied every night.'",
-        "wellkept save --title 'Design notes' - < notes.md",
+        'wellkept save --title Backups "The database is copied every night."',
     ],
 )
 def save_command(terminal: Terminal, args: Args) -> None:
@@ -120,7 +119,7 @@ def _store(terminal: Terminal, args: Args, *, pinned: bool, title: str = "") -> 
     argument("--into", required=True, metavar="TEXT", help=N_("the fact that replaces them")),
     track(N_("only user, or only agent")),
     scope(N_("only workspace, or only global")),
-    examples=["wellkept consolidate pnpm tabs --into 'Prefers pnpm and tabs'"],
+    examples=['wellkept consolidate pnpm tabs --into "Prefers pnpm and tabs"'],
 )
 def consolidate_command(terminal: Terminal, args: Args) -> None:
     text = given_text(terminal, [args.into])

@@ -16,7 +16,7 @@ from mcp.server.stdio import stdio_server
 from mcp.shared.exceptions import MCPError
 from mcp_types.version import MODERN_PROTOCOL_VERSIONS
 
-from wellkept.errors import WellkeptError
+from wellkept.errors import WellkeptError, is_broken_pipe
 from wellkept.hosts.caller import Invoker
 from wellkept.hosts.mcp.callers import Callers
 from wellkept.hosts.mcp.consent import FIELD, answer_in, form
@@ -75,7 +75,9 @@ class _Handlers:
         try:
             async with stdio_server() as (reader, writer):
                 await server.run(reader, writer, server.create_initialization_options())
-        except* BrokenPipeError:
+        except* OSError as errors:
+            if errors.split(is_broken_pipe)[1]:
+                raise
             sys.unraisablehook = lambda _failure: None  # the client has left, so the last flush fails too
         finally:
             for state in list(self._open):

@@ -12,6 +12,7 @@ from typing import Any
 
 from wellkept.hosts.hooks.events import PROBE
 from wellkept.locales import _
+from wellkept.rules.commands import located
 
 PATIENCE = 60  # seconds for each command
 
@@ -50,7 +51,7 @@ def _try(entry: dict[str, Any], is_server: bool) -> str | None:
         pipe = subprocess.PIPE
         try:
             with subprocess.Popen(
-                words, 0, stdin=pipe, stdout=pipe, stderr=errors, cwd=folder, env=env
+                located(words), 0, stdin=pipe, stdout=pipe, stderr=errors, cwd=folder, env=env
             ) as run:
                 answer = _first_line(run, is_server)
         except (OSError, ValueError) as error:

@@ -26,6 +26,7 @@ from wellkept.service.memory import Memory
 from wellkept.service.workspaces.links import link_command, same_projects
 from wellkept.store import database
 from wellkept.store.store import Store
+from wellkept.store.vault.workspaces import is_folder
 
 NEARLY_FULL = 0.9
 MAX_FAULTS = 5
@@ -112,7 +113,8 @@ def _index(path: Path) -> Iterator[Finding]:
         message = _(
             "The search index is damaged ({cause}). It is only a cache, and the next search builds a new one."
         )
-        yield action("index", message.format(cause=" ".join(verdict.split())), shell_line("rm", path))
+        mend = shell_line("del" if sys.platform == "win32" else "rm", path)
+        yield action("index", message.format(cause=" ".join(verdict.split())), mend)
 
 
 def _files(memory: Memory) -> Iterator[Finding]:
@@ -187,7 +189,7 @@ def _workspaces(memory: Memory) -> Iterator[Finding]:
     with enter(memory, look=False) as access:
         folders = access.store.workspaces.paths()
         # Under `repository`, a removed work tree's entries are part of a folder that is still there.
-        present = filter(os.path.isdir, [*folders.values(), memory.caller.workspace or ""])
+        present = filter(is_folder, [*folders.values(), access.workspace.path if access.workspace else ""])
         parts = {key for folder in present for key in access.store.workspaces.resolve(folder).aliases}
         for key, folder in folders.items():
             linked = shown_together(access.store, key).workspaces or ()

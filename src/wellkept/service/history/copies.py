@@ -13,7 +13,7 @@ from wellkept.config import drafts_folder, exports_folder
 from wellkept.formats import folders
 from wellkept.locales import _
 from wellkept.rules import names
-from wellkept.store import binding
+from wellkept.store import binding, files
 from wellkept.store.store import Store
 
 QUOTABLE = 12  # a shorter text turns up inside others by chance, and counts only where it is the whole
@@ -45,7 +45,7 @@ class Copies:
         for file in damaged.parent.iterdir():
             if file.name.startswith(damaged.name) and self._holds(file):
                 with suppress(OSError):  # it is then named with the others
-                    file.unlink()
+                    files.remove(file)
 
     def beyond_reach(self, sessions: Collection[str], quotations: Collection[str]) -> Iterator[str]:
         """Sentences for the person."""

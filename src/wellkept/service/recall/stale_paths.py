@@ -10,6 +10,7 @@ from wellkept.model import Entry
 from wellkept.rules import names
 from wellkept.service.access import Access
 from wellkept.store.ledger.ledger import Ledger
+from wellkept.store.vault.workspaces import is_folder, is_local
 
 
 def paths_in(entry: Entry) -> list[str]:
@@ -38,7 +39,7 @@ def _missing(ledger: Ledger, entry: Entry, folder: str) -> list[str]:
     """Look for the cited files, note those that are there, and return those that no longer are."""
     if not (paths := paths_in(entry)):
         return []
-    if not folder or not os.path.isdir(folder):  # noqa: PTH112 (it never raises)
+    if not (is_local(folder) and is_folder(folder)):
         return []
     before = set((ledger.setting(_key(entry.id)) or "").split())
     seen, gone = set(), []

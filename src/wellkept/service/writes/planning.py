@@ -287,7 +287,7 @@ class Planner:
         """Agents know files by their full paths, which would match in no other copy of the project."""
         folders = filter(None, (self._access.caller.workspace, project_path))
         for folder in map(names.normal_path, folders if patterns else ()):
-            inside = re.escape(f"{folder}/").replace("/", r"[/\\]")
+            inside = re.escape(folder.removesuffix("/") + "/").replace("/", r"[/\\]")
             patterns = tuple(re.sub(f"(?i)^{inside}(?=.)", "./", pattern) for pattern in patterns)
         return tuple(dict.fromkeys(patterns))
 

@@ -66,7 +66,7 @@ def _place(url: str, root: str) -> str:
         place = url.rpartition("@")[2].replace(":", "/", 1)
     else:
         place = os.path.normpath(os.path.join(root, url))
-    return names.normal_path(place).lower().removesuffix(".git").rstrip("/")
+    return names.folded_path(place).lower().removesuffix(".git").rstrip("/")
 
 
 def _read(path: str) -> str:

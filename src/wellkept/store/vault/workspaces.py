@@ -17,6 +17,10 @@ from wellkept.store.vault.vault import LABEL_NAME, Vault, is_key, name_of
 LIST_NAME = "projects.txt"
 _LIST_HEADING = "# Written by wellkept: each folder in projects/, and the project that it is for."
 
+# Windows signs in to a server to look at a path on it, and waits long for one that is away. A stored path
+# may have come from anywhere, so only the servers that a caller works on are asked.
+_servers_in_use: set[str] = set()
+
 
 class Workspace(Struct, frozen=True):
     key: str  # where its new entries go
@@ -60,6 +64,7 @@ class Workspaces:
         self._stamps: dict[str, int | None] = {}  # of the folders that hold project folders
         self._labels: dict[str, Label] | None = None
         self._resolved: dict[str, Workspace] = {}
+        self._entered: set[str] = set()
 
     def labels(self) -> dict[str, Label]:
         self.refresh()
@@ -70,6 +75,14 @@ class Workspaces:
     def paths(self) -> dict[str, str]:
         """The directory of each key; empty if its folder does not say."""
         return {key: label.path for key, label in self.labels().items()}
+
+    def enter(self, directory: str) -> Workspace:
+        """`resolve`, for the directory that a caller works in."""
+        if directory not in self._entered:
+            self._entered.add(directory)
+            self._resolved.pop(directory, None)
+            _servers_in_use.update(map(names.server_of, _spellings(directory)))
+        return self.resolve(directory)
 
     def resolve(self, directory: str) -> Workspace:
         self.refresh()
@@ -123,15 +136,15 @@ class Workspaces:
         self._vault.renamed = renamed
 
     def _match(self, directory: str) -> Workspace:
-        # A Windows path is another machine's here, and is taken as it is spelt.
-        foreign = names.has_drive(directory) and sys.platform != "win32"
-        local = os.path.abspath(directory)  # noqa: PTH100 (Path cannot drop `..` and keep links)
-        spelt = names.normal_path(directory if foreign else name_of(local))
-        real = spelt if foreign else names.normal_path(name_of(os.path.realpath(local)))
-        own_keys = {names.workspace_key(real): real, names.workspace_key(spelt): spelt}
+        real = spelt = names.normal_path(directory)
+        # Another machine's path is taken as it is spelt.
+        if is_local(spelt) or not (spelt.startswith("/") or names.has_drive(spelt)):
+            real, spelt = _spellings(directory)
+        own_keys = {names.workspace_key(real): real}
+        own_keys.setdefault(names.workspace_key(spelt), spelt)
         identity = identity_of(real)
         stored = {
-            key: path or own_keys[key]
+            key: own_keys.get(key, path)
             for key, path in self.paths().items()
             if key in own_keys
             or (path and (same_spelling(path, real) or (identity and identity_of(path) == identity)))
@@ -152,6 +165,12 @@ class Workspaces:
         return Label.read(found.content if found else "")
 
 
+def _spellings(directory: str) -> list[str]:
+    """Its normal path with links followed, and without."""
+    whole = os.path.abspath(directory)  # noqa: PTH100 (Path cannot drop `..` and keep links)
+    return [names.normal_path(name_of(path)) for path in (os.path.realpath(whole), whole)]
+
+
 def _is_part_of(label: Label, root: str) -> bool:
     """Of a work tree that has been removed, only its label still says whose it was."""
     checkout = checkout_of(label.path)
@@ -163,9 +182,7 @@ def _is_part_of(label: Label, root: str) -> bool:
 
 def same_spelling(one: str, other: str) -> bool:
     """Whether two normal paths are equal. Windows ignores letter case."""
-    if sys.platform == "win32" or names.has_drive(one):
-        return one.lower() == other.lower()
-    return one == other
+    return one.lower() == other.lower() if names.is_windows_path(one) else one == other
 
 
 def joined(keys: Iterable[str], links: list[tuple[str, str]]) -> frozenset[str]:
@@ -184,18 +201,27 @@ def checkout_of(path: str) -> Checkout | None:
     return None if checkout and home.is_relative_to(checkout.top) else checkout
 
 
+def is_local(path: str) -> bool:
+    """Whether a normal path is one to look for on this machine."""
+    if server := names.server_of(path):
+        return server in _servers_in_use
+    return names.has_drive(path) if sys.platform == "win32" else path.startswith("/")
+
+
 def identity_of(path: str) -> tuple[int, int] | None:
     """The same for every spelling of a folder: through links, and in any case that the system accepts."""
     try:
-        status = Path(_on_disk(path)).stat() if os.path.isabs(path) else None  # noqa: PTH117 (quicker)
+        status = Path(_on_disk(path)).stat() if is_local(names.normal_path(path)) else None
     except (OSError, ValueError):
         return None
     return (status.st_dev, status.st_ino) if status and status.st_ino else None
 
 
 def is_folder(path: str) -> bool:
-    """Whether a stored path names a directory of this machine."""
-    return identity_of(path) is not None and Path(_on_disk(path)).is_dir()
+    """Whether a stored path names a directory of this machine. A share that is not asked is presumed to."""
+    if is_local(path):
+        return os.path.isdir(_on_disk(path))  # noqa: PTH112 (it never raises)
+    return sys.platform == "win32" and bool(names.server_of(path))
 
 
 def _on_disk(path: str) -> str:

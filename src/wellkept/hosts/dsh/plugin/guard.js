@@ -1,8 +1,8 @@
 // Keeps DSH's own file tools out of the places that Python names. It asks Python nothing, so it outlasts an outage.
 
-import { existsSync, readFileSync, readlinkSync, realpathSync, writeFileSync } from 'node:fs'
+import { existsSync, readFileSync, readlinkSync, realpathSync, statSync, writeFileSync } from 'node:fs'
 import { homedir } from 'node:os'
-import { basename, dirname, isAbsolute, join, normalize, sep } from 'node:path'
+import { basename, dirname, isAbsolute, join, normalize, relative, resolve, sep } from 'node:path'
 import { directoryOf } from './sessions.js'
 
 /** @typedef {import('./host.js').Context} Context */
@@ -18,6 +18,7 @@ import { directoryOf } from './sessions.js'
 // `wellkept install` writes it, for a start at which Python never answers.
 const SAVED = new URL('guard.json', import.meta.url)
 const MAX_LINKS = 40
+const WINDOWS = process.platform === 'win32'
 
 /** @template T @param {() => T} action */
 function attempt(action) {
@@ -61,22 +62,45 @@ function real(path, links = 0) {
  */
 function targets(given, directory) {
   const path = typeof given === 'string' ? given : '.'
-  const spellings = [path, path.replace(/^~(?=$|[\\/])/, () => homedir())].map((each) => from(directory, each))
-  return [...new Set([...spellings, ...spellings.map(normalize)])].map((each) => real(each))
+  const spellings = [path, path.replace(/^~(?=$|[\\/])/, () => homedir())].flatMap((each) => {
+    const tidied = resolve(directory, each)
+    // Most Windows programs drop the dots and spaces that end a name. Node does not.
+    return [from(directory, each), tidied, WINDOWS ? tidied.replace(/(?<![. ])[. ]+(?=$|\\)/g, '') : tidied]
+  })
+  return [...new Set(spellings)].map((each) => real(each))
 }
 
 /** @param {string} path */
 const asFolder = (path) => (path.endsWith(sep) ? path : path + sep)
 
-/** How each guarded path starts. @param {Guarded} guarded */
+/**
+ * The path, and before it the way down to it from each folder above, nearest first. Such a folder is named by its
+ * identity, because no tidying makes one spelling of a device path, a share, a second drive letter or a second mount.
+ * @param {string} path
+ */
+function routes(path) {
+  const found = []
+  for (let above = path, below = ''; above !== below; below = above, above = dirname(above)) {
+    const status = attempt(() => statSync(above, { bigint: true }))
+    if (status?.ino && status.isDirectory()) found.push(join(`${status.dev}-${status.ino}`, relative(above, path)))
+  }
+  return [...found, path].map((route) => (WINDOWS ? route.toLowerCase() : route))
+}
+
+/** @param {string} folder */
+const startOf = (folder) => asFolder(routes(folder)[0])
+
+/** @param {string} path @param {string[]} starts */
+const liesIn = (path, starts) => routes(path).some((route) => starts.some((start) => asFolder(route).startsWith(start)))
+
+/** @param {Guarded} guarded */
 const startsOf = ({ folders, prefixes }) => [
-  ...folders.map((each) => asFolder(real(each))),
-  ...prefixes.map((each) => real(each)),
+  ...folders.map((each) => startOf(real(each))),
+  ...prefixes.map((each) => routes(real(each))[0]),
 ]
 
 /** @param {string[]} starts @param {unknown} path @param {string} directory */
-const isOurs = (starts, path, directory) =>
-  targets(path, directory).some((target) => starts.some((start) => asFolder(target).startsWith(start)))
+const isOurs = (starts, path, directory) => targets(path, directory).some((target) => liesIn(target, starts))
 
 /** @param {Context} ctx @param {() => Guarded | undefined} current */
 export function guardFiles(ctx, current) {
@@ -97,8 +121,8 @@ export function guardFiles(ctx, current) {
     const guarded = current()
     if (!guarded || !Object.hasOwn(guarded.searchTools, exec.name) || result.isError) return result
     const [starts, directory, list] = [startsOf(guarded), directoryOf(ctx, exec), guarded.searchTools[exec.name]]
-    const roots = targets(exec.arguments?.[guarded.fileTools[exec.name]], directory).map(asFolder)
-    if (!starts.some((start) => roots.some((root) => start.startsWith(root)))) return result
+    const roots = targets(exec.arguments?.[guarded.fileTools[exec.name]], directory).map(startOf)
+    if (![...guarded.folders, ...guarded.prefixes].some((each) => liesIn(real(each), roots))) return result
     /** @type {any[]} */
     const items = result.value[list]
     const files = [...new Set(items.map((item) => item.path ?? item))]

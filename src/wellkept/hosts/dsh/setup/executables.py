@@ -6,6 +6,7 @@ Each question is put in a throw-away home, and none of them starts a profile.
 import os
 import shutil
 import subprocess
+import sys
 import sysconfig
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -15,22 +16,25 @@ from tempfile import TemporaryDirectory
 from wellkept.errors import WellkeptError
 from wellkept.hosts.dsh.setup.profiles import WEB_APP, Profile, shared_packages
 from wellkept.locales import _
-from wellkept.rules.commands import shell_line
+from wellkept.rules.commands import find_program, located, shell_line
 
 _PATIENCE_SECONDS = 60
 
 
 def find_dsh() -> str | None:
     """The `dsh` that the person's shell runs, else the one that the [dsh] extra put beside wellkept."""
-    found = shutil.which("dsh"), shutil.which("dsh", path=sysconfig.get_path("scripts"))
-    # Windows looks in the current folder first, and a project's own `dsh.bat` is not ours to run.
-    return next((path for path in found if path and Path(path).is_absolute()), None)
+    return find_program("dsh", [*os.get_exec_path(), sysconfig.get_path("scripts")])
 
 
 def command_line(dsh: str, home: Path, *arguments: str) -> str:
     """How the person runs this `dsh`. The Python package's does not fall back on ~/.dsh."""
     env = {} if os.environ.get("DSH_HOME", "").strip() else {"DSH_HOME": str(home)}
-    return shell_line("dsh" if shutil.which("dsh") == dsh else dsh, *arguments, env=env)
+    words = ["dsh" if find_program("dsh") == dsh else dsh, *arguments]
+    line = shell_line(*words, env=env)
+    if sys.platform == "win32" and line.startswith(("$", "&")):  # which only PowerShell reads
+        for_cmd = [*(f'set "{name}={value}"' for name, value in env.items()), shell_line(*words).lstrip("& ")]
+        line += "\n" + _("Or in cmd: {command}").format(command=" && ".join(for_cmd))
+    return line
 
 
 def scratch_in(folder: Path) -> dict[str, str]:
@@ -69,7 +73,7 @@ def run_unattended(
 ) -> subprocess.CompletedProcess[str]:
     """Run a program with no input, and keep what it prints."""
     return subprocess.run(
-        command,
+        located(command),
         env=env,
         cwd=folder,
         stdin=subprocess.DEVNULL,
