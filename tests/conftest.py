@@ -6,12 +6,10 @@ from contextlib import ExitStack
 import pytest
 from hypothesis import settings
 
-from tests.platforms import skip_what_is_lacking
 from wellkept import Caller, Memory
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
-skip_what_is_lacking()
 
 HOST_VARIABLES = ("DSH_", "DEEPSEEK_", "CLAUDE", "CODEX_", "HERMES_", "XDG_", "GIT_DIR", "VISUAL", "EDITOR")
 

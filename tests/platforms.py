@@ -20,14 +20,6 @@ def _has_links():
         return Path(folder, "link").is_symlink()
 
 
-def skip_what_is_lacking():
-    """From now on, a test is skipped at the point where it asks for what this system cannot make."""
-    if not _has_links():
-        os.symlink = lambda *_paths, **_options: pytest.skip("symbolic links cannot be made here")
-    if not hasattr(os, "mkfifo"):
-        os.mkfifo = lambda _path: pytest.skip("Windows has no pipes among its files")
-
-
 def require_git():
     if WINDOWS and not shutil.which("git"):
         pytest.skip("there is no Windows git")
@@ -38,6 +30,8 @@ def as_stored(folder):
     return folder.drive.lower() + folder.as_posix()[len(folder.drive) :]
 
 
+needs_links = pytest.mark.skipif(not _has_links(), reason="symbolic links cannot be made here")
+needs_modes = pytest.mark.skipif(WINDOWS, reason="files have no modes on Windows")
 only_windows = pytest.mark.skipif(not WINDOWS, reason="this is about Windows")
 
 

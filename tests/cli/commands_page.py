@@ -25,6 +25,7 @@ INTRODUCTION = """\
   gone. `outsideEdit` is present when `text` comes from an edit that is not approved yet.
 - Terminal escapes and other hidden characters are shown as `<U+001B>`; JSON holds the exact text.
   `NO_COLOR=1` turns colour off.
+- The examples mean the same in sh, cmd and PowerShell.
 - Put `--` before a text that starts with a dash.
 - For completion in bash, run `wellkept completion bash > ~/.wellkept.bash` once and add
   `source ~/.wellkept.bash` to `~/.bashrc`.

@@ -10,7 +10,7 @@ import apsw
 import pytest
 
 from tests.dsh.homes import BROKEN_WEB, add_rival, fake_dsh, make_profile, wellkept
-from tests.platforms import as_stored, not_on_windows
+from tests.platforms import WINDOWS, as_stored, needs_modes
 from wellkept.config import Config, config_path
 from wellkept.errors import WellkeptError
 from wellkept.hosts.dsh.setup.doctor import check_dsh
@@ -18,8 +18,6 @@ from wellkept.hosts.dsh.setup.install import WEB_FIX, install
 from wellkept.hosts.dsh.setup.profiles import Profile, shared_packages
 from wellkept.model import Caller
 from wellkept.service.memory import Memory
-
-HAS_MODES = not_on_windows("its files have no modes")
 
 
 def state(folder):
@@ -85,7 +83,7 @@ def test_a_sound_set_up_passes_every_check(doctor, home, note):
         "inbox",
         "workspaces",
     }
-    assert {finding["check"] for finding in doctor("ok")} == checks
+    assert {finding["check"] for finding in doctor("ok")} == checks - ({"modes"} if WINDOWS else set())
     assert wellkept("doctor").stdout.endswith("Nothing needs action.\n")
 
 
@@ -190,8 +188,8 @@ def overwrite(database):
 @pytest.mark.parametrize(
     ("harm", "check"),
     [
-        pytest.param(lambda home, note: note.chmod(0o644), "modes", marks=HAS_MODES),
-        pytest.param(lambda home, note: ledger_of(home).chmod(0o640), "modes", marks=HAS_MODES),
+        pytest.param(lambda home, note: note.chmod(0o644), "modes", marks=needs_modes),
+        pytest.param(lambda home, note: ledger_of(home).chmod(0o640), "modes", marks=needs_modes),
         (lambda home, note: overwrite(ledger_of(home)), "ledger"),
         (lambda home, note: overwrite(ledger_of(home).with_name("ledger.db.index")), "index"),
     ],

@@ -8,12 +8,14 @@ from hypothesis import strategies as st
 
 from tests.formats import sources
 from tests.formats.sources import places, read, texts, write
+from tests.platforms import needs_links, not_on_windows
 from wellkept.errors import WellkeptError
 from wellkept.formats import catalogue, source
 
 reusing_folder = settings(suppress_health_check=[HealthCheck.function_scoped_fixture], max_examples=40)
 
 
+@not_on_windows("it has no pipes among its files")
 def test_links_and_pipes_in_a_folder_are_named_and_not_followed(tmp_path):
     outside = write(tmp_path / "private/diary.md", "Outside")
     folder = write(tmp_path / "notes/a.md", "Inside").parent
@@ -26,6 +28,7 @@ def test_links_and_pipes_in_a_folder_are_named_and_not_followed(tmp_path):
     assert sorted(problem.path for problem in reading.problems) == ["file.md", "folder", "loop", "pipe.md"]
 
 
+@needs_links
 def test_a_vaults_own_folders_may_not_be_links(tmp_path):
     (tmp_path / "vault").mkdir()
     (tmp_path / "vault/global").symlink_to(write(tmp_path / "private/diary.md", "Outside").parent)
@@ -33,6 +36,7 @@ def test_a_vaults_own_folders_may_not_be_links(tmp_path):
     assert (reading.candidates, places(reading.problems)) == ([], [("global", None)])
 
 
+@needs_links
 def test_a_named_link_may_lead_only_to_its_like_beside_it(tmp_path, workspace):
     (workspace / "CLAUDE.md").symlink_to(write(workspace / "AGENTS.md", "Inside"))
     assert texts(read(workspace / "CLAUDE.md")) == ["Inside"]
@@ -42,6 +46,7 @@ def test_a_named_link_may_lead_only_to_its_like_beside_it(tmp_path, workspace):
             read(workspace / name)
 
 
+@not_on_windows("it has no pipes among its files")
 def test_a_pipe_as_the_source_is_refused(tmp_path):
     os.mkfifo(tmp_path / "memory.json")
     with pytest.raises(WellkeptError, match="not an ordinary file"):

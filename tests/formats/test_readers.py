@@ -6,6 +6,7 @@ import pytest
 
 from tests.formats import sources
 from tests.formats.sources import MARCH, places, read, texts, write, write_json
+from tests.platforms import needs_links
 from tests.rules.credentials import made_up_key
 from wellkept.errors import WellkeptError
 from wellkept.formats import catalogue
@@ -142,6 +143,7 @@ def test_only_the_personal_instruction_file_is_global(tmp_path, home):
     assert [drafts(read(path))[0].scope for path in (personal, project)] == ["user-global", "workspace"]
 
 
+@needs_links
 def test_includes_are_followed_once_and_only_within_the_project(tmp_path, workspace):
     write(tmp_path / "private.md", "Outside")
     write(workspace / "AGENTS.md", "Inside\n\n@CLAUDE.md")

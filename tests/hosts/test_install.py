@@ -1,6 +1,7 @@
 """Installing in Claude Code and Codex."""
 
 import json
+import re
 import subprocess
 import sys
 import tomllib
@@ -273,7 +274,7 @@ def test_the_installed_hook_runs_from_an_awkward_home(home, host, workspace, wel
     monkeypatch.delenv("DSH_HOME")
     server, handler = installed(home, host)
     assert server["args"][-1] == str(awkward)
-    assert str(read(home, host)).count("hook stop") == 1
+    assert len(re.findall(r"hook\W+stop", "".join(read(home, host).values()))) == 1
     shell = ["powershell", "-Command"] if sys.platform == "win32" else ["sh", "-c"]
     command = [handler["command"], *handler["args"]] if "args" in handler else [*shell, handler["command"]]
     done = subprocess.run(command, input=b"{}", cwd=workspace, capture_output=True, check=True)

@@ -41,6 +41,7 @@ def reorder(content):
 ARRANGEMENTS = {
     "subfolder": lambda file: move(file, "运维", "2027", file.name),
     "renamed": lambda file: move(file, "How we ship.md"),
+    "letter case": lambda file: move(file, file.name.capitalize()),
     "crlf and bom": lambda file: rewrite(file, lambda text: "\ufeff" + text.replace("\n", "\r\n")),
     "keys reordered": lambda file: rewrite(file, reorder),
     "keys added": lambda file: rewrite(file, lambda text: text.replace("\n", "\n# mine\naliases: []\n", 1)),

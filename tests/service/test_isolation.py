@@ -1,6 +1,7 @@
 import pytest
 
 from tests.checks import refused, texts
+from tests.platforms import needs_links
 from wellkept import Draft, Memory
 
 
@@ -82,6 +83,7 @@ def test_an_agent_cannot_reach_further_by_asking(agent, other_workspace):
             attempt()
 
 
+@needs_links
 def test_a_symlink_is_the_same_workspace(home, agent, workspace, tmp_path):
     (tmp_path / "alias").symlink_to(workspace)
     with Memory(home, workspace=tmp_path / "alias", approver=lambda request: True) as through_link:

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from tests.formats import sources
 from tests.formats.sources import MARCH, memento_entry, write
+from tests.platforms import WINDOWS
 from tests.rules.credentials import made_up_key
 from wellkept.errors import WellkeptError
 from wellkept.model import Caller, Draft
@@ -228,7 +229,7 @@ def test_an_agent_exports_only_what_it_sees_and_a_persons_file_holds_all(filled,
     assert "Of the blog" not in export_to_file(open_memory(kind="agent", roams=False)).text
     path = export_to_file(open_memory(roams=False)).path
     assert "Of the blog" in path.read_text(encoding="utf-8")
-    assert path.stat().st_mode & 0o077 == 0
+    assert WINDOWS or path.stat().st_mode & 0o077 == 0
 
 
 def test_importable_finds_other_tools_usual_places(home, workspace):

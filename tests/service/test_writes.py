@@ -3,6 +3,7 @@ import stat
 import pytest
 
 from tests.checks import files_holding, refused, texts, vault_files
+from tests.platforms import needs_modes
 from tests.rules.credentials import made_up_key
 from wellkept import Draft, Memory
 from wellkept.rules import operations
@@ -20,6 +21,7 @@ def test_what_is_approved_is_known_to_a_later_session(home, workspace):
         assert memory.get(note.id[:8]).text == "Tag from main only."
 
 
+@needs_modes
 def test_files_and_folders_are_private(agent, home):
     agent.search(agent.add("private").text)
     for path in home.rglob("*"):

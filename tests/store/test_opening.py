@@ -5,6 +5,7 @@ import apsw
 import pytest
 
 from tests.checks import ledger_path, refused, texts, vault_files
+from tests.platforms import not_on_windows
 from wellkept import Memory
 
 
@@ -35,6 +36,7 @@ def test_a_newer_ledger_is_refused(stored, home, open_memory):
         open_memory()
 
 
+@not_on_windows("it lets nobody delete an open ledger")
 def test_a_running_process_survives_the_loss_of_its_state(agent, open_memory, home):
     agent.search(agent.add("apples").text)
     shutil.rmtree(home / "wellkept")
@@ -61,7 +63,9 @@ def test_a_missing_vault_is_an_error_not_a_deletion(agent, open_memory, tmp_path
     for attempt in (open_memory, agent.list, lambda: agent.add("new")):
         with refused("VAULT_MISSING"):
             attempt()
-    (tmp_path / "away").replace(agent.vault)
+    if leave_mount_point:
+        agent.vault.rmdir()
+    (tmp_path / "away").rename(agent.vault)
     assert texts(agent) == ["kept"]
 
 

@@ -9,7 +9,7 @@ import time
 import pytest
 
 from tests.checks import ledger_path, refused, texts, vault_files
-from tests.platforms import not_on_windows
+from tests.platforms import needs_modes, not_on_windows
 from tests.stress.processes import as_owner, obey_file_modes, run_together
 from wellkept import Draft, WellkeptError
 
@@ -45,7 +45,7 @@ def read_then_write(start, home, workspace):
         return [hit.text for hit in owner.search("kept")], owner.snapshot()
 
 
-@not_on_windows("its folders have no modes")
+@needs_modes
 @pytest.mark.parametrize("part", ["", "memory-vault", "memory-vault/projects", "wellkept"])
 def test_a_read_only_folder_still_reads(home, workspace, part):
     with as_owner(home, workspace) as owner:
@@ -66,7 +66,7 @@ def read_only(start, home, workspace):
         return texts(owner), len(owner.problems())
 
 
-@not_on_windows("its folders have no modes")
+@needs_modes
 def test_a_folder_that_cannot_be_listed_is_not_taken_for_empty(home, workspace):
     with as_owner(home, workspace) as owner:
         folder = (owner.vault / owner.add("kept").path).parent

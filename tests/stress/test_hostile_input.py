@@ -5,7 +5,7 @@ import os
 import pytest
 
 from tests.checks import files_holding, refused, texts
-from tests.platforms import WINDOWS, not_on_windows
+from tests.platforms import WINDOWS, needs_links, not_on_windows
 from tests.stress.processes import as_owner, exit_code_of
 from wellkept import Draft
 
@@ -46,7 +46,14 @@ def is_named_and_skipped(home, workspace):
         assert (owner.add("fine", scope="user-global").text, texts(owner)) == ("fine", ["fine"])
 
 
-@pytest.mark.parametrize("kind", FILES)
+NEEDS = {
+    "pipe": not_on_windows("it has no pipes among its files"),
+    "link": needs_links,
+    "link loop": needs_links,
+}
+
+
+@pytest.mark.parametrize("kind", [pytest.param(kind, marks=NEEDS.get(kind, ())) for kind in FILES])
 def test_a_hostile_file_is_named_and_skipped(home, workspace, kind):
     (home / "memory-vault" / "global").mkdir(parents=True)
     (home.parent / "outside.md").write_bytes(b"private diary")
@@ -58,6 +65,7 @@ def test_a_hostile_file_is_named_and_skipped(home, workspace, kind):
 
 
 @pytest.mark.parametrize("folder", ["global", "projects", ".archive"])
+@needs_links
 def test_a_linked_folder_is_neither_read_nor_written(home, tmp_path, open_memory, folder):
     (outside := tmp_path / "outside").mkdir()
     (outside / "diary.md").write_bytes(b"private diary")

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.platforms import as_stored
+from tests.platforms import as_stored, needs_links
 from tests.sync.machines import git, owner, repository
 from wellkept import Memory
 from wellkept.config import config_path, load_config
@@ -132,6 +132,7 @@ def test_by_repository_joins_work_trees_and_subfolders_but_not_clones(workspace,
 
 
 @pytest.mark.parametrize("first", ["real", "link"])
+@needs_links
 def test_a_link_to_a_folder_is_the_same_workspace(home, workspace, tmp_path, remember, seen, first):
     (tmp_path / "link").symlink_to(workspace, target_is_directory=True)
     places = [workspace, tmp_path / "link"][:: 1 if first == "real" else -1]

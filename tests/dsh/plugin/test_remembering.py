@@ -5,6 +5,7 @@ import re
 import pytest
 
 from tests.dsh.plugin.driving import owner, until
+from tests.platforms import needs_links
 from wellkept.hosts.dsh.demo.scripted import call
 
 
@@ -103,6 +104,7 @@ def test_one_workspace_neither_touches_nor_quotes_another(host, workspace, other
     assert (stored(host, workspace), stored(host, other_workspace)) == ([], ["The blog uses pnpm"])
 
 
+@needs_links
 def test_a_symlinked_workspace_shares_memory_and_history(host, workspace, tmp_path):
     link = tmp_path / "link"
     link.symlink_to(workspace)

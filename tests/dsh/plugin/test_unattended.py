@@ -6,7 +6,7 @@ import os
 import pytest
 
 from tests.dsh.plugin.driving import owner, sdk, until
-from tests.platforms import WINDOWS, as_share, only_windows
+from tests.platforms import WINDOWS, as_share, needs_links, only_windows
 from wellkept.hosts.dsh.demo.scripted import call
 
 FULL_ACCESS = {"DSH_PERMISSION_MODE": "danger-full-access"}
@@ -135,6 +135,7 @@ def test_the_guard_knows_every_spelling_that_windows_has(host, workspace, other_
         assert "memory tools" in host.use(session, call("grep", pattern="W", path=f"{memory.vault}{ending}"))
 
 
+@needs_links
 def test_the_guard_follows_links_and_settings_and_spares_neighbours(harness, workspace):
     (workspace / "notes/global").mkdir(parents=True)
     (workspace / "link").symlink_to(workspace / "notes/global")

@@ -9,6 +9,7 @@ import unicodedata
 from collections.abc import Collection
 from itertools import accumulate
 from pathlib import Path
+from zlib import crc32
 
 from msgspec import Struct
 
@@ -123,6 +124,8 @@ class Vault:
             # Converted in one piece, which for thousands of names is many times quicker.
             spelt = below + name_of("\0".join(listing)).replace("\0", f"\0{below}")
             found.update(zip(spelt.split("\0"), listing.values(), strict=False))
+        if sys.platform == "win32":
+            return {name: _at(f"{folder}/{name}", signature) for name, signature in found.items()}
         return found
 
     def absent(self, paths: Collection[str]) -> set[str]:
@@ -132,7 +135,7 @@ class Vault:
 
     def signature(self, path: str) -> int | None:
         try:
-            return files.signature(os.lstat(self._spell(path)))
+            return _at(path, files.signature(os.lstat(self._spell(path))))
         except (FileNotFoundError, NotADirectoryError):
             return None
 
@@ -142,7 +145,7 @@ class Vault:
             status = os.lstat(file)
         except (FileNotFoundError, NotADirectoryError):
             return None
-        stamp = files.signature(status), min(max(status.st_mtime_ns // 1_000_000, 0), 2**47)
+        stamp = _at(path, files.signature(status)), min(max(status.st_mtime_ns // 1_000_000, 0), 2**47)
         if not stat.S_ISREG(status.st_mode):
             return VaultFile(*stamp, problem=_("it is a link, a pipe or a folder, not a regular file"))
         try:
@@ -156,6 +159,11 @@ class Vault:
     def digest(self, path: str) -> str | None:
         found = self.read(path)
         return found.digest if found else None
+
+
+def _at(path: str, signature: int) -> int:
+    """On Windows a rename changes none of a file's times, so there its place is part of its signature."""
+    return hash((signature, crc32(path.encode()))) if sys.platform == "win32" else signature
 
 
 def is_key(name: str) -> bool:
