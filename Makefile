@@ -28,7 +28,7 @@ test-oldest:
 # The same tests on a Windows Python under Wine. All that it sets up is kept in WINE_DIR.
 WINE_DIR ?= .cache/windows
 test-windows:
-	PYTHON=$(PYTHON) tests/wine.sh "$(WINE_DIR)" -m "$(LIGHT)" $(ARGS)
+	PYTHON=$(PYTHON) tests/wine.sh "$(WINE_DIR)" -n auto -m "$(LIGHT)" $(ARGS)
 
 lint: .venv/semantic.done node_modules/.done
 	$(BIN)/ruff check .

@@ -44,6 +44,13 @@ def not_on_windows(reason):
     return pytest.mark.skipif(WINDOWS, reason=reason)
 
 
+def remove_tree(folder):
+    """Git's objects are read-only, and Windows will not delete those."""
+    for path in folder.rglob("*"):
+        path.chmod(0o700)
+    shutil.rmtree(folder)
+
+
 def as_share(path):
     """A folder of this machine, as Windows also offers it over the network."""
     share = Path(rf"\\localhost\{path.drive[0]}$", *path.parts[1:])

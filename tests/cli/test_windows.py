@@ -190,7 +190,8 @@ def test_a_server_that_only_a_stored_path_names_is_never_asked(wellkept, tmp_pat
 @only_windows
 def test_a_workspace_on_a_share_is_there(wellkept, wellkept_process, other_workspace, monkeypatch):
     share = as_share(other_workspace)
-    monkeypatch.setattr(os.path, "realpath", os.path.abspath)  # Wine would trace it back to this drive
+    # Wine would trace it back to this drive.
+    monkeypatch.setattr(os.path, "realpath", lambda path, strict=False: str(Path(path).absolute()))
     entry = wellkept("add", "Works on a share", "--workspace", share, "--json").json
     assert entry["projectPath"] == share.as_posix()
     assert "on a share" in wellkept("list", "--workspace", str(share).upper()).out

@@ -5,6 +5,7 @@ import shutil
 import pytest
 
 from tests.checks import delete, file_of, files_holding
+from tests.platforms import remove_tree
 from tests.rules.credentials import made_up_key
 from tests.service.test_arranging import ARRANGEMENTS, BODY
 from tests.sync.machines import Machine, Remote, git
@@ -29,7 +30,7 @@ def test_restoring_a_backup_deletes_nothing_on_the_remote(laptop, remote, shared
         laptop.memory.add(text)
     laptop.sync()
     head = remote.head()
-    shutil.rmtree(vault)
+    remove_tree(vault)
     shutil.copytree(tmp_path / "backup", vault)
     report = laptop.sync()
     assert (report.sent, report.incoming, remote.head(), len(laptop.memory.missing())) == (0, 0, head, 3)

@@ -1,12 +1,11 @@
 """Two homes and a bare repository: what travels, what waits, and what a conflict keeps."""
 
 import random
-import shutil
 
 import pytest
 
 from tests.checks import delete, refused
-from tests.platforms import as_stored
+from tests.platforms import as_stored, remove_tree
 from tests.sync.machines import Machine, Remote
 from wellkept import Caller, Memory
 from wellkept.errors import WellkeptError
@@ -241,9 +240,7 @@ def test_an_emptied_or_other_remote_deletes_nothing(laptop, shared, tmp_path):
 @pytest.mark.parametrize("lost", ["memory-vault/.git", "wellkept"])
 def test_losing_the_repository_or_the_ledger_loses_nothing(laptop, desktop, shared, lost):
     desktop.memory.close()
-    for file in (desktop.home / lost).rglob("*"):
-        file.chmod(0o700)
-    shutil.rmtree(desktop.home / lost)
+    remove_tree(desktop.home / lost)
     desktop.configure()
     laptop.save("New", "new")
     laptop.sync()

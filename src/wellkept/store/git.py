@@ -14,8 +14,9 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterable, Mapping
+from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 from msgspec import Struct
 
@@ -28,6 +29,7 @@ from wellkept.store import files
 NETWORK_SECONDS = 600
 MAX_OUTPUT = 256 * 2**20
 
+_PIECE = 2**16
 _BRANCH = "refs/heads/wellkept-sync"
 _FETCHED = "refs/wellkept/remote/"
 _OUTGOING = "refs/wellkept/outgoing"
@@ -240,7 +242,7 @@ class Repository:
             sink = output if network else subprocess.PIPE
             with self._start(words, git_folder, trace, stdin=source, stdout=sink, stderr=errors) as git:
                 try:
-                    data = git.stdout.read(MAX_OUTPUT + 1) if git.stdout else b""
+                    data = _read(git.stdout) if git.stdout else b""
                     if len(data) > MAX_OUTPUT:
                         message = _("The remote holds more than one sync can take in ({limit} MB).")
                         raise failed(message.format(limit=MAX_OUTPUT >> 20))
@@ -252,7 +254,7 @@ class Repository:
             output.seek(0)
             errors.seek(0)
             complaint = " ".join(errors.read(2000).decode("utf-8", "replace").split())
-            return status, data or output.read(MAX_OUTPUT), one_line(complaint)
+            return status, data or _read(output), one_line(complaint)
 
     def _stop(self, git: subprocess.Popen[bytes]) -> None:
         """End a command that is still running, and with it the ssh that it may have started."""
@@ -283,6 +285,11 @@ class Repository:
             )
         except FileNotFoundError:
             raise failed(_("Sync needs git, and there is none on PATH. Install it and try again.")) from None
+
+
+def _read(stream: IO[bytes]) -> bytes:
+    """To the end, or just past the limit. In pieces, since Windows sets aside all that a read asks for."""
+    return b"".join(islice(iter(lambda: stream.read(_PIECE), b""), MAX_OUTPUT // _PIECE + 1))
 
 
 def _data(data: bytes) -> bytes:

@@ -115,7 +115,8 @@ class Driver:
                 ours = process.cmdline()[-1:] == ["bridge"]
                 if ours and process.parent().environ().get("DEEPSEEK_BASE_URL") == self.model.url:
                     # On Windows a virtual environment's Python only starts the real one.
-                    found.append(next(iter(process.children()), process) if WINDOWS else process)
+                    inner = (child for child in process.children() if child.name() == process.name())
+                    found.append(next(inner, process) if WINDOWS else process)
             except psutil.NoSuchProcess:
                 continue
         return found
