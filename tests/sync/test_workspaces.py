@@ -1,14 +1,13 @@
 """Which folders are one workspace, and how the person hears of those that might be."""
 
 import json
-import shutil
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 
-from tests.platforms import as_stored, needs_links
+from tests.platforms import as_stored, needs_links, remove_tree
 from tests.sync.machines import git, owner, repository
 from wellkept import Memory
 from wellkept.config import config_path, load_config
@@ -207,11 +206,11 @@ def test_a_removed_work_trees_memory_stays_with_the_project(home, tmp_path, reme
     git(main, "worktree", "add", "-q", tree)
     remember(tree)
     remember(gone := repository(tmp_path / "other"), "Another project")
-    shutil.rmtree(gone)
+    remove_tree(gone)
     if removal == "git":
         git(main, "worktree", "remove", tree)
     else:
-        shutil.rmtree(tree if removal == "rm" else main / ".git" / "worktrees")
+        remove_tree(tree if removal == "rm" else main / ".git" / "worktrees")
     assert seen(main, workspaceIdentity="repository") == ["Uses pnpm"]
     config_path(home).write_text("workspaceIdentity: repository", encoding="utf-8")
     findings = check_store(home, load_config(home), Caller(kind="person", workspace=str(main), roams=True))

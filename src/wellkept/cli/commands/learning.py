@@ -52,7 +52,7 @@ def propose_command(terminal: Terminal, args: Args) -> int:
     try:
         items = msgspec.json.decode(given_text(terminal, ["-"], args.file), type=list[Any])
     except (ValueError, RecursionError):
-        raise invalid(_("Standard input must be a JSON list of items.")) from None
+        raise invalid(_("The items must be a JSON list.")) from None
     result = learning.propose(_learner(terminal), args.run, items)
     terminal.result(result.value, result.text)
     return 0 if result.value["ok"] else 1
