@@ -83,7 +83,8 @@ class Remote:
                 script += b'D "%b"\n' % name
             else:
                 script += b'M %b inline "%b"\ndata %d\n%b\n' % (mode.encode(), name, len(data), data)
-        subprocess.run(["git", "-C", self.path, "fast-import", "--quiet"], input=script, check=True)
+        command = ["git", "-C", self.path, "-c", "core.ignoreCase=false", "fast-import", "--quiet"]
+        subprocess.run(command, input=script, check=True)
 
     def _snapshot(self):
         return git(self.path, "commit-tree", "HEAD^{tree}", "-m", "all")

@@ -36,6 +36,7 @@ _OUTGOING = "refs/wellkept/outgoing"
 _SETTINGS = (
     f"core.hooksPath={os.devnull}",
     "core.fsmonitor=false",
+    "core.ignoreCase=false",  # or on Windows and macOS a commit would take two names for one
     "gc.autoDetach=false",
     "maintenance.autoDetach=false",
     "init.defaultBranch=main",
