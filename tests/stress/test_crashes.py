@@ -7,6 +7,7 @@ import time
 import pytest
 
 from tests.checks import files_holding, texts, vault_files
+from tests.platforms import WINDOWS
 from tests.stress.processes import KILLED, as_owner, context, exit_code_of, fail_at
 from wellkept import Draft, Memory, WellkeptError
 from wellkept.service.transfer.importing import import_memory
@@ -117,7 +118,7 @@ def test_a_crash_at_every_step_of_the_first_start(template, tmp_path, workspace)
 
 
 def test_an_edit_made_after_a_crash_survives_the_recovery(template, tmp_path, workspace):
-    for step in range(8):
+    for step in range(6 if WINDOWS else 8):  # until the old file goes; Windows syncs no folders on the way
         home = shutil.copytree(template, tmp_path / str(step))
         exit_code_of(write_and_fail, home, workspace, "replace", step, "kill")
         [file] = home.rglob("fact-one-*.md")
