@@ -28,6 +28,7 @@ INTRODUCTION = """\
 - With no command, it shows how things stand and the next step.
 - Any unique start of an id will do. A command that gets several ids makes one change of them. With `--json`
   it prints a list, where one id gives one record.
+- The examples mean the same in sh, cmd and PowerShell.
 - Put `--` before a text that starts with a dash.
 - For completion in bash, run `wellkept completion bash > ~/.wellkept.bash` once and add
   `source ~/.wellkept.bash` to `~/.bashrc`.

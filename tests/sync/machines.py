@@ -4,6 +4,7 @@ import os
 import subprocess
 from pathlib import Path
 
+from tests.platforms import require_git
 from wellkept import Memory
 from wellkept.model import Caller
 from wellkept.service.sync.exchange import sync
@@ -13,6 +14,7 @@ _PLAIN_GIT = {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
 
 def git(folder, *words, given=None):
     """Git as somebody else would run it, whatever the test has done to the user's settings."""
+    require_git()
     done = subprocess.run(
         [
             "git",
@@ -81,7 +83,8 @@ class Remote:
                 script += b'D "%b"\n' % name
             else:
                 script += b'M %b inline "%b"\ndata %d\n%b\n' % (mode.encode(), name, len(data), data)
-        subprocess.run(["git", "-C", self.path, "fast-import", "--quiet"], input=script, check=True)
+        command = ["git", "-C", self.path, "-c", "core.ignoreCase=false", "fast-import", "--quiet"]
+        subprocess.run(command, input=script, check=True)
 
     def _snapshot(self):
         return git(self.path, "commit-tree", "HEAD^{tree}", "-m", "all")

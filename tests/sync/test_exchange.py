@@ -1,11 +1,11 @@
 """Two homes and a bare repository: what travels, what waits, and what a conflict keeps."""
 
 import random
-import shutil
 
 import pytest
 
 from tests.checks import delete, refused
+from tests.platforms import as_stored, remove_tree
 from tests.sync.machines import Machine, Remote
 from wellkept import Caller, Memory
 from wellkept.errors import WellkeptError
@@ -240,9 +240,7 @@ def test_an_emptied_or_other_remote_deletes_nothing(laptop, shared, tmp_path):
 @pytest.mark.parametrize("lost", ["memory-vault/.git", "wellkept"])
 def test_losing_the_repository_or_the_ledger_loses_nothing(laptop, desktop, shared, lost):
     desktop.memory.close()
-    for file in (desktop.home / lost).rglob("*"):
-        file.chmod(0o700)
-    shutil.rmtree(desktop.home / lost)
+    remove_tree(desktop.home / lost)
     desktop.configure()
     laptop.save("New", "new")
     laptop.sync()
@@ -301,7 +299,7 @@ def test_another_machines_project_can_be_linked_before_its_memory_is_approved(la
     laptop.save("Releases", "Tag from main.", "workspace")
     laptop.sync()
     report = desktop.sync()
-    assert report.elsewhere == [laptop.project.as_posix()]
+    assert report.elsewhere == [as_stored(laptop.project)]
     laptop.project.rmdir()
     links.link(desktop.memory, report.elsewhere[0])
     assert desktop.memory.list().total == 0

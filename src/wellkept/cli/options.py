@@ -2,6 +2,8 @@
 
 import argparse
 import sys
+from contextlib import nullcontext
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from wellkept.cli.parsing import Args, Argument, argument
@@ -51,12 +53,13 @@ def one_or_all(records: list[Any], ids: list[str]) -> Any:
     return records[0] if len(ids) == 1 else records
 
 
-def given_text(terminal: Terminal, words: list[str]) -> str:
-    """The words as one text; a lone `-` stands for standard input."""
+def given_text(terminal: Terminal, words: list[str], file: str | None = None) -> str:
+    """The words as one text; a lone `-` stands for the file, or else for standard input."""
     if words != ["-"]:
         return " ".join(words)
     limit = 2 * terminal.config.max_file_bytes  # CRLF line ends take up to twice the stored size
-    data = sys.stdin.buffer.read(limit + 1) if sys.stdin else b""
+    with Path(file).open("rb") if file else nullcontext(sys.stdin.buffer if sys.stdin else None) as source:
+        data = source.read(limit + 1) if source else b""
     if len(data) > limit:
         message = _("The input is larger than `maxFileBytes` ({limit} bytes). Nothing was changed.")
         raise WellkeptError("INVALID_INPUT", message.format(limit=terminal.config.max_file_bytes))

@@ -2,6 +2,8 @@
 
 import io
 import os
+import re
+import stat
 import sys
 from collections.abc import Iterable
 from typing import Any
@@ -10,7 +12,7 @@ import msgspec
 
 from wellkept.cli.progress import ProgressBar
 from wellkept.errors import WellkeptError
-from wellkept.hosts.caller import Invoker
+from wellkept.hosts.caller import Invoker, is_terminal
 from wellkept.rules.lines import Line, Span, plain
 from wellkept.rules.text import visible
 
@@ -57,7 +59,19 @@ class Terminal(Invoker):
         import json
 
         self.progress.stop()
-        print(json.dumps(msgspec.to_builtins(value, enc_hook=str), ensure_ascii=False, indent=2))
+        print(json.dumps(msgspec.to_builtins(value, enc_hook=str), ensure_ascii=_may_be_garbled(), indent=2))
+
+    def print_document(self, text: str) -> None:
+        """JSON or Markdown that is meant for a file."""
+        import json
+
+        if sys.stdout.isatty():
+            text = visible(text)
+        elif text.startswith("{"):  # on every system, since it may reach PowerShell through ssh
+            text = re.sub(r"[^\0-\x7f]+", lambda found: json.dumps(found[0])[1:-1], text)
+        elif _may_be_garbled() and not text.isascii():
+            text = "\ufeff" + text
+        sys.stdout.write(text)
 
     def say(self, text: str | Iterable[Line]) -> None:
         """Text for a person, with hidden characters spelt out. Under `--json` it goes to standard error."""
@@ -65,7 +79,7 @@ class Terminal(Invoker):
 
     def say_list(self, lines: Iterable[Line]) -> None:
         """Like `say`, but on a screen each line keeps to one row. Its longest part gives way."""
-        self.say(map(_one_row, lines) if sys.stdout.isatty() else lines)
+        self.say(map(_one_row, lines) if is_terminal(sys.stdout) else lines)
 
     def note(self, text: str | Iterable[Line]) -> None:
         """Like `say`, but never part of the result."""
@@ -86,7 +100,7 @@ class Terminal(Invoker):
     @property
     def interactive(self) -> bool:
         """Whether a person can answer questions."""
-        return sys.stdin is not None and sys.stdin.isatty()
+        return is_terminal(sys.stdin)
 
     def ask(self, question: str) -> str | None:
         """One line of answer; None once the input has ended."""
@@ -119,6 +133,11 @@ def _one_row(line: Line) -> Line:
             spans[at] = Span(set_cell_size(spans[at].text, widths[at] - cut - 1) + "…", spans[at].style)
             over -= cut
     return spans
+
+
+def _may_be_garbled() -> bool:
+    """PowerShell 5.1 reads a pipe in the console's code page, unless a byte-order mark says otherwise."""
+    return sys.platform == "win32" and stat.S_ISFIFO(os.fstat(1).st_mode)
 
 
 def _shows_colour(stream: Any) -> bool:

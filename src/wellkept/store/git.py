@@ -14,25 +14,29 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterable, Mapping
+from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 from msgspec import Struct
 
 from wellkept.errors import WellkeptError
 from wellkept.locales import _
+from wellkept.rules.commands import located
 from wellkept.rules.text import one_line
 from wellkept.store import files
 
 NETWORK_SECONDS = 600
 MAX_OUTPUT = 256 * 2**20
 
+_PIECE = 2**16
 _BRANCH = "refs/heads/wellkept-sync"
 _FETCHED = "refs/wellkept/remote/"
 _OUTGOING = "refs/wellkept/outgoing"
 _SETTINGS = (
     f"core.hooksPath={os.devnull}",
     "core.fsmonitor=false",
+    "core.ignoreCase=false",  # or on Windows and macOS a commit would take two names for one
     "gc.autoDetach=false",
     "maintenance.autoDetach=false",
     "init.defaultBranch=main",
@@ -106,8 +110,7 @@ class Repository:
             patterns += ["*.lock", "objects/pack/tmp_*"]  # in the person's own repository these may be in use
         for pattern in patterns:
             for leftover in self._folder.glob(pattern):
-                leftover.chmod(0o600)  # Windows will not delete a read-only file
-                leftover.unlink()
+                files.remove(leftover)
 
     def fetch(self) -> str | None:
         """The newest commit of the remote's default branch, or None if it has none."""
@@ -240,7 +243,7 @@ class Repository:
             sink = output if network else subprocess.PIPE
             with self._start(words, git_folder, trace, stdin=source, stdout=sink, stderr=errors) as git:
                 try:
-                    data = git.stdout.read(MAX_OUTPUT + 1) if git.stdout else b""
+                    data = _read(git.stdout) if git.stdout else b""
                     if len(data) > MAX_OUTPUT:
                         message = _("The remote holds more than one sync can take in ({limit} MB).")
                         raise failed(message.format(limit=MAX_OUTPUT >> 20))
@@ -252,7 +255,7 @@ class Repository:
             output.seek(0)
             errors.seek(0)
             complaint = " ".join(errors.read(2000).decode("utf-8", "replace").split())
-            return status, data or output.read(MAX_OUTPUT), one_line(complaint)
+            return status, data or _read(output), one_line(complaint)
 
     def _stop(self, git: subprocess.Popen[bytes]) -> None:
         """End a command that is still running, and with it the ssh that it may have started."""
@@ -274,7 +277,7 @@ class Repository:
         settings = [word for setting in _SETTINGS for word in ("-c", setting)]
         try:
             return subprocess.Popen(
-                ["git", f"--git-dir={git_folder or self._folder}", *settings, *words],
+                located(["git", f"--git-dir={git_folder or self._folder}", *settings, *words]),
                 **streams,
                 cwd=self._vault,
                 env=environment,
@@ -283,6 +286,11 @@ class Repository:
             )
         except FileNotFoundError:
             raise failed(_("Sync needs git, and there is none on PATH. Install it and try again.")) from None
+
+
+def _read(stream: IO[bytes]) -> bytes:
+    """To the end, or just past the limit. In pieces, since Windows sets aside all that a read asks for."""
+    return b"".join(islice(iter(lambda: stream.read(_PIECE), b""), MAX_OUTPUT // _PIECE + 1))
 
 
 def _data(data: bytes) -> bytes:

@@ -8,6 +8,7 @@ from wellkept.cli.commands.inbox import finish, report
 from wellkept.cli.options import ALL_WORKSPACES, reach
 from wellkept.cli.parsing import Args, argument, command
 from wellkept.cli.terminal import Terminal
+from wellkept.hosts.caller import is_terminal
 from wellkept.locales import N_, _
 from wellkept.model import Entry, Proposal, Stored
 from wellkept.rules.lines import Line, Span
@@ -58,7 +59,7 @@ class _Prompts:
         self._memory = memory
         self._folder = folder
         self._explained: set[str] = set()
-        self.checklist = self._tick if terminal.interactive and sys.stderr.isatty() else None
+        self.checklist = self._tick if terminal.interactive and is_terminal(sys.stderr) else None
 
     def show(self, proposal: Proposal, number: int, total: int) -> None:
         heading = [Span(f"[{number}/{total}] ", "heading"), Span(proposal.id[:8], "id")]

@@ -100,7 +100,6 @@ def add_command(terminal: Terminal, args: Args) -> None:
     NOT_SECRET,
     examples=[
         'wellkept save --title Backups "The database is copied every night."',
-        'wellkept save --title "Design notes" - < notes.md',
     ],
 )
 def save_command(terminal: Terminal, args: Args) -> None:
