@@ -5,10 +5,10 @@ import re
 import sys
 import time
 
-import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from tests.platforms import not_on_windows
 from wellkept.config import config_path, load_config
 from wellkept.model import Draft
 from wellkept.rules.operations import Add
@@ -113,7 +113,7 @@ def test_replacing_in_review_is_bound_to_what_was_shown(owner, propose):
     assert owner.move(old.id, "workspace").text == "CI runs on Node 20 and 21"
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal")
+@not_on_windows("needs a pseudo-terminal")
 def test_the_checklist_settles_forty_in_fifteen_keys(workspace, owner, propose):
     import pexpect
 

@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from tests.platforms import as_stored
 from wellkept.errors import WellkeptError
 from wellkept.model import Caller, Draft
 from wellkept.rules.operations import Add
@@ -150,7 +151,7 @@ def test_a_renamed_folder_is_told_how_to_link(memory, workspace):
     renamed = workspace.rename(workspace.with_name("store"))
     there = memory.acting_as(Caller(kind="person", workspace=str(renamed), roams=True))
     [warning] = ask(there, "status")["warnings"]
-    assert warning["buttons"][0]["request"] == {"do": "link", "path": workspace.as_posix()}
+    assert warning["buttons"][0]["request"] == {"do": "link", "path": as_stored(workspace)}
 
 
 def test_age_and_a_vanished_file_are_shown(memory, workspace):

@@ -11,6 +11,7 @@ import pytest
 
 from tests.cli.conftest import wellkept_process  # noqa: F401
 from tests.dsh.plugin.driving import until
+from tests.platforms import not_on_windows
 from tests.web.serving import ui
 
 
@@ -70,7 +71,7 @@ def test_only_the_holder_of_the_address_reads_and_acts(workspace, owner):
     assert (owner.log()[0].event.actor, owner.log()[0].event.source) == ("person", "panel")
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="$BROWSER is split as a POSIX command line")
+@not_on_windows("$BROWSER is split as a POSIX command line")
 def test_the_browser_gets_an_address_that_works_once(workspace, tmp_path):
     opened, browser = tmp_path / "opened", tmp_path / "browser.py"
     browser.write_text(f"import sys; open({str(opened)!r}, 'w').write(sys.argv[1])", encoding="utf-8")
