@@ -83,7 +83,9 @@ def decide(
         with access.ledger.transaction():
             proposal = inbox.split(access, proposal, only)
         decision = dismissals.dismiss(access, proposal, outcome)
-        return Refused(denial(outcome), True, proposal.plan.is_outside_edit, decision)
+        return Refused(
+            denial(outcome), said_no=True, put_back=proposal.plan.is_outside_edit, change_id=decision
+        )
     proposed, rest = inbox.parts(proposal.plan, only)
     try:
         plan = Planner(access).edited(proposed, edit) if edit else proposed
