@@ -151,7 +151,9 @@ def _subjects(event: Event) -> Sequence[str]:
 
 def _who(event: Event, names: Names) -> str:
     host, title = names.sessions.get(event.session or "", ("", ""))
-    asker = _("by you through {source}") if event.actor == "person" else _("by an agent through {source}")
+    asker = (
+        _("by you through {source}") if event.actor == "person" else _("asked by an agent through {source}")
+    )
     if event.outcome == "returned" or (event.source in ("sync", "retention") and event.actor == "agent"):
         asker = _("through {source}")
     if event.source == "editor":

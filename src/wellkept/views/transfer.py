@@ -114,5 +114,5 @@ def _section(heading: str, items: Sequence[object], limit: int | None, style: St
 
 def _rest(more: int) -> Iterator[Line]:
     if more:
-        rest = _("… and {count} more; --dry-run lists all").format(count=more)
+        rest = _("… and {count} more; `wellkept import --dry-run` lists all").format(count=more)
         yield from indented([[Span(rest, "quiet")]])
