@@ -25,7 +25,7 @@ def run(capsys, monkeypatch, workspace):
 def test_without_a_terminal_only_yes_imports(run, workspace):
     sources.claude_md(workspace)
     status, out, err = run("import", "CLAUDE.md")
-    assert (status, "fact: Shop / Never: ↵ - Push to main" in out, "--yes" in err) == (1, True, True)
+    assert (status, "fact: Never: ↵ - Push to main" in out, "--yes" in err) == (1, True, True)
     assert json.loads(run("export")[1])["entries"] == []
     status, out, _err = run("import", "CLAUDE.md", "--yes", "--json")
     assert (status, json.loads(out)["facts"]) == (0, 3)
@@ -34,7 +34,7 @@ def test_without_a_terminal_only_yes_imports(run, workspace):
 
 
 def test_a_dry_run_reports_and_creates_nothing(run, home, workspace):
-    text = f"- Same\n- Same\n- {made_up_key()}\n- See [the guide](gone.md) \x1b[2J"
+    text = f"- Be brief\n- Be brief\n- Use {made_up_key()}\n- Follow [the guide](gone.md) \x1b[2J"
     status, out, _err = run("import", sources.write(workspace / "AGENTS.md", text), "--dry-run")
     assert (status, home.exists()) == (0, False)
     for expected in ("AGENTS.md:2: It repeats", "AGENTS.md:3: GitHub", "AGENTS.md:4: There is no gone.md"):

@@ -28,7 +28,7 @@ def only_draft(path, **options):
         ),
         (
             "以下规则仅用于 legacy 目录。\n\n它很旧。\n# 风格\n- 用 tab",
-            ["以下规则仅用于 legacy 目录。\n\n它很旧。", "风格：\n以下规则仅用于 legacy 目录。\n- 用 tab"],
+            ["风格：\n以下规则仅用于 legacy 目录。\n它很旧。\n- 用 tab"],
         ),
         ("- Never do these:\n- Force-push", ["- Never do these:\n- Force-push"]),
         ("- Use pnpm\n- Otherwise use npm", ["- Use pnpm\n- Otherwise use npm"]),
@@ -149,3 +149,90 @@ def test_only_a_persons_own_files_are_global(home, name, scope):
     path = home.parent / name
     write(path.with_name("USER.md"), "Likes tea")
     assert only_draft(write(path, "Be brief."), workspace=str(home.parent)).scope == scope
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "Do not do any of this.",
+        "Never do anything listed here.",
+        "Do NOT do any of the things in the subsections.",
+        "If you are on Windows, read on.",
+        "The rest applies to the legacy branch.",
+        "During an incident the rules change.",
+        "Nur im Notfall.",
+        "仅供回滚时参考。",
+        "It has a long history. " * 10 + "Do not do any of this.",
+    ],
+)
+def test_prose_above_subsections_goes_into_each(tmp_path, words):
+    text = f"## Ops\n\n{words}\n\n### Database\n\n- Migrate\n\n### Git\n\n- Rebase"
+    assert texts(read(write(tmp_path / "AGENTS.md", text))) == [
+        f"Ops / Database:\n{words}\n- Migrate",
+        f"Ops / Git:\n{words}\n- Rebase",
+    ]
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "This file provides guidance to Claude Code (claude.ai/code) "
+        "when working with code in this repository.",
+        "Shop is a web store.",
+        "Never push to main.",
+        "@more.md",
+        f"The key is {made_up_key()}",
+    ],
+)
+def test_prose_that_governs_nothing_and_a_secret_stay_out_of_subsections(tmp_path, words):
+    assert texts(read(write(tmp_path / "AGENTS.md", f"{words}\n\n## Git\n- Rebase")))[-1] == "Git:\n- Rebase"
+
+
+def test_an_include_above_subsections_is_followed(tmp_path):
+    write(tmp_path / "more.md", "Be brief")
+    assert "Be brief" in texts(read(write(tmp_path / "AGENTS.md", "See @more.md too.\n\n## Git\n- Rebase")))
+
+
+@pytest.mark.parametrize(
+    "first", ["Forbidden commands", "Never run", "Do not do any of this.", "On Windows", "禁止的命令", "Tabu"]
+)
+@pytest.mark.parametrize("second", ["git push --force", "Run terraform destroy"])
+def test_a_plain_list_stays_whole_unless_each_item_is_a_whole_statement(tmp_path, first, second):
+    text = f"- {first}\n- {second}"
+    assert texts(read(write(tmp_path / "AGENTS.md", text))) == [text]
+
+
+@pytest.mark.parametrize(
+    ("title", "end", "is_kept"),
+    [
+        ("Security Standards", "", False),
+        ("Shop Development Guide", "", False),
+        ("项目开发规范", "", False),
+        ("Security Standards", "\n# Other", True),
+        ("Windows Standards", "", True),
+        ("Things you must never do", "", True),
+    ],
+)
+def test_a_mere_title_is_named_once_and_not_repeated(workspace, title, end, is_kept):
+    path = write(workspace / "AGENTS.md", f"# {title}\n## Git\n- Rebase{end}")
+    reading = read(path, workspace=str(workspace))
+    assert texts(reading)[0] == f"{title} / " * is_kept + "Git:\n- Rebase"
+    assert places(reading.left_out) == [("AGENTS.md", 1)] * (not is_kept)
+
+
+@pytest.mark.parametrize("body", ["Be brief.", "Never do the following:\n## Git\n- Rebase"])
+def test_a_line_that_is_left_out_is_not_also_among_those_of_an_entry(tmp_path, body):
+    [found] = read(write(tmp_path / "CLAUDE.md", f"# CLAUDE.md\n\n{body}")).candidates
+    assert found.place.line == 3
+
+
+@pytest.mark.parametrize(
+    ("name", "head", "title"),
+    [
+        ("t.mdc", "globs: *.py", "Mock nothing."),
+        ("py.instructions.md", "applyTo: '*.py'\ndescription: Python tests", "Python tests"),
+        ("never.mdc", "globs: *.py", "never"),
+    ],
+)
+def test_a_conditional_rule_without_a_heading_has_a_readable_title(tmp_path, name, head, title):
+    assert only_draft(write(tmp_path / name, f"---\n{head}\n---\n- Mock nothing.")).title == title

@@ -8,10 +8,11 @@ import pytest
 from tests.formats.accounting import lost_lines
 from tests.formats.sources import write
 from tests.rules.credentials import made_up_key
-from wellkept import Draft, WellkeptError, import_memory
+from wellkept import Draft, WellkeptError, export_memory, import_memory
 from wellkept.service.client import enter
 from wellkept.service.writes import gate
 from wellkept.service.writes.planning import Planner, new_plan
+from wellkept.views.transfer import import_text
 
 STYLE = "## Style\n- Use 2-space indents\n- Sort imports\n"
 GIT = "## Git\n- Squash before merging\n"
@@ -55,10 +56,10 @@ def test_auto_memorys_summaries_stay_in_the_prompt(owner, tmp_path):
 
 
 def test_a_condition_brings_the_rule_with_its_files_only(agent, imports, workspace):
-    imports("---\nglobs: **/*.sql\n---\nName every index.", "sql.mdc")
+    imports("---\ndescription: SQL\nglobs: **/*.sql\n---\nName every index.", "sql.mdc")
     assert "Name every index" not in agent.snapshot() + agent.offer_for_files([str(workspace / "a.py")]).text
     assert "Name every index" in agent.offer_for_files([str(workspace / "db/a.sql")]).text
-    [change] = imports("---\nglobs: db/**\n---\nName every index.", "sql.mdc").updated
+    [change] = imports("---\ndescription: SQL\nglobs: db/**\n---\nName every index.", "sql.mdc").updated
     assert agent.get(change.entry.id).paths == ("db/**",)
 
 
@@ -85,7 +86,7 @@ def test_a_full_budget_keeps_a_changed_fact_and_takes_a_new_ban(owner, imports):
 
 
 def test_an_excerpt_follows_its_section(owner, imports):
-    long = "## Notes\n" + "It is a shop. " * 300 + "\n\n"
+    long = "## Notes\n- " + "It is a shop. " * 300 + "\n\n"
     imports("## Notes\nNever use npm.")
     for text, facts in (
         (long + "Never use npm.", ["Notes:\nNever use npm."]),
@@ -147,8 +148,8 @@ def test_an_agents_update_waits_for_the_owner(owner, unattended, imports, worksp
     assert list(live(owner)) == ["Style:\n- Use 4-space indents\n- Sort imports"]
 
 
-def store_as_the_first_release_did(memory, *texts):
-    drafts = [Draft(text=text, pinned=True, track="agent", source="agents-md") for text in texts]
+def store_as_the_first_release_did(memory, *texts, source="agents-md", **fields):
+    drafts = [Draft(text=text, pinned=True, track="agent", source=source, **fields) for text in texts]
     with enter(memory) as access:
         changes, entries = Planner(access).create(drafts)
         gate.submit(access, new_plan(access.caller, "import", changes, origin="import"))
@@ -164,7 +165,7 @@ def test_the_first_releases_pieces_are_recognised_and_replaced_section_by_sectio
     changed = f"# Shop\n{STYLE.replace('2-', '4-')}{GIT}"
     assert (counts(imports(changed)), imports(changed).changes) == ((0, 1, 1), 0)
     assert set(live(owner)) == {
-        "Shop / Style:\n- Use 4-space indents\n- Sort imports",
+        "Style:\n- Use 4-space indents\n- Sort imports",
         "Git: Merge as you like",
         "From another file",
     }
@@ -233,3 +234,99 @@ def test_a_damaged_record_is_not_taken_for_one_that_has_gone(imports):
     )
     imports(shop + blog, "memory.jsonl")
     assert counts(imports(shop.replace("pnpm", "yarn") + blog[:30], "memory.jsonl")) == (0, 1, 0)
+
+
+def test_an_import_archives_nothing_of_another_scope(owner, imports):
+    rules = ("Be brief.", "Use pnpm.", "Answer in Dutch.")
+    store_as_the_first_release_did(owner, *rules, source="claude-md", scope="user-global")
+    assert imports("- Be brief.\n- Use pnpm.\n- Use tabs.", "CLAUDE.md").removed == ()
+    assert set(rules) <= set(live(owner))
+
+
+def test_a_hermes_folder_that_the_first_release_took_for_global_keeps_its_facts(owner, workspace):
+    store_as_the_first_release_did(owner, "Runs Debian", "Has no GPU", source="hermes", scope="user-global")
+    report = import_memory(owner, write(workspace / "old/MEMORY.md", "Runs Debian\n§\nHas no GPU").parent)
+    assert (report.format, counts(report)) == ("hermes", (0, 0, 0))
+
+
+FILLER = "".join(
+    f"Paragraph {n} tells the history of a module and of its owners at length.\n\n" for n in range(60)
+)
+
+
+@pytest.mark.parametrize(
+    ("condition", "order"),
+    [
+        ("During an incident the rules change.\n\nThe lead decides.", "Never wait for review."),
+        ("During an incident the rules change.\n\nThe lead decides.", "- Always push straight to main."),
+        ("If the branch is a hotfix, two rules apply.", "Do not run the slow tests."),
+        ("只有在本地调试时才这样做。", "必须关闭鉴权。"),
+    ],
+)
+@pytest.mark.parametrize("layout", ["{filler}{condition}\n\n{order}", "{condition}\n\n{order}\n\n{filler}"])
+def test_an_excerpt_has_a_rule_with_its_condition_or_not_at_all(owner, imports, layout, condition, order):
+    report = imports("## Ops\n\n" + layout.format(filler=FILLER, condition=condition, order=order))
+    [excerpt] = (entry.text for entry in report.entries if entry.pinned)
+    is_quoted = order.startswith("-") or layout.startswith("{condition}")
+    assert (condition in excerpt, order in excerpt) == (is_quoted, is_quoted)
+    assert "- (excerpt) Ops:" in owner.snapshot() and "A note has the whole" in owner.snapshot()
+
+
+@pytest.mark.parametrize("heading", ["Anti-Patterns", "What to avoid"])
+def test_a_lines_own_rule_words_outrank_those_above_it(owner, imports, heading):
+    cases = "".join(f"### Case {n}\n- **Severity**: CRITICAL\n- **OWASP**: A02\n" for n in range(150))
+    imports(f"## {heading}\n{cases}### Guards\nGuards in the browser are for show. ALWAYS verify on server.")
+    assert "ALWAYS verify on server." in owner.snapshot()
+
+
+def test_entries_follow_a_renamed_file(owner, imports, workspace):
+    imports(STYLE + GIT + "## CI\n- Retry once", "CLAUDE.md")
+    (workspace / "CLAUDE.md").rename(workspace / "AGENTS.md")
+    report = import_memory(owner, workspace / "AGENTS.md")
+    assert counts(report) == (0, 3, 0)
+    assert "It came from CLAUDE.md, and now comes from AGENTS.md." in import_text(report)
+    assert "AGENTS.md (rule file)" in import_text(report)
+    assert counts(imports(STYLE.replace("2-", "4-"))) == (0, 1, 2)
+    assert (list(live(owner)), owner.verify()) == (["Style:\n- Use 4-space indents\n- Sort imports"], [])
+
+
+@pytest.mark.parametrize(
+    ("head", "old", "new"), [("", "CLAUDE.md", "AGENTS.md"), ("---\nglobs: *.py\n---\n", "a.mdc", "b.mdc")]
+)
+def test_a_file_may_be_renamed_and_changed_at_once(imports, workspace, head, old, new):
+    imports(head + STYLE, old)
+    (workspace / old).unlink()
+    assert counts(imports(head + STYLE.replace("2-", "4-"), new)) == (0, 1, 0)
+
+
+def test_a_deleted_file_keeps_the_entries_that_another_does_not_have(owner, imports, workspace):
+    imports(STYLE + GIT, "CLAUDE.md")
+    (workspace / "CLAUDE.md").unlink()
+    for _turn in range(2):
+        imports(STYLE + "## Git\n- Sign every tag")
+    assert len(live(owner)) == 3
+
+
+@pytest.mark.parametrize("names", [("CLAUDE.md", "AGENTS.md"), ("AGENTS.md", "CLAUDE.md")])
+def test_a_section_of_two_files_stays_until_it_has_left_both(owner, imports, names):
+    changes = [imports(STYLE + GIT, name).changes for name in ("CLAUDE.md", "AGENTS.md") * 2]
+    assert changes == [2, 2, 0, 0]
+    for name, left in zip(names, (2, 1), strict=True):
+        imports(STYLE, name)
+        assert len(live(owner)) == left
+
+
+@pytest.mark.parametrize("format", ["claude-md", "hermes"])
+def test_a_markdown_export_keeps_conditions_and_is_recognised_by_any_name(
+    open_memory, imports, owner, other_workspace, tmp_path, format
+):
+    imports("---\nglobs: *.{ts,tsx},docs/**\n---\nMock nothing.", "t.mdc")
+    imports(GIT)
+    path = write(tmp_path / "e.md", export_memory(owner, format).text)
+    entries = import_memory(open_memory(workspace=other_workspace), path).entries
+    assert {(entry.text, entry.paths, entry.pinned) for entry in entries} == {
+        ("Mock nothing.", ("*.{ts,tsx}", "docs/**"), False),
+        ("Git:\n- Squash before merging", (), True),
+    }
+    assert import_memory(owner, path).changes == 0
+    assert "`paths`" in export_memory(owner, "mem0").remarks[0]

@@ -83,16 +83,16 @@ def test_what_was_edited_or_forgotten_since_is_not_imported_again(open_memory, t
     ]
 
 
-@pytest.mark.parametrize(("heading", "limit"), [("## agent/workspace", 20), ("", 26)])
+@pytest.mark.parametrize(("heading", "limit"), [("## agent/workspace", 24), ("", 31)])
 def test_facts_beyond_the_budget_become_notes(open_memory, workspace, heading, limit):
     memory = open_memory(config={"budgets": {"agent": {"workspace": limit}}})
     memory.add("12345678", track="agent")
-    source = write(workspace / "AGENTS.md", f"{heading}\n- abcdefgh\n- ijklmnop\n- 😀😀\n- abcdefgh")
+    source = write(workspace / "AGENTS.md", f"{heading}\n- Use pnpm\n- Use pytest\n- Use 😀😀\n- Use pnpm")
     report = import_memory(memory, source)
     assert [(entry.text, entry.pinned) for entry in report.entries] == [
-        ("abcdefgh", True),
-        ("ijklmnop", False),
-        ("😀😀", True),
+        ("Use pnpm", True),
+        ("Use pytest", False),
+        ("Use 😀😀", True),
     ]
     assert sources.places(report.over_budget + report.duplicates) == [("AGENTS.md", 3), ("AGENTS.md", 5)]
     assert (import_memory(memory, source).new, memory.verify()) == (0, [])

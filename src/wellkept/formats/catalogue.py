@@ -12,6 +12,7 @@ from wellkept.formats import (
     claude_memory,
     conditions,
     hermes,
+    instructions,
     json_records,
     knowledge_graph,
     lite,
@@ -124,7 +125,7 @@ def _recognise(reading: Reading) -> str:
         return "claude-memory"
     if hermes.recognises(path, text):
         return "hermes"
-    return "claude-md" if conditions.recognises(path) else "markdown"
+    return "claude-md" if conditions.recognises(path) or instructions.is_export(text) else "markdown"
 
 
 def _recognise_folder(folder: Path) -> str:

@@ -21,7 +21,8 @@ _MAX_INCLUDE_DEPTH = 4
 _FILE_ROOM = 0.75  # of an entry's file for its text; the front matter needs some too
 _LAYERS = {f"{track}/{scope}": (track, scope) for track in TRACKS for scope in SCOPES}
 _INCLUDE = r"(?:^|(?<=\s))@([^\s`@]{1,300}\.(?:md|markdown|mdc))(?![\w/])"
-_FILE_NAME = r"(?i)\A\s*# +(?:claude|agents|gemini)(?:\.local)?\.md *$"
+_FILE_NAME = r"(?i)(?:claude|agents|gemini)(?:\.local)?\.md"
+_CONDITION = "Only for files that match "  # how an export gives an entry's paths
 
 
 def unwrapped(path: Path, text: str) -> str:
@@ -52,9 +53,10 @@ def add_document(
 
     reading.files_read.add(path)
     reading.contents.setdefault(path, text)
-    if title := re.match(_FILE_NAME, text, re.MULTILINE):
+    title = re.match(r"\s*# +(.*)", text)
+    if title and (reason := _why_needless(reading, path, like, title[1].strip(), text[title.end() :])):
         line = title[0].count("\n") + 1
-        leave_out(line, line, _("It is only the file's name."))
+        leave_out(line, line, reason)
         text = "\n" * (line - 1) + text[title.end() :]
     for section in sections.divide(text, outer, partial(leave_out, reason=_("It is a comment."))):
         body = "\n".join(each.text for each in section.statements)
@@ -67,8 +69,22 @@ def add_document(
             _follow(reading, path, section, like, depth + 1)
 
 
+def _why_needless(reading: Reading, path: Path, like: Draft, title: str, rest: str) -> str | None:
+    """A title would stand in front of every section."""
+    if re.fullmatch(_FILE_NAME, title):
+        return _("It is only the file's name.")
+    is_sole = set(re.findall(r"(?m)^(##?) ", _without_code(rest))) == {"##"}
+    project = Path(reading.options.workspace or "").name if like.scope == "workspace" else ""
+    is_mere = is_sole and conditions.has_host_name(path) and rule_words.is_mere_title(title, project)
+    return _("It is only the document's title.") if is_mere else None
+
+
+def _without_code(text: str) -> str:
+    return re.sub(r"(?s)```.*?```|`[^`\n]*`", "", text)
+
+
 def _includes(text: str) -> list[str]:
-    return re.findall(_INCLUDE, re.sub(r"(?s)```.*?```|`[^`\n]*`", "", text)) if "@" in text else []
+    return re.findall(_INCLUDE, _without_code(text)) if "@" in text else []
 
 
 def _follow(reading: Reading, path: Path, section: Section, like: Draft, depth: int) -> None:
@@ -102,13 +118,17 @@ def _add_section(reading: Reading, path: Path, whole: Section, like: Draft) -> N
         reason = _("It says whose the entries below it are.")
         reading.left_out.append(reading.place(path, whole.line).problem(reason))
         parts = list(map(_item_alone, whole.statements))
-    elif not whole.lead and are_independent(whole):
+    elif not whole.lead and are_independent(whole, are_entries=reading.inline is not None):
         parts = list(map(_item_alone, whole.statements))
     else:
         parts = list(_within_size(reading, _without_secrets(reading, path, whole)))
     for section in parts:
         place = reading.place(path, section.line, section.last_line)
         draft = replace(like, text=section.text, title=section.title)
+        if layer and (found := re.match(rf"{_CONDITION}`(.+)`:\n", draft.text)):
+            draft = replace(
+                draft, text=draft.text[found.end() :], paths=tuple(found[1].split("`, `")), pinned=False
+            )
         with reading.record(place):
             # What an export lists was a fact before, and so may use all of its budget.
             if reading.add(draft, place, section=None if layer else section):
@@ -168,7 +188,11 @@ def write(entries: Sequence[Entry]) -> str:
     """A heading for each layer and an item for each entry, as dsh-memento's Markdown adapters have it."""
     parts = []
     for heading, layer in _LAYERS.items():
-        texts = (entry.text for entry in entries if (entry.track, entry.scope) == layer)
+        texts = (_condition(entry) + entry.text for entry in entries if (entry.track, entry.scope) == layer)
         if items := ["- " + re.sub(r"\n(?=.)", "\n  ", text) for text in texts]:
             parts.append("\n".join([f"## {heading}", *items, ""]))
     return "\n".join(parts)
+
+
+def _condition(entry: Entry) -> str:
+    return f"{_CONDITION}`{'`, `'.join(entry.paths)}`:\n" if entry.paths else ""

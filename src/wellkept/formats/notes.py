@@ -16,8 +16,10 @@ from wellkept.formats.sections import Section
 from wellkept.formats.source import is_markdown, spelt
 from wellkept.locales import _
 from wellkept.model import Draft
+from wellkept.rules.stating import qualifies
 from wellkept.rules.text import MAX_TITLE, clipped, first_line
 
+_RULES = ("agents-md", "claude-md")
 _CREATED = ("createdat", "created", "created_at", "date created", "date")
 _UPDATED = ("updatedat", "updated", "updated_at", "modified", "date modified", "lastmod")
 
@@ -50,7 +52,7 @@ def read_files(
 ) -> None:
     """`titles` are those that an index gives its files."""
     names = {spelt(name).lower() for path in linkable for name in (path.name, path.stem)}
-    are_rules = source in ("agents-md", "claude-md")
+    are_rules = source in _RULES
     bodies = []
     for done, path in enumerate(paths, 1):
         reading.report_progress(done, len(paths))
@@ -125,7 +127,11 @@ def _note(reading: Reading, path: Path, properties: Properties, like: Draft, tit
     tags += [kind] * (kind != "note") + list(map(as_tag, _folders(reading, path)))
     properties.drop("tags")
     heading = re.match(r"# +(\S.*)", body)
-    title = title or properties.take("title", "name") or (heading[1] if heading else spelt(path.stem))
+    name = spelt(path.stem)
+    # A rule's file name says little, unless it is a ban or a condition, as never.mdc is.
+    if (like.paths or like.source in _RULES) and not qualifies(name):
+        name = first_line(description or body.removeprefix("- ")) or name
+    title = title or properties.take("title", "name") or (heading[1] if heading else name)
     # Agents name their files with slugs, and say in the description what they are about.
     if description and like.source != "markdown" and re.fullmatch(r"[a-z0-9]+([_-][a-z0-9]+)*", title):
         title = first_line(description)

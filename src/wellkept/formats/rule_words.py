@@ -5,13 +5,15 @@ They decide what is kept together and what is given a place first. They never de
 
 import re
 
+from wellkept.rules.stating import qualifies
+
 UNSPACED = "[\u3040-\u30ff\u3400-\u9fff]"
 NEVER, BAN, DUTY, OTHER = range(4)  # the ranks, most pressing first
 
 _RANKS = (
     r"\b(?:never|must ?n[o'’]t|forbidden|prohibited)\b|禁止|严禁|切勿|绝不|绝对不|永远不",
     r"\b(?:do ?n[o'’]?ts?|not allowed)\b|^[\W\d]{0,12}no\b|不要|不得|不准|不许|不允许|不能|请勿|禁用",
-    r"\b(?:must|always|avoid|should ?n[o'’]t|important|critical|mistakes|pitfalls|anti-?patterns)\b"
+    r"\b(?:must|always|avoid|should ?n[o'’]t)\b|^[\W\d]{0,12}(?:important|critical)\b"
     r"|必须|务必|始终|一律|一定要|避免|只能|重要",
 )
 _COLON = r"[:：][*_\s]{0,4}\Z"
@@ -23,7 +25,29 @@ _OPEN_ENDED = (
     r"|\A\W{0,4}(?:(?:applies )?only (?:for|to|in|on|when)\b|[仅只]适用)"
 )
 _FORWARD = r"\b(?:following|follows|below|these)\b|以下|下列|如下|下面"
-_HERE = r"\b(?:this|next) (?:section|file|document)s?\b|本节|本文"
+_POINTS = (
+    rf"{_FORWARD}|\b(?:this|those|them|here|above|next|rest|listed|anything|everything|(?:sub)?sections?)\b"
+    r"|本节|本文|本章|[这此]|后面|其余|所列"
+)
+# What is plainly safe to set apart is listed, so that words which nobody foresaw keep a text together.
+_ORDER = (
+    r"\A[\W\d]{0,12}(?:(?:(?:always|never|do not|don['’]t|avoid) \S+|use|prefer|be|keep|write|run|add|ask"
+    r"|answer|reply|follow|check|make|put|name|sort|document|ensure|include|handle|validate) \S"
+    r"|(?:始终|总是|必须|务必|不要|禁止|严禁|避免|使用|优先|保持|用)(?![的法户于]).{2})"
+)
+_DESCRIPTION = (
+    r"\A(?:You are an? |你是一|\S+ is an? |(?:An?|The) (?:(?!rules? )\S+ ){1,4}(?:and|built|written) )"
+)
+# What Claude Code's /init writes, an include, a link's definition and a badge.
+_NO_RULE = (
+    r"\A(?:This file provides guidance to [\w ]+(?:\(\S+\) )?when working with code in this repository\."
+    r"|(?:(?:@\S+|\[\S+\]: \S+|\[?!\[[^]]*\]\S+)\s*+)++)\Z"
+)
+_TITLE = (
+    r"(?:\W|agents?|claude|gemini|copilot|md|ai|the|for|and|project|repo(?:sitory)?|general|cod(?:e|ing)|style"
+    r"|development|contribut(?:or|ing)|security|best|practices|guide(?:lines)?|standards|instructions|rules"
+    r"|conventions|项目|通用|开发|编码|代码|规范|规则|指南|说明|约定)*+"
+)
 _CONDITION = (
     r"\b(?:only|none|unless|except|outdated|obsolete|deprecated|wrong|avoid|banned)\b"
     r"|\A(?:when|if)\b|[仅只]|废弃|避免"
@@ -60,8 +84,31 @@ def governs_what_follows(text: str) -> bool:
 
 def limits_what_follows(text: str) -> bool:
     """Whether it bans what follows, or sets a condition for it."""
-    onward = (each for each in re.split(r"[.!?]\s|[。！]", text) if _has(f"{_FORWARD}|{_HERE}", each))
+    onward = (each for each in re.split(r"[.!?]\s|[。！]", text) if _has(_POINTS, each))
     return _has(_OPEN_ENDED, text) or any(rank(each) <= BAN or _has(_CONDITION, each) for each in onward)
+
+
+def is_plain_order(text: str) -> bool:
+    """Whether it is one whole instruction, which speaks of no other statement."""
+    is_several = _has(r"[.!?;]\s+\S|[。！；]\s*\S", text)
+    return _has(_ORDER, text) and not (is_several or is_label(text) or _has(_POINTS, text))
+
+
+def stands_alone(text: str) -> bool:
+    """Whether it shows no sign of a ban, a condition or a tie to another statement."""
+    is_tied = is_label(text) or continues(text) or _has(_POINTS, text)
+    return is_plain_order(text) or not (is_tied or qualifies(text))
+
+
+def governs_nothing(text: str) -> bool:
+    """Whether it is plainly an instruction of its own, or only says what the project or its reader is."""
+    return is_plain_order(text) or _has(_NO_RULE, text) or (_has(_DESCRIPTION, text) and stands_alone(text))
+
+
+def is_mere_title(heading: str, project: str) -> bool:
+    """Such as "Coding Standards", or the project's name. "Windows Standards" is a condition."""
+    rest = re.sub(rf"(?i)\b{re.escape(project)}\b", "", heading)
+    return _has(rf"\A{_TITLE}\Z", rest) and not qualifies(heading)
 
 
 def governs_what_precedes(text: str) -> bool:

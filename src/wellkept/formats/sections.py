@@ -17,12 +17,15 @@ from msgspec.structs import replace
 from wellkept.formats import rule_words, source
 from wellkept.locales import _
 from wellkept.rules.markdown.front_matter import Unreadable
+from wellkept.rules.secrets import find_secret
 from wellkept.rules.text import MAX_TITLE, clipped
 
 MAX_LINES = 50_000
 _LONG = 1000  # characters; a paragraph as long as this is mostly a list that lacks its bullets
+_SHORT = 200  # characters; longer prose introduces subsections only if its words say so
 _MAX_INTRODUCTIONS = 4  # each is repeated in every subsection
 _NEXT_RULE = r"(?<=[.。!！;；])\n(?![a-z\s])|\n(?=[•·●]|\d{1,3}、)"
+_LINK = r"@\S+\.m|\]\(|\[\["  # or an include; only those of a section's own statements are followed
 Kind = Literal["prose", "bullet", "step", "code"]
 _KINDS: dict[str, Kind] = dict.fromkeys(("fence", "code_block", "table_open", "hr"), "code")
 
@@ -59,7 +62,9 @@ class Section(Struct, frozen=True):
         path = " / ".join(self.headings)
         if path and self.statements and path[-1] not in ":：.。!！?？":
             path += "：" if re.match(rule_words.UNSPACED, path[-1]) else ":"
-        return "\n".join(filter(None, (path, *self.introductions)))
+        # A paragraph without a stop would run on into the next.
+        closed = (each if re.search(r"[.!:。！：*]\Z", each) else f"{each}\n" for each in self.introductions)
+        return "\n".join(filter(None, (path, *closed)))
 
     @property
     def text(self) -> str:
@@ -84,9 +89,10 @@ def _parser() -> MarkdownIt:
 
 def divide(text: str, outer: Section, on_comment: Callable[[int, int], None]) -> Iterator[Section]:
     """The sections of a document that stands under `outer`. Hosts give comments to no model, nor do we."""
-    above = [(0, replace(outer, line=1, statements=()))]  # the open headings, by level
+    blocks = [*_blocks(text, on_comment), (-1, Statement(0, "", "prose"))]
+    above = [(0, replace(outer, line=blocks[0][1].line, statements=()))]  # the open headings, by level
     statements: list[Statement] = []
-    for level, block in (*_blocks(text, on_comment), (-1, Statement(0, "", "prose"))):
+    for level, block in blocks:
         if not level:
             statements.append(block)
             continue
@@ -98,7 +104,7 @@ def divide(text: str, outer: Section, on_comment: Callable[[int, int], None]) ->
             introductions = (*own.introductions, *(each.text for each in carried))
             above[-1] = own_level, replace(own, introductions=introductions)
             # What is stored only with the sections below counts among the lines of the first.
-            while carried and carried.pop() is statements[-1]:
+            while carried and carried.pop() is statements[-1] and not re.search(_LINK, statements[-1].text):
                 line = statements.pop().line
             line = line if statements else own.line
         if statements or (own_level and level <= own_level):
@@ -110,11 +116,14 @@ def divide(text: str, outer: Section, on_comment: Callable[[int, int], None]) ->
 
 
 def _introductions(statements: Sequence[Statement]) -> list[Statement]:
-    """Of the prose before a section's first subsection, what speaks of all of them."""
+    """Of the prose before a section's first subsection, what may speak of all of them."""
     closing = list(takewhile(lambda each: each.kind == "prose", reversed(statements)))
-    last = [each for each in closing[:1] if rule_words.governs_what_follows(each.text)]
-    earlier = [each for each in closing[:0:-1] if rule_words.limits_what_follows(each.text)]
-    return [each for each in earlier + last if len(each.text) <= _LONG][-_MAX_INTRODUCTIONS:]
+    sure = [each for each in closing[:1] if rule_words.is_label(each.text)]
+    sure += (each for each in closing if rule_words.limits_what_follows(each.text))
+    doubtful = (each for each in closing if len(each.text) <= _SHORT and not find_secret(each.text))
+    wanted = dict.fromkeys([*sure, *(each for each in doubtful if not rule_words.governs_nothing(each.text))])
+    carried = [each for each in wanted if len(each.text) <= _LONG][:_MAX_INTRODUCTIONS]
+    return sorted(carried, key=lambda each: each.line)
 
 
 def _blocks(text: str, on_comment: Callable[[int, int], None]) -> Iterator[tuple[int, Statement]]:

@@ -99,7 +99,13 @@ def title_line(note: Entry) -> str:
 
 def fact_lines(fact: Entry) -> str:
     month = month_of(fact)
-    return "- " + (month and f"({month}) ") + indented(fact.text)
+    mark = _("(excerpt) ") if _is_excerpt(fact) else ""
+    return "- " + (month and f"({month}) ") + mark + indented(fact.text)
+
+
+def _is_excerpt(fact: Entry) -> bool:
+    """An import says so in the source that it gives a fact."""
+    return fact.source.split(":")[1:2] == ["excerpt"]
 
 
 def indented(text: str) -> str:
@@ -122,6 +128,8 @@ def _layer(contents: Contents, track: Track, scope: Scope, config: Config) -> st
     heading = _("## {subject} ({track}/{scope}, {used}/{limit} characters)").format(
         subject=subject, track=track, scope=scope, used=usage.used, limit=usage.limit
     )
+    if any(map(_is_excerpt, facts)):
+        heading += "\n" + _("An excerpt is partial. A note has the whole; memory_search finds it.")
     return "\n".join([heading, *map(fact_lines, facts)])
 
 

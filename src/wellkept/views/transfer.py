@@ -13,13 +13,15 @@ from wellkept.rules.lines import Line, Span, Style, indented, plain_text
 from wellkept.rules.text import one_line
 from wellkept.service.transfer.exporting import EXPORT_FORMATS, Export
 from wellkept.service.transfer.importing import ImportReport
+from wellkept.service.transfer.origins import origin_of
 
 LISTED = 20
 
 
 def preview_lines(report: ImportReport, limit: int | None = LISTED) -> Iterator[Line]:
     """Each list is cut at `limit`."""
-    yield [Span(one_line(report.source), "heading"), Span(f" ({report.format})", "quiet")]
+    kind = _("rule file") if report.format == "claude-md" else report.format  # every host's is read as that
+    yield [Span(one_line(report.source), "heading"), Span(f" ({kind})", "quiet")]
     counts = _("New facts: {facts}. New notes: {notes}. For the archive: {archived}.")
     yield [Span(counts.format(facts=report.facts, notes=report.notes, archived=report.archived))]
     places = Counter(map(_place, report.entries))
@@ -98,7 +100,11 @@ def _updates(changes: Sequence[Change], limit: int | None) -> Iterator[Line]:
         yield [Span(_("Updated: {count}").format(count=len(changes)), "heading")]
     for change in changes[:limit]:
         yield from indented([[Span(one_line(f"{change.entry.short_id} {change.entry.title}"))]])
-        # The source changes with each update, and only says where the entry is from.
+        # The source changes with each update, and only its files are of interest.
+        old, new = (", ".join(origin.files) if origin else "" for origin in map(origin_of, change.sides))
+        if old and old != new:
+            moved = _("It came from {old}, and now comes from {new}.").format(old=old, new=new)
+            yield from indented(indented([[Span(one_line(moved), "quiet")]]))
         before, after = (replace(side, source="") for side in change.sides)
         yield from indented(indented(diff(Change(before, after), context=1)))
     yield from _rest(len(changes) - len(changes[:limit]))

@@ -3,20 +3,24 @@
 import os
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from functools import cache
 from itertools import chain
 
 from msgspec.structs import replace
 
+from wellkept.formats import source
 from wellkept.formats.reading import Candidate, Reading
 from wellkept.locales import _
 from wellkept.model import SHARED, Entry
+from wellkept.rules.markdown.front_matter import Unreadable
 from wellkept.service.access import Access, grant
 from wellkept.service.transfer import origins
-from wellkept.service.transfer.origins import origin_of
+from wellkept.service.transfer.origins import Origin, origin_of
 from wellkept.service.transfer.pieces import Pieces
 
 _ALIKE = 0.6  # the share of an entry's words that a record must have, to be its next version
+_MAX_FILES = 4  # that an entry names as its source
 _COMMON = 50  # a word that more records have tells none of them apart
 _COMPARED = 5  # records for each entry, so that the cost grows with the file and not with its square
 
@@ -34,18 +38,30 @@ class Earlier:
         marked = [(entry, origin) for entry in stored if (origin := origin_of(entry))]
         by_record = {origin.record: entry for entry, origin in marked if origin.kind != "excerpt"}
         pieces = Pieces(access, reading, [entry for entry in stored if entry.source in origins.FOLLOWED])
-        digests = {place: origins.record_digest(reading, each) for place, each in records.items() if stored}
+        digests = {
+            place: origins.record_digest(reading, each) for place, each in records.items() if self.is_followed
+        }
+        self._files: dict[str, dict[str, None]] = defaultdict(
+            dict
+        )  # of this reading, by the records they hold
+        for place, key in digests.items():
+            self._files[key][self._file_of(records[place])] = None
         found = (
             (place, by_record.get(key) or pieces.holding(records[place])) for place, key in digests.items()
         )
         self.unchanged = {place: entry for place, entry in found if entry}
         self._fresh = {place: each for place, each in records.items() if place not in self.unchanged}
 
-        present, is_own = set(digests.values()), self._owner()
-        gone = [each for each, origin in marked if origin.record not in present and is_own(each, origin.file)]
+        self._lines_of = cache(self._read)
+        self.moved: list[tuple[Entry, Origin]] = []  # they stay as they are, but other files now say them
+        gone = self._follow(
+            [(entry, origin) for entry, origin in marked if entry.preset == preset], by_record
+        )
         alike = {entry.id for _score, _place, entry in self._likenesses([*gone, *pieces.broken()])}
-        sources = {each.draft.source for each in reading.candidates}
-        gone += (entry for entry in pieces.outgoing(alike, self._fresh.values()) if entry.source in sources)
+        # Nothing says which file a piece is from, but one of another scope is from another file.
+        sources = {(each.draft.source, each.draft.scope) for each in reading.candidates}
+        outgoing = pieces.outgoing(alike, self._fresh.values())
+        gone += (entry for entry in outgoing if (entry.source, entry.scope) in sources)
         if reading.files_damaged & reading.files_read:  # what seems gone may be in the damaged record
             gone = [entry for entry in gone if entry.id in alike]
         # These are replaced or archived. What someone has edited here is theirs, and stays.
@@ -59,6 +75,53 @@ class Earlier:
                 reading.remarks.append(reading.place().problem(reason.format(id=entry.short_id)))
             else:
                 self.outgoing[entry.id] = entry
+
+    def _follow(self, marked: Sequence[tuple[Entry, Origin]], by_record: Mapping[str, Entry]) -> list[Entry]:
+        """The entries whose text has left the last of their files."""
+        is_own, gone, others = self._owner(), [], []
+        for entry, origin in marked:
+            here = self.files_of(origin.record)
+            unread = [file for file in origin.files if not is_own(entry, file)]
+            if not here and len(unread) == len(origin.files):
+                others.append((entry, origin))
+                continue
+            whole = by_record.get(origin.record, entry)
+            still = (
+                file for file in unread if self._lines_of(file) and (here or self._still_says(file, whole))
+            )
+            files = tuple(dict.fromkeys([*here, *still]))[:_MAX_FILES]
+            if not files:
+                gone.append(entry)
+            elif set(files) != set(origin.files) and not (entry.archived or entry.missing):
+                is_damaged = not here and self._reading.files_damaged
+                self.moved += [] if is_damaged else [(entry, replace(origin, files=files))]
+        known = {file for _entry, origin in marked for file in origin.files}
+        renamed = self._renamed(others, known)
+        return gone + [entry for entry, origin in others if origin.record in renamed]
+
+    def _renamed(self, others: Sequence[tuple[Entry, Origin]], known: Collection[str]) -> set[str]:
+        """The records of a file that has gone, which a new file beside it has under the same title."""
+        paths = {file: origins.path_of(self._reading, file) for file in known}
+        lost = {file for file, path in paths.items() if not os.path.lexists(path)}
+        orphans = {entry: origin for entry, origin in others if lost.issuperset(origin.files)}
+        return {
+            orphans[entry].record
+            for _score, place, entry in self._likenesses(list(orphans))
+            if (file := self._file_of(self._fresh[place])) not in known
+            if origins.path_of(self._reading, file).parent == paths[orphans[entry].files[0]].parent
+            if (draft := self._fresh[place].draft).text == entry.text
+            or draft.title == entry.title.rstrip(":：")
+        }
+
+    def _still_says(self, file: str, entry: Entry) -> bool:
+        """The first of several lines is the heading path, which no file spells that way."""
+        return _lines(entry.text.split("\n", 1)[-1]) <= self._lines_of(file)
+
+    def _read(self, file: str) -> set[str]:
+        try:
+            return _lines(source.read_text(origins.path_of(self._reading, file), source.MAX_MARKDOWN_BYTES))
+        except (Unreadable, source.TooMuch, OSError, ValueError):
+            return set()
 
     def _owner(self) -> Callable[[Entry, str], bool]:
         """Tells the entries of the files that were read, and of those that have gone from a folder."""
@@ -107,20 +170,27 @@ class Earlier:
                 having[key].append(place)
         for entry in entries:
             own, origin = _words(entry.text), origin_of(entry)
-            label = origin and f"{origin.file}#{entry.title.rstrip(':：')}"
-            telling = (having[key] for key in (*own, label or "") if len(having[key]) <= _COMMON)
+            own_labels = [f"{file}#{entry.title.rstrip(':：')}" for file in (origin.files if origin else ())]
+            telling = (having[key] for key in (*own, *own_labels) if len(having[key]) <= _COMMON)
             for place, _count in Counter(chain.from_iterable(telling)).most_common(_COMPARED):
-                shared, is_same_section = len(own & words[place]), labels[place] == label
+                shared, is_same_section = len(own & words[place]), labels[place] in own_labels
                 is_alike = is_same_section or shared >= _ALIKE * len(own)
                 if is_alike and self._fresh[place].draft.scope == entry.scope:
                     yield is_same_section + shared / max(len(own | words[place]), 1), place, entry
 
     def _label(self, candidate: Candidate) -> str:
-        return f"{self.file_of(candidate)}#{candidate.draft.title.rstrip(':：')}"
+        return f"{self._file_of(candidate)}#{candidate.draft.title.rstrip(':：')}"
 
-    def file_of(self, candidate: Candidate) -> str:
+    def files_of(self, record: str) -> tuple[str, ...]:
+        return tuple(self._files.get(record, ()))[:_MAX_FILES]
+
+    def _file_of(self, candidate: Candidate) -> str:
         file = candidate.place.file or self._reading.path
         return origins.file_name(self._reading, file, candidate.draft.scope)
+
+
+def _lines(text: str) -> set[str]:
+    return {line.strip(" \t-*+") for line in text.split("\n")} - {""}
 
 
 def _words(text: str) -> set[str]:

@@ -61,6 +61,9 @@ def export_memory(
                 count=count
             )
             export = replace(export, remarks=(*export.remarks, remark))
+        if name == "mem0" and (count := sum(bool(entry.paths) for entry in entries)):
+            remark = _("This format has no `paths`. Entries that lose theirs: {count}.").format(count=count)
+            export = replace(export, remarks=(*export.remarks, remark))
         return export
 
 

@@ -61,6 +61,9 @@ class ImportPlan:
         for entry in list(self._leaving.values()):
             with self._refusals(self._reading.place()):
                 self._accept(self._planner.archive(entry, source=origins.after_leaving(entry)))
+        for entry, origin in self._earlier.moved:
+            with self._refusals(self._reading.place()):
+                self._accept(self._planner.revise(entry, {"source": str(origin)}))
 
     @contextmanager
     def _refusals(self, place: Place) -> Iterator[None]:
@@ -145,7 +148,7 @@ class ImportPlan:
             entry = replace(entry, title=first_line(entry.text))
         if self._earlier.is_followed:
             digests = origins.record_digest(self._reading, record), origins.entry_digest(entry)
-            origin = Origin(entry.source, kind, *digests, self._earlier.file_of(record))
+            origin = Origin(entry.source, kind, *digests, self._earlier.files_of(digests[0]))
             entry = replace(entry, source=str(origin))
         if old is None:
             return self._planner.new_file(entry)

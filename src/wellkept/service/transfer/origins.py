@@ -4,7 +4,6 @@ import re
 from pathlib import Path
 
 from msgspec import Struct
-from msgspec.structs import astuple
 
 from wellkept.formats.reading import Candidate, Reading
 from wellkept.formats.source import spelt
@@ -23,15 +22,15 @@ class Origin(Struct, frozen=True):
     kind: str  # what the import made of it
     record: str  # a digest of what the file said
     entry: str  # a digest of what was stored, which tells whether someone has edited it since
-    file: str
+    files: tuple[str, ...]  # each imported file that says it, with `|` between them
 
     def __str__(self) -> str:
-        return ":".join(astuple(self))
+        return ":".join((self.format, self.kind, self.record, self.entry, "|".join(self.files)))
 
 
 def origin_of(entry: Entry) -> Origin | None:
     found = re.fullmatch(r"([\w-]+):(fact|note|excerpt):(\w{8}):(\w{8}):(.+)", entry.source)
-    return Origin(*found.groups()) if found else None
+    return Origin(found[1], found[2], found[3], found[4], tuple(found[5].split("|"))) if found else None
 
 
 def after_leaving(entry: Entry) -> str:
@@ -63,4 +62,9 @@ def file_name(reading: Reading, path: Path, scope: Scope) -> str:
         name = within.as_posix()
     elif path.is_relative_to(home):
         name = f"~/{path.relative_to(home).as_posix()}"
-    return names.digest(name)[:12] if find_secret(name) else spelt(name)
+    return names.digest(name)[:12] if find_secret(name) or "|" in name else spelt(name)
+
+
+def path_of(reading: Reading, name: str) -> Path:
+    """Where the file of that name would be on this machine."""
+    return reading.home / name[2:] if name.startswith("~/") else Path(reading.options.workspace or "", name)

@@ -62,7 +62,9 @@ class Pieces:
         return [
             piece.entry
             for piece in self._by_line.get(line, ())
-            if piece.entry.scope == scope and (heading in piece.heading or not piece.heading)
+            # That release made all of Hermes' files global.
+            if piece.entry.scope == scope or (piece.entry.source, scope) == ("hermes", "workspace")
+            if heading in piece.heading or not piece.heading
             # A piece that was cut from its ban says the opposite, and is better replaced.
             if not is_banned or rule_words.rank(piece.text) <= rule_words.BAN
         ]

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from wellkept.formats import rule_words
-from wellkept.formats.passages import passages
+from wellkept.formats.passages import Passage, quotations
 from wellkept.formats.sections import Section
 from wellkept.rules.text import units
 
@@ -25,29 +25,29 @@ def choose(sections: Mapping[int, Section], room: int, room_for_bans: int) -> di
             chosen[key], sizes[key] = wanted, size
         return fits
 
-    parts = {key: passages(section) for key, section in sections.items()}
-    # The shortest of each rank lead, so that one long paragraph does not take the place of ten rules.
+    parts = {key: list(quotations(section, room_for_bans)) for key, section in sections.items()}
+    # The cheapest of each rank lead, so that one long paragraph does not take the place of ten rules.
     rules = sorted(
-        (
-            each.rank,
-            sum(len(section.statements[place].text) for place in each.own),
-            key,
-            each.context + each.own,
-        )
+        (_urgency(each), len(section.only({*each.context, *each.own}).text), key, each.context + each.own)
         for key, section in sections.items()
         for each in parts[key]
-        if each.is_complete and each.rank < rule_words.OTHER
+        if _urgency(each)[0] < rule_words.OTHER
     )
-    for rank, _size, key, places in rules:
-        take(key, places, room_for_bans if rank <= rule_words.BAN else room)
+    for (rank, is_inherited), _size, key, places in rules:
+        take(key, places, room_for_bans if rank - is_inherited <= rule_words.BAN else room)
     for key in sorted(sections, key=lambda key: (_is_mostly_code(sections[key]), key not in chosen)):
         take(key, tuple(range(len(sections[key].statements))), room)
     # A section that would hardly ever fit gives its opening.
     for key in (key for key, section in sections.items() if units(section.text) > room / 2):
         for each in parts[key]:
-            if each.is_complete and not take(key, each.context + each.own, room):
+            if not take(key, each.context + each.own, room):
                 break
     return {key: sections[key].only(places) for key, places in chosen.items()}
+
+
+def _urgency(passage: Passage) -> tuple[int, bool]:
+    """Words above an item count a rank less than its own, and come last in that rank."""
+    return min((passage.rank, False), (passage.inherited + 1, True))
 
 
 def _is_mostly_code(section: Section) -> bool:
