@@ -50,21 +50,21 @@ make run
 @pytest.mark.parametrize(
     ("text", "line"),
     [
-        ("Write the subject in the imperative.", 10),
-        ("write the subject in the imperative", 10),
+        ("Write the subject in the imperative.", None),
+        ("git / commits: write the subject in the imperative", 10),
         ("Git / Commits: Write the subject in the\nimperative.", 10),
         ("Git > Commits: Write the subject in the\n  imperative.", 10),
         ("Shop > Git > Commits\n- Write the subject in the\n  imperative.", 8),
-        ("Commits: **Sign** every commit\n- with the team's key", 12),
+        ("Git / Commits: **Sign** every commit\n- with the team's key", 12),
         ("Git > Commits > Never do these: Force-push to main", 17),
         ("Git > Commits:\n**Never do these**\n\n- Force-push to main", 8),
-        ("Please use pnpm", 21),
-        ("Run make test often", 22),
+        ("Please use pnpm.\nRun make test often", 21),
+        ("Run make test often", None),
         ("Shop > Tooling\nUse pnpm.\nRun `make test` often.", 21),
         ("Tooling: Start it like this:\n\n```sh\nmake run\n  --fast\n```", 28),
         ("数据库：迁移前先备份。", 37),
-        ("迁移前先备份", 37),
-        ("Shop / Tooling:\nRun `make test` often.", 19),
+        ("迁移前先备份", None),
+        ("Shop / Tooling:\nRun `make test` often.", None),
         ("Git / Commits:\n**Never do these**\n- Write the subject in the imperative.", None),
         ("Git / Commits:\n- Force-push to main", None),
         ("Git:\nUse pnpm.", None),
@@ -115,6 +115,21 @@ def test_a_text_is_stated_as_whole_statements_with_what_qualifies_them(saved, te
         "Do not\n{}",
         "- ~~{}~~",
         "- ❌ {}",
+        "## Things that break the build\n- {}",
+        "# Things that break the build\n- {}",
+        "## Windows\n- {}",
+        "## 前端\n- {}",
+        "## Rules for Windows\n- {}",
+        "## 💀 Rules\n- {}",
+        "## 2019\n- {}",
+        "# Backend\n\n# Frontend\n- {}",
+        "## Rules\n\n# Frontend\n- {}",
+        "**Staging**\n- {}",
+        "This is how we lost a week.\n\n- {}",
+        "- Staging\n  - {}",
+        "{}.\nNot any more: that was 2019.",
+        "- {}.\n  That was 2019.",
+        "Here is what we did in 2019.\n{}.",
         "## Only in a drill\n- {}",
         "```\n{}\n```",
     ],
@@ -122,6 +137,45 @@ def test_a_text_is_stated_as_whole_statements_with_what_qualifies_them(saved, te
 def test_a_ban_is_not_its_opposite(file):
     statements = Statements(file.format("Drop the table"))
     assert [statements.line_of(text) for text in ("Drop the table", "Database: Drop the table")] == [None] * 2
+
+
+@pytest.mark.parametrize(
+    "above",
+    [
+        "",
+        "# Shop",
+        "# Shop\n## Code style",
+        "## 1. Rules & conventions:",
+        "## 代码规范",
+        "**Commands**",
+        "Rules:",
+    ],
+)
+@pytest.mark.parametrize("bullet", ["", "- "])
+def test_what_is_plainly_neutral_need_not_be_named(above, bullet):
+    assert Statements(f"{above}\n{bullet}Use tabs.").line_of("Use tabs")
+
+
+def test_an_item_is_whole_only_with_all_that_is_nested_in_it():
+    part, whole = "- Use tabs\n  - in Go", "- Use tabs\n  - in Go\n  - until May"
+    assert [Statements(whole).line_of(text) for text in (part, whole)] == [None, 1]
+
+
+@pytest.mark.parametrize(
+    ("section", "text"),
+    [
+        ("## Topic {0}\n- Use x{0}.\n- Keep it simple.\n", "Topic {0}:\n- Use x{0}.\n- Keep it simple."),
+        ("## Topic {0}\n- Keep it simple.\n", "Topic {0}: Keep it simple."),
+        ("## Topic {0}\n### Rules\n- Keep it simple.\n", "Topic {0} / Rules:\n- Keep it simple."),
+        ("## Rules\n- Use x{0} for the job.\n", "Rules:\n- Use x{0} for the job."),
+    ],
+)
+def test_like_sections_are_told_apart_without_trying_each(section, text, monkeypatch):
+    tries, named = [], Statements._named
+    monkeypatch.setattr(Statements, "_named", lambda *given: tries.append(1) or named(*given))
+    statements = Statements("".join(map(section.format, range(1500))))
+    assert all(statements.line_of(text.format(number)) for number in range(1500))
+    assert len(tries) <= 3000
 
 
 def test_a_files_name_and_a_notes_title_count():

@@ -28,6 +28,75 @@ def test_an_imported_file_reaches_only_the_hosts_that_do_not_load_it(owner, open
     assert "pnpm" in owner.snapshot()
 
 
+LAYOUTS = {
+    "no heading": {".claude/rules/style.md": "- Use pnpm.\n- Use ruff.\n"},
+    "a description": {".claude/rules/style.md": '---\ndescription: "House style"\n---\n- Use pnpm.\n'},
+    "before a heading": {".claude/rules/old.md": "Use pnpm.\n\n## Lint\n\nUse ruff.\n"},
+    "a subfolder": {".claude/rules/backend/api.md": "\ufeff# API\r\n\r\n- Use pnpm.\r\n"},
+    "included": {
+        "CLAUDE.md": "# Proj\n\n## Docs\n\nFollow these:\n\n@docs/x.md\n",
+        "docs/x.md": "# X\n\n- Use pnpm.\n",
+    },
+}
+
+
+def write(folder, files):
+    for name, text in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(text.encode())
+
+
+@pytest.mark.parametrize("files", LAYOUTS.values(), ids=LAYOUTS)
+def test_an_import_comes_back_only_when_its_file_changes_and_that_is_told(
+    owner, open_memory, workspace, files
+):
+    def start(session):
+        text = open_memory(host="claude-code", session=session).snapshot()
+        return "pnpm" in text, owner.notices()
+
+    write(workspace, files)
+    source, *_rest, changed = *files, *files
+    import_memory(owner, source)
+    assert start("imported") == (False, [])
+    for word in ("yarn", "bun"):
+        write(workspace, {changed: files[changed].replace("pnpm", word)})
+        is_back, [told] = start(word)
+        assert is_back and told.replace("\\", "/") == (
+            f"{changed} has changed since it was imported. "
+            f"`wellkept import {source}` proposes the difference."
+        )
+        assert start(f"{word} again") == (True, [])
+    import_memory(owner, source)
+    assert start("imported again") == (False, [])
+
+
+def test_an_import_that_was_edited_here_is_given_and_is_no_news(owner, open_memory, workspace):
+    write(workspace, LAYOUTS["no heading"])
+    [fact] = import_memory(owner, ".claude/rules").entries
+    owner.replace("Use pnpm", "Use black.", track=fact.track)
+    assert "black" in open_memory(host="claude-code").snapshot() and owner.notices() == []
+
+
+@pytest.mark.parametrize(("heading", "is_given"), [("Windows", True), ("Rules", False)])
+def test_a_file_stands_under_the_heading_that_includes_it(owner, open_memory, workspace, heading, is_given):
+    write(workspace, {"CLAUDE.md": f"# Shop\n\n## {heading}\n\n@x.md\n", "x.md": "- Use pnpm.\n"})
+    owner.add("Use pnpm")
+    assert ("pnpm" in open_memory(host="claude-code").snapshot()) == is_given
+
+
+def test_a_piece_of_the_first_release_is_known_in_a_file_of_its_own_scope(owner, open_memory, workspace):
+    write(
+        workspace,
+        {"CLAUDE.md": "## Frontend\n\n### Packages\n\nWe have chosen.\n\n- Use pnpm.\n- Use tabs.\n"},
+    )
+    pieces = {"Packages: Use pnpm.": "workspace", "Use tabs.": "user-global"}
+    owner.seed(
+        [Draft(text=text, scope=scope, pinned=True, source="claude-md") for text, scope in pieces.items()]
+    )
+    text = open_memory(host="claude-code").snapshot()
+    assert "pnpm" not in text and "tabs" in text
+
+
 def test_the_budget_and_the_count_of_notes_stay_true(owner, open_memory, workspace):
     wanted = [owner.save(f"Lesson {number}", f"Learnt {number}") for number in range(9)]
     texts = [f"Rule number {number}" for number in range(40)]
@@ -36,7 +105,8 @@ def test_the_budget_and_the_count_of_notes_stay_true(owner, open_memory, workspa
     (workspace / "AGENTS.md").write_text("".join(f"- {text}\n" for text in texts), encoding="utf-8")
     text = open_memory(host="codex").snapshot()
     assert sum(note.title in text for note in wanted) == 8 and "Rule" not in text
-    assert "22/2000" in text and "Notes not listed: 1." in text and "AGENTS.md states them: 40." in text
+    assert "22/2000" in text and "Notes not listed: 1." in text
+    assert "stated in AGENTS.md, and so not repeated here: 40." in text
 
 
 def test_a_session_without_the_files_does_not_inherit_a_text_that_leans_on_them(owner, open_memory, rules):

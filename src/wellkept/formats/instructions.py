@@ -8,7 +8,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from wellkept.formats import conditions, json_records, rule_words, sections, source
+from wellkept.formats import conditions, json_records, rule_words, sections, shared_items, source
 from wellkept.formats.links import check_links, note_dead_link
 from wellkept.formats.passages import are_independent, passages
 from wellkept.formats.reading import Reading
@@ -52,6 +52,7 @@ def add_document(
 
     reading.files_read.add(path)
     reading.contents.setdefault(path, text)
+    text = shared_items.take_out(reading, path, text, like)
     if title := re.match(_FILE_NAME, text, re.MULTILINE):
         line = title[0].count("\n") + 1
         leave_out(line, line, _("It is only the file's name."))

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from wellkept.formats import conditions, folders, instructions
+from wellkept.formats import conditions, folders, instructions, shared_items
 from wellkept.formats.conditions import RuleFile
 from wellkept.formats.links import check_links
 from wellkept.formats.properties import Properties
@@ -72,7 +72,8 @@ def read_files(
                 source=source,
             )
             line = content.count("\n", 0, len(content) - len(properties.body.lstrip())) + 1
-            if rules.is_always or (rules.is_rule and not instructions.is_one_entry(reading, content)):
+            is_divided = rules.is_always or shared_items.are_in(content)
+            if is_divided or (rules.is_rule and not instructions.is_one_entry(reading, content)):
                 _add_sections(reading, path, properties, like, rules)
             elif draft := _note(reading, path, properties, like, titles.get(path, "")):
                 verbatim_at = line if draft.text == body else None

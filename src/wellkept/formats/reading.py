@@ -62,6 +62,7 @@ class Candidate(Struct, frozen=True):
     place: Place
     section: Section | None = None  # of a rule file, which tells no facts from notes
     body: str | None = None  # of a note, without what its properties add
+    mark: str = ""  # of a shared item, which names the entry that it was made of
 
 
 class Reading:
@@ -168,6 +169,7 @@ class Reading:
         text_line: int | None = None,
         section: Section | None = None,
         body: str | None = None,
+        mark: str = "",
     ) -> bool:
         """Keep a draft unless it holds a secret. `text_line` is where its text stands verbatim."""
         text = tidy(draft.text)
@@ -188,7 +190,7 @@ class Reading:
         tags = self._fitting_tags(draft.tags, place)
         draft = replace(draft, text=text, title=title, tags=tags)
         self.files_read.add(place.file or self.path)
-        self.candidates.append(Candidate(draft, place, section, body))
+        self.candidates.append(Candidate(draft, place, section, body, mark))
         return True
 
     def is_secret(self, text: str, place: Place, text_line: int | None = None) -> bool:

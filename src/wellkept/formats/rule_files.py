@@ -38,6 +38,7 @@ class RuleFile(Struct, frozen=True):
     path: Path
     data: bytes  # as much as the host takes
     is_personal: bool = False  # it is loaded in every project
+    imported_at: "tuple[tuple[RuleFile, int], ...]" = ()  # the files and lines whose `@` lead to it
 
     @property
     def text(self) -> str:
@@ -222,18 +223,27 @@ def _with_imports(files: Sequence[RuleFile], within: Path | None) -> list[RuleFi
     """A project's import from outside the session's folder is loaded only if the person has approved it."""
     found, seen = list(files), {real(file.path) for file in files}
     for _depth in range(_MAX_IMPORT_DEPTH):
-        named = dict.fromkeys(path for file in files for path in _imports(file) if path not in seen)
+        named = {
+            path: (*file.imported_at, (file, line))
+            for file in files
+            for path, line in _imports(file).items()
+            if path not in seen
+        }
         paths = [path for path in named if not within or path.is_relative_to(within)][:_MAX_FILES]
         seen.update(paths)
-        files = _present(paths, is_personal=within is None)
+        files = [
+            replace(each, imported_at=named[each.path]) for each in _present(paths, is_personal=not within)
+        ]
         found += files
     return found
 
 
-def _imports(file: RuleFile) -> Iterator[Path]:
-    lines = re.split(r"\r\n?|\n", file.text)
+def _imports(file: RuleFile) -> dict[Path, int]:
+    """Each with its line."""
+    found, lines = {}, re.split(r"\r\n?|\n", file.text)
     for block in outline.blocks(file.text) if b"@" in file.data else ():
         is_indented = lines[block.line - 1].startswith(("    ", "\t")) and not block.parents
         if block.kind not in ("code", "comment") and not is_indented:
             for name in re.findall(r"(?<!\S)@([\w./~-]+\.md)\.?(?!\S)", re.sub("`[^`]*`", "", block.text)):
-                yield real(real(file.path).parent / os.path.expanduser(name))
+                found[real(real(file.path).parent / os.path.expanduser(name))] = block.line
+    return found

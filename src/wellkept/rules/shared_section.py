@@ -15,13 +15,13 @@ from wellkept.model import Entry
 from wellkept.rules import names
 from wellkept.rules.markdown import outline
 from wellkept.rules.markdown.front_matter import Unreadable
+from wellkept.rules.qualifiers import is_neutral, qualifies, title_of
 from wellkept.rules.sameness import own_title
-from wellkept.rules.stating import qualifies
 from wellkept.rules.text import one_line, tidy, visible
 
 BEGIN, END = "<!-- wellkept:begin -->", "<!-- wellkept:end -->"
 _MARKER = re.compile(r"(?i)\W*wellkept\W{1,3}(begin|end)\W*")
-_MARK = re.compile(r"\s{0,16}<!--\s+wellkept\s+(\S+)\s+([0-9a-f]{6})\s+-->")
+MARK = re.compile(r"\s{0,16}<!--\s+wellkept\s+(\S+)\s+([0-9a-f]{6})\s+-->")
 _CONFLICT = re.compile(r"(?:<{7}|>{7})(?:\s|$)")
 # Outside code: a comment could hide lines from reviewers, and Claude Code would load the file after an @.
 _ACTIVE = re.compile(r"(`{1,3})[^`]+\1|(<(?=!--)|(?<![^\s*_(\[])@(?=[\w./~]))")
@@ -60,6 +60,20 @@ def item_text(entry: Entry, folder: str = "") -> str:
     elif [(block.kind, block.line) for block in outline.blocks(text)[:1]] != [("prose", 1)]:
         text = f"\n{text}"  # a list, a heading or code starts on a line of its own
     return "\n".join(line.rstrip() for line in ("- " + text.replace("\n", "\n  ")).split("\n")).rstrip()
+
+
+def item_parts(item: str) -> tuple[str, dict[str, list[str]], str]:
+    """The title, limits and text that `item_text` made an item of."""
+    text = re.sub(r"\n {1,2}", "\n", re.sub(r"\A\s*(?:[-*+]|\d+[.)]) *", "", item))
+    text = re.sub(r"\\(?=<!--|@[\w./~])", "", text)
+    lead = re.match(
+        r"(?:\*\*(.{1,400}?)\*\*)?\s?(?:\(((?:in|paths|expires):\s`(?s:.*?)`)\))?:(?:\s|\Z)", text
+    )
+    if not lead or lead[0].strip() == ":" or not (lead[2] or lead[0][-1] != " "):
+        return "", {}, text.strip()
+    limits = re.findall(r"(\w+):\s((?:`[^`]*`(?:,\s)?)+)", lead[2] or "")
+    said = {key: re.findall("`([^`]*)`", values) for key, values in limits}
+    return lead[1] or "", said, text[lead.end() :].strip()
 
 
 def _inactive(text: str) -> str:
@@ -120,7 +134,7 @@ class SharedFile:
         items: dict[str, Item] = {}
         for block, stop in self._contents():
             text = tidy("".join(self._lines[block.line - 1 : stop]))
-            if block.kind == "item" and (mark := _MARK.search(text)):
+            if block.kind == "item" and (mark := MARK.search(text)):
                 item = Item(block.line - 1, stop, text.replace(mark[0], "", 1), mark[2])
                 # People copy a line to start a new one, and the copy then has its mark too.
                 if mark[1] not in items or (items[mark[1]].is_edited and not item.is_edited):
@@ -142,7 +156,7 @@ class SharedFile:
         place = begin + 1, False
         for at, (block, stop) in enumerate(self._contents()):
             is_title = at == 0 and block.kind == "heading"
-            if block.kind != "item" and not is_title and (block.is_label or qualifies(block.text)):
+            if block.kind != "item" and not is_title and not is_neutral(block.text):
                 break
             place = stop, block.kind == "item"
         return place
@@ -171,8 +185,9 @@ class SharedFile:
 
     def _heading(self) -> str:
         """It must not come under a last title such as "What never to do"."""
-        titles = [block.text for block in self._blocks if block.level == 1]
-        return ("## " if len(titles) == 1 and not qualifies(titles[0]) else "# ") + _("Project memory")
+        title = title_of(self._blocks)
+        is_below = title is not None and not qualifies(self._blocks[title].text)
+        return ("## " if is_below else "# ") + _("Project memory")
 
     def _ended(self, lines: Iterable[str]) -> list[str]:
         return [line + self._newline for line in lines]

@@ -63,7 +63,7 @@ def render(contents: Contents, config: Config) -> str:
         line = _("Facts left out for lack of room: {count}. The `memory` tool's query action lists them.")
         sections.append(line.format(count=len(contents.facts_left_out)))
     if contents.stated:
-        line = _("Entries that are not repeated here, because {files} states them: {count}.")
+        line = _("Entries that are stated in {files}, and so not repeated here: {count}.")
         files = inert(clipped(one_line(", ".join(contents.stated_in)), 200))
         sections.append(line.format(files=files, count=len(contents.stated)))
     if contents.note_count:

@@ -1,13 +1,17 @@
 """Things that the person must be told once, kept until somebody is there to be told."""
 
+import json
 from collections import Counter
+from pathlib import Path
 
 from wellkept.locales import N_, _
 from wellkept.rules import wording
+from wellkept.rules.commands import shell_line
+from wellkept.rules.text import one_line
 from wellkept.service.access import Access
 from wellkept.store.ledger.ledger import Ledger
 
-_PREFIX, _REFUSED = "notice:", "refused:"
+_PREFIX, _REFUSED, _CHANGED = "notice:", "refused:", "notice:changed:"
 _SENTENCES = {
     "adopted": N_("A new ledger took in the files that it found in the vault, as they are. Files: {count}."),
     "salvaged": N_(
@@ -62,6 +66,14 @@ def refused(access: Access, outcome: str) -> None:
                 ledger.set(key, (ledger.setting(key) or 0) + 1)
 
 
+def file_changed(ledger: Ledger, workspace: str, file: Path, version: str, source: Path, scope: str) -> None:
+    """A file no longer says what was imported from it, with `source`. Each version is told of once."""
+    key = json.dumps([workspace, str(file)])
+    if ledger.setting(f"file-version:{key}") != version:
+        ledger.set(_CHANGED + key, json.dumps([str(source), scope]))
+        ledger.set(f"file-version:{key}", version)
+
+
 def take(access: Access) -> list[str]:
     """Those of the caller's workspace, and those that hold everywhere."""
     ledger, places, sentences = access.ledger, access.view.workspaces or [""], []
@@ -71,6 +83,11 @@ def take(access: Access) -> list[str]:
             sentences.append(_(sentence).format(count=sum(stored[key] for key in keys)))
         for key in keys:
             ledger.set(key, None)
+    for key in (key for key in stored if key.startswith(_CHANGED)):
+        place, file = json.loads(key.removeprefix(_CHANGED))
+        if place in places:
+            sentences.append(_change(access, file, *json.loads(stored[key])))
+            ledger.set(key, None)
     refusals = Counter[tuple[str, str]]()
     for key, amount in ledger.settings(_REFUSED).items():
         place, audience, host, outcome = key.removeprefix(_REFUSED).rsplit(":", 3)
@@ -78,6 +95,16 @@ def take(access: Access) -> list[str]:
             refusals[host, outcome] = max(refusals[host, outcome], amount)
             ledger.set(key, None)
     return sentences + [_refusal(access, *about, amount) for about, amount in refusals.items()]
+
+
+def _change(access: Access, file: str, source: str, scope: str) -> str:
+    here = Path(access.caller.workspace or "").resolve()
+    name, path = (
+        each.relative_to(here) if here in each.parents else each for each in map(Path, (file, source))
+    )
+    command = shell_line("wellkept", "import", path, *(["--scope", scope] if scope else []))
+    sentence = _("{file} has changed since it was imported. `{command}` proposes the difference.")
+    return one_line(sentence.format(file=name, command=command))
 
 
 def _refusal(access: Access, host: str, outcome: str, amount: int) -> str:

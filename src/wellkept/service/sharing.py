@@ -68,6 +68,12 @@ def share(access: Access, request: Share, shown: str | None) -> SharePreview:
     return done
 
 
+def entry_of(access: Access, key: str) -> Entry | None:
+    """The entry that an item's mark names, if it is known here."""
+    found = access.find(key, "live", "archived", "missing").values()
+    return next((entry for entry in found if key_of(entry) == key), None)
+
+
 def _events_of(access: Access, entry_id: str) -> list[Event]:
     """The times that an entry was shared or taken out again, newest first."""
     rows = access.ledger.chain.latest(EVERYTHING, entry_id)
@@ -88,7 +94,7 @@ class _Merge:
 
     def items(self) -> Iterator[SharedItem]:
         for key in {**self.file.items, **self._named}:
-            item, entry = self.file.items.get(key), self._named.get(key) or self._known(key)
+            item, entry = self.file.items.get(key), self._named.get(key) or entry_of(self._access, key)
             ours = item_text(entry, self._folder) if entry and not _objection(entry) else ""
             line = item.start + 1 if item else entry and stated.line_in(self._statements, entry, self._folder)
             state = self._state(key, entry, item, ours) if item or not line else "stated"
@@ -119,10 +125,6 @@ class _Merge:
         rows = self._access.ledger.chain.latest(EVERYTHING, entry.id)
         versions = (side for row in rows if row.change for side in row.change.sides)
         return {digest(item_text(version, self._folder)) for version in versions}
-
-    def _known(self, key: str) -> Entry | None:
-        found = self._access.find(key, "live", "archived", "missing").values()
-        return next((entry for entry in found if key_of(entry) == key), None)
 
     def _shareable(self, prefix: str) -> Entry:
         entry = self._access.entry(prefix)

@@ -17,6 +17,7 @@ from wellkept.rules.text import first_line, units
 from wellkept.rules.times import iso, now
 from wellkept.rules.visibility import View
 from wellkept.service.access import Access, shown_together
+from wellkept.service.sharing import entry_of
 from wellkept.service.transfer import origins, room
 from wellkept.service.transfer.earlier import Earlier
 from wellkept.service.transfer.origins import Origin, origin_of
@@ -85,6 +86,8 @@ class ImportPlan:
         if self._access.caller.kind == "agent" and draft.preset == SHARED:
             draft = replace(draft, preset=None)  # what a preset writes is private to it
         entry = self._planner.drafted(draft)
+        if (shared := entry_of(self._access, record.mark)) and shared.id not in self._earlier.outgoing:
+            stored = shared
         if stored := stored or self._stored(draft, entry):
             self.duplicates.append(place.problem(self._already_there(stored, entry)))
             return None
@@ -158,6 +161,7 @@ class ImportPlan:
             "pinned": entry.pinned or None,
             "track": entry.track,
             "paths": entry.paths or None,
+            "expires": (entry if record.mark else old).expires or None,
         }
         return self._planner.revise(old, fields, entry.text)
 

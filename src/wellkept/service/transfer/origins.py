@@ -1,37 +1,18 @@
-"""Where an imported entry came from. It is kept in `source`, so it travels with the entry's file."""
+"""How an import names the records and files that its entries came from."""
 
-import re
 from pathlib import Path
-
-from msgspec import Struct
-from msgspec.structs import astuple
 
 from wellkept.formats.reading import Candidate, Reading
 from wellkept.formats.source import spelt
 from wellkept.model import Entry, Scope
 from wellkept.rules import names
+from wellkept.rules.origin import Origin as Origin
+from wellkept.rules.origin import entry_digest as entry_digest
+from wellkept.rules.origin import origin_of as origin_of
 from wellkept.rules.secrets import find_secret
 
 # Formats whose records have no id, and whose file holds all of them. One of mem0's may be a single page.
 FOLLOWED = ("claude-md", "agents-md", "claude-memory", "hermes", "markdown", "mcp-memory")
-
-
-class Origin(Struct, frozen=True):
-    """Spelt as `claude-md:fact:RECORD:ENTRY:docs/CLAUDE.md`."""
-
-    format: str
-    kind: str  # what the import made of it
-    record: str  # a digest of what the file said
-    entry: str  # a digest of what was stored, which tells whether someone has edited it since
-    file: str
-
-    def __str__(self) -> str:
-        return ":".join(astuple(self))
-
-
-def origin_of(entry: Entry) -> Origin | None:
-    found = re.fullmatch(r"([\w-]+):(fact|note|excerpt):(\w{8}):(\w{8}):(.+)", entry.source)
-    return Origin(*found.groups()) if found else None
 
 
 def after_leaving(entry: Entry) -> str:
@@ -47,13 +28,11 @@ def record_digest(reading: Reading, record: Candidate) -> str:
     """A note is known by its file, since its title and tags depend on the folder that was imported."""
     draft, file = record.draft, record.place.file
     said: object = draft.text, draft.title, draft.paths, draft.tags, draft.pinned, draft.track
+    if record.mark:
+        said = said, draft.expires
     if file and record.body is not None:
         said = file_name(reading, file, draft.scope), reading.contents[file]
     return names.digest(ascii((said, draft.scope)))[:8]
-
-
-def entry_digest(entry: Entry) -> str:
-    return names.digest(ascii((entry.title, entry.text, entry.paths)))[:8]
 
 
 def file_name(reading: Reading, path: Path, scope: Scope) -> str:

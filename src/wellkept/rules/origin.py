@@ -1,0 +1,31 @@
+"""Where an imported entry came from. It is kept in `source`, so it travels with the entry's file."""
+
+import re
+
+from msgspec import Struct
+from msgspec.structs import astuple
+
+from wellkept.model import Entry
+from wellkept.rules import names
+
+
+class Origin(Struct, frozen=True):
+    """Spelt as `claude-md:fact:RECORD:ENTRY:docs/CLAUDE.md`."""
+
+    format: str
+    kind: str  # what the import made of it
+    record: str  # a digest of what the file said
+    entry: str  # a digest of what was stored, which tells whether someone has edited it since
+    file: str
+
+    def __str__(self) -> str:
+        return ":".join(astuple(self))
+
+
+def origin_of(entry: Entry) -> Origin | None:
+    found = re.fullmatch(r"([\w-]+):(fact|note|excerpt):(\w{8}):(\w{8}):(.+)", entry.source)
+    return Origin(*found.groups()) if found else None
+
+
+def entry_digest(entry: Entry) -> str:
+    return names.digest(ascii((entry.title, entry.text, entry.paths)))[:8]
