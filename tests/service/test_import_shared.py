@@ -7,6 +7,7 @@ from wellkept.service.transfer.importing import import_memory
 
 TEXTS = [
     "Use pnpm",
+    "In Perl, write `\\@list`",
     "**Note**: see @docs/a.md and <!-- this -->",
     "- One\n  - Two\n- Three",
     "Run:\n\n```sh\nmake\n  --fast\n```",
@@ -62,7 +63,7 @@ def test_an_item_of_ones_own_is_a_duplicate(owner, file, shared, name, newline):
 def test_a_teammates_item_becomes_the_entry_that_it_was(owner, open_memory, shared, taken_in):
     assert list(map(said, taken_in.entries[:-1])) == list(map(said, shared))
     assert import_memory(owner, "AGENTS.md").changes == 0
-    assert "not repeated here: 7." in open_memory(host="codex").snapshot()
+    assert "not repeated here: 8." in open_memory(host="codex").snapshot()
 
 
 def test_a_teammates_change_updates_that_entry(owner, file, taken_in):

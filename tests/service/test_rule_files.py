@@ -73,7 +73,7 @@ def test_an_import_comes_back_only_when_its_file_changes_and_that_is_told(
 def test_an_import_that_was_edited_here_is_given_and_is_no_news(owner, open_memory, workspace):
     write(workspace, LAYOUTS["no heading"])
     [fact] = import_memory(owner, ".claude/rules").entries
-    owner.replace("Use pnpm", "Use black.", track=fact.track)
+    owner.replace(fact.text, "Use black.", track=fact.track)
     assert "black" in open_memory(host="claude-code").snapshot() and owner.notices() == []
 
 

@@ -65,7 +65,8 @@ def item_text(entry: Entry, folder: str = "") -> str:
 def item_parts(item: str) -> tuple[str, dict[str, list[str]], str]:
     """The title, limits and text that `item_text` made an item of."""
     text = re.sub(r"\n {1,2}", "\n", re.sub(r"\A\s*(?:[-*+]|\d+[.)]) *", "", item))
-    text = re.sub(r"\\(?=<!--|@[\w./~])", "", text)
+    active = re.sub(r"\\(?=<!--|@[\w./~])", "", text)
+    text = active if _inactive(active) == text else text  # in code, a backslash is the writer's own
     lead = re.match(
         r"(?:\*\*(.{1,400}?)\*\*)?\s?(?:\(((?:in|paths|expires):\s`(?s:.*?)`)\))?:(?:\s|\Z)", text
     )
