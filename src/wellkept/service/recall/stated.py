@@ -31,21 +31,22 @@ class Loaded:
     def place_of(self, entry: Entry, *, everywhere: bool = False) -> tuple[Path, int] | None:
         """The file and line that state an entry. `everywhere` asks for a file that all projects load."""
         origin = origin_of(entry) if self._files else None
-        source = self._named(origin.file) if origin and origin.entry == entry_digest(entry) else None
+        names = (origin.file,) if origin and origin.entry == entry_digest(entry) else ()
+        sources = list(filter(None, map(self._named, names)))
         for path, (file, statements) in self._files.items():
             if everywhere and not file.is_personal:
                 continue
             # Release 0.1.0 noted only the format that it imported from.
             is_piece = entry.source in _RULE_FORMATS and file.is_personal == (entry.scope == "user-global")
-            is_copy = path == source or is_piece
-            if path == source and (line := self._lines_of(path).line_of(entry.text)):
+            is_copy = path in sources or is_piece
+            if path in sources and (line := self._lines_of(path).line_of(entry.text)):
                 return path, line
             is_open = is_copy or not any(
                 self._files[by.path][1].is_limited(at) for by, at in file.imported_at
             )
             if is_open and (line := line_in(statements, entry, self._subfolder, is_copy=is_copy)):
                 return path, line
-        if source:
+        for source in sources:
             self._tell_of_change(self._files[source][0], entry)
         return None
 
