@@ -16,7 +16,7 @@ from wellkept.formats.sections import Section
 from wellkept.formats.source import is_markdown, spelt
 from wellkept.locales import _
 from wellkept.model import Draft
-from wellkept.rules.stating import qualifies
+from wellkept.rules.qualifiers import qualifies
 from wellkept.rules.text import MAX_TITLE, clipped, first_line
 
 _RULES = ("agents-md", "claude-md")

@@ -5,7 +5,7 @@ They decide what is kept together and what is given a place first. They never de
 
 import re
 
-from wellkept.rules.stating import qualifies
+from wellkept.rules.qualifiers import qualifies
 
 UNSPACED = "[\u3040-\u30ff\u3400-\u9fff]"
 NEVER, BAN, DUTY, OTHER = range(4)  # the ranks, most pressing first
