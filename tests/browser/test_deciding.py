@@ -175,6 +175,7 @@ def test_alone_it_switches_workspaces_adds_and_keeps_its_state(new_site, browser
         page.locator(".wk-item", has_text="From the blog").get_by_role("button", name="Approve").click()
         page.get_by_role("tab", name="Entries").click()
         page.get_by_role("button", name="Add…").click()
+        expect(page.get_by_role("dialog").locator("textarea")).to_be_focused()
         page.keyboard.type("postgres://app:" + "s3cr3tPw@db/x")
         page.get_by_role("button", name="Save").click()
         page.get_by_label("It is no secret").check()
