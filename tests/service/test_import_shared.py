@@ -84,3 +84,16 @@ def test_an_item_of_a_subfolder_holds_for_that_folder(owner, file):
     file.write_text("- (in: `web/`):\n  Use pnpm\n  <!-- wellkept 3f2a9c1e 5d01c7 -->\n", encoding="utf-8")
     [note] = import_memory(owner, file).entries
     assert (note.text, note.pinned, note.paths) == ("Use pnpm", False, ("web/**",))
+
+
+@pytest.mark.parametrize("title", ["", "**Tooling** "])
+def test_one_rule_of_two_subfolders_holds_for_both(owner, file, title):
+    item = "- {}(in: `{}/`):\n  Use pnpm\n  <!-- wellkept 3f2a9c1{} 5d01c7 -->\n"
+    file.write_text(item.format(title, "web", 1) + item.format(title, "api", 2), encoding="utf-8")
+    import_memory(owner, file)
+    name = title.strip("* ") or "Use pnpm"
+    assert {(each.title, *each.paths) for each in owner.list().entries} == {
+        (name, "web/**"),
+        (name, "api/**"),
+    }
+    assert import_memory(owner, file).changes == 0

@@ -181,3 +181,12 @@ def test_a_file_that_cannot_be_read_states_nothing(owner, open_memory, workspace
         (workspace / name).write_bytes(data) if data else (workspace / name).mkdir()
     owner.add("Use pnpm")
     assert all("pnpm" in open_memory(host=host).snapshot() for host in ("dsh", "codex", "claude-code"))
+
+
+def test_a_rule_for_some_files_is_no_duplicate_of_the_same_rule_for_others(owner, workspace):
+    rule = "---\nglobs: {}/**\n---\nUse pnpm\n"
+    files = {"web.mdc": rule.format("web"), "api.mdc": rule.format("api"), "AGENTS.md": "Use pnpm\n"}
+    write(workspace, files)
+    for name in files:
+        import_memory(owner, name)
+    assert sorted(each.paths for each in owner.list().entries) == [(), ("api/**",), ("web/**",)]

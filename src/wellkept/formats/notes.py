@@ -162,7 +162,7 @@ def _tell_apart(reading: Reading) -> None:
     notes = [
         (place, each)
         for place, each in enumerate(reading.candidates)
-        if each.draft.title and not each.section
+        if each.draft.title and not (each.section or each.mark)
     ]
     counts = Counter(note.draft.title.lower() for _place, note in notes)
     for place, note in notes:

@@ -100,7 +100,12 @@ def entry_key(entry: Entry, *, exactly: bool = False) -> object:
 def _content(entry: Entry, *, exactly: bool = False) -> tuple[str, ...]:
     """The same for two facts, or two notes, that say the same. A short note may say the most in its title."""
     said = (entry.text,) if entry.pinned else (entry.title, entry.text)
-    return (entry.track, *said) if exactly else tuple(map(words, said))
+    return (entry.track, *said, *sorted(limits(entry))) if exactly else tuple(map(words, said))
+
+
+def limits(entry: Entry) -> frozenset[str]:
+    """The patterns that confine a note. A fact is in every prompt, whatever its patterns."""
+    return frozenset(() if entry.pinned else entry.paths)
 
 
 def meaning(entry: Entry | None) -> object:

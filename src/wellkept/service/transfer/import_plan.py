@@ -95,7 +95,8 @@ class ImportPlan:
             self.duplicates.append(place.problem(self._already_there(stored, entry)))
             return None
         # The archive may rightly hold one text several times.
-        same = (sameness.entry_key(entry, exactly=bool(draft.id)), entry.archived and entry.id)
+        key = sameness.entry_key(entry, exactly=bool(draft.id))
+        same = (key, sameness.limits(entry), entry.archived and entry.id)
         if first := self._first_places.get(same):
             where = f"{first.path}:{first.line}" if first.line else first.path
             self.duplicates.append(place.problem(_("It repeats {place}.").format(place=where)))
@@ -183,7 +184,7 @@ class ImportPlan:
         """What says this already, though it was edited, demoted or forgotten since it was imported."""
         entries, linked = self._access.ledger.entries, self._linked(entry)
         twin = stored_twin(self._access, entry, exactly=bool(draft.id))
-        if twin and twin.id not in self._earlier.outgoing:
+        if twin and twin.id not in self._earlier.outgoing and _reaches_as_far(twin, entry):
             return twin
         known = entries.get(draft.id) if draft.id and draft.id != entry.id else None
         # Other tools' ids can collide by chance; id and birth time together do not.
@@ -193,7 +194,8 @@ class ImportPlan:
             # It may have become a note, or gone to the archive.
             as_it_was = replace(other, pinned=entry.pinned, archived_at=entry.archived_at)
             is_staying = other.id not in self._earlier.outgoing and not origins.has_left(other)
-            if is_staying and sameness.repeats(entry, as_it_was, exactly=bool(draft.id)):
+            is_same = sameness.repeats(entry, as_it_was, exactly=bool(draft.id))
+            if is_staying and is_same and _reaches_as_far(other, entry):
                 return other
         return None
 
@@ -226,6 +228,12 @@ class ImportPlan:
         if entry.workspace not in self._linked_views:
             self._linked_views[entry.workspace] = shown_together(self._access.store, entry.workspace)
         return self._linked_views[entry.workspace]
+
+
+def _reaches_as_far(stored: Entry, entry: Entry) -> bool:
+    """A rule for one folder does not stand for the same rule for another, or for the whole project."""
+    limits = sameness.limits(stored)
+    return not limits or limits.issuperset(entry.paths or ["**"])
 
 
 def _was_refiled(entry: Entry) -> bool:
