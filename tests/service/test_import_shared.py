@@ -97,3 +97,10 @@ def test_one_rule_of_two_subfolders_holds_for_both(owner, file, title):
         (name, "api/**"),
     }
     assert import_memory(owner, file).changes == 0
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_new_rule_in_a_copied_line_is_imported(owner, file, shared, order):
+    [line] = (each for each in file.read_text(encoding="utf-8").split("\n") if "pnpm" in each)
+    edit(file, line, "\n".join([line, line.replace("Use pnpm", "Sign commits")][::order]))
+    assert [entry.text for entry in import_memory(owner, file).entries][:-1] == ["Sign commits"]

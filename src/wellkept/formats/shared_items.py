@@ -9,7 +9,7 @@ from wellkept.locales import _
 from wellkept.model import Draft
 from wellkept.rules.markdown import outline
 from wellkept.rules.qualifiers import is_neutral, qualifies
-from wellkept.rules.shared_section import BEGIN, END, MARK, item_parts
+from wellkept.rules.shared_section import BEGIN, END, MARK, digest, item_parts
 
 
 def are_in(text: str) -> bool:
@@ -24,11 +24,11 @@ def take_out(reading: Reading, path: Path, text: str, like: Draft) -> str:
     if not are_in(text):
         return text
     lines, blocks = text.split("\n"), outline.blocks(text)
-    marks: dict[int, str] = {}  # by the place of the outermost block
+    marks: dict[int, tuple[str, str]] = {}  # keys and digests, by the place of the outermost block
     for place, block in enumerate(blocks):
         for at in range(block.line - 1, block.line - 1 + len(block.lines)) if block.kind != "code" else ():
             if mark := MARK.search(lines[at]):
-                marks.setdefault((*block.parents, place)[0], mark[1])
+                marks.setdefault((*block.parents, place)[0], (mark[1], mark[2]))
                 lines[at] = MARK.sub("", lines[at])
     tops = [place for place, block in enumerate(blocks) if not block.parents]
     ends = dict(zip(tops, [*(blocks[place].line - 1 for place in tops[1:]), len(lines)], strict=False))
@@ -40,14 +40,22 @@ def take_out(reading: Reading, path: Path, text: str, like: Draft) -> str:
         block = blocks[place]
         return qualifies(block.text) or (place > heading and block.is_label and not is_neutral(block.text))
 
+    def item_at(place: int) -> str:
+        return "\n".join(lines[blocks[place].line - 1 : ends[place]]).rstrip()
+
+    # People copy a line to start a new one, and the copy then has its mark too.
+    originals: dict[str, int] = {}
+    for place in sorted(marks, key=lambda place: digest(item_at(place)) != marks[place][1]):
+        originals.setdefault(marks[place][0], place)
     taken = set(markers)
     for place, governors in enumerate(outline.governors(blocks)):
         if place in marks and blocks[place].kind == "item" and not any(map(limits, governors)):
-            start = blocks[place].line
-            item = "\n".join(lines[start - 1 : ends[place]]).rstrip()
+            start, item, key = blocks[place].line, item_at(place), marks[place][0]
             where = reading.place(path, start, start + item.count("\n"))
             with reading.record(where):
-                reading.add(_draft(reading, path, item, like), where, mark=marks[place])
+                reading.add(
+                    _draft(reading, path, item, like), where, mark=key if originals[key] == place else ""
+                )
             lines[start - 1 : ends[place]] = [""] * (ends[place] - start + 1)
             taken.add(place)
     if heading in ends and (level := blocks[heading].level):
