@@ -104,3 +104,10 @@ def test_a_new_rule_in_a_copied_line_is_imported(owner, file, shared, order):
     [line] = (each for each in file.read_text(encoding="utf-8").split("\n") if "pnpm" in each)
     edit(file, line, "\n".join([line, line.replace("Use pnpm", "Sign commits")][::order]))
     assert [entry.text for entry in import_memory(owner, file).entries][:-1] == ["Sign commits"]
+
+
+def test_an_imported_item_with_an_escaped_include_does_not_come_twice(owner, open_memory, file):
+    item = "- **Locks** (in: `web/`):\n  See \\@docs/a.md\n  <!-- wellkept 3f2a9c1e 5d01c7 -->\n"
+    file.write_text(item, encoding="utf-8")
+    import_memory(owner, file)
+    assert "Locks" not in open_memory(host="codex").snapshot()

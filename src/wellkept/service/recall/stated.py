@@ -116,7 +116,7 @@ class _Lines:
 
 
 def _plain(line: str) -> str:
-    bare = re.sub(r"^\s*(?:[-*+](?!\S)|#+|description:)|@\S{1,300}\.md", "", line)
+    bare = re.sub(r"^\s*(?:[-*+](?!\S)|#+|description:)|\\(?=@|<!--)|@\S{1,300}\.md", "", line)
     return " ".join(bare.split()).strip(" :：#\"'")
 
 
