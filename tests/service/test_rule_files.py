@@ -190,3 +190,13 @@ def test_a_rule_for_some_files_is_no_duplicate_of_the_same_rule_for_others(owner
     for name in files:
         import_memory(owner, name)
     assert sorted(each.paths for each in owner.list().entries) == [(), ("api/**",), ("web/**",)]
+
+
+@pytest.mark.parametrize("lead", ["See the shared rules:", "The backend is old.\n\n## Rules"])
+def test_an_included_agents_md_is_the_same_as_that_file_alone(owner, open_memory, workspace, lead):
+    write(workspace, {"CLAUDE.md": f"# Backend\n\n{lead}\n\n@AGENTS.md\n", "AGENTS.md": RULES})
+    report = import_memory(owner, "CLAUDE.md")
+    assert any(lead.partition("\n")[0] in entry.text for entry in report.entries)
+    for host in ("claude-code", "codex", "dsh"):
+        assert "pnpm" not in open_memory(host=host, session=host).snapshot()
+    assert [import_memory(owner, name).changes for name in ("AGENTS.md", "CLAUDE.md")] == [0, 0]

@@ -61,8 +61,10 @@ def add_document(
         text = "\n" * (line - 1) + text[title.end() :]
     for section in sections.divide(text, outer, partial(leave_out, reason=_("It is a comment."))):
         body = "\n".join(each.text for each in section.statements)
-        includes = reading.inline is None and _includes(body)
-        if includes and not re.sub(_INCLUDE, "", body).strip("-* \n"):
+        includes = _includes(body) if reading.inline is None else []
+        is_bare = includes and not re.sub(_INCLUDE, "", body).strip("-* \n")
+        # An introduction may be stored nowhere else, and a file that stands alone does not take it along.
+        if is_bare and not (section.introductions and any(_stands_alone(each, depth) for each in includes)):
             leave_out(section.line, section.last_line, _("It only includes other files."))
         else:
             _add_section(reading, path, section, like)
@@ -88,6 +90,11 @@ def _includes(text: str) -> list[str]:
     return re.findall(_INCLUDE, _without_code(text)) if "@" in text else []
 
 
+def _stands_alone(include: str, depth: int) -> bool:
+    """Other hosts load AGENTS.md by itself, so the headings of a file beside it add nothing to it."""
+    return not depth and Path(include) == Path("AGENTS.md")
+
+
 def _follow(reading: Reading, path: Path, section: Section, like: Draft, depth: int) -> None:
     """An included file stands where it is included, under the same headings and labels."""
     for passage in passages(section):
@@ -107,8 +114,9 @@ def _follow(reading: Reading, path: Path, section: Section, like: Draft, depth: 
                     if not reading.is_secret(name, place):
                         note_dead_link(reading, path, statement.line, name)
                 elif target not in reading.files_read:
+                    above = Section(1, ()) if _stands_alone(name, depth - 1) else outer
                     with reading.record(reading.place(target)):
-                        add_document(reading, target, reading.text_of(target), like, outer, depth)
+                        add_document(reading, target, reading.text_of(target), like, above, depth)
 
 
 def _add_section(reading: Reading, path: Path, whole: Section, like: Draft) -> None:
