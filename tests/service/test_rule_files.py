@@ -6,6 +6,7 @@ import pytest
 
 from wellkept.errors import WellkeptError
 from wellkept.model import Draft
+from wellkept.rules import wording
 from wellkept.service.transfer.importing import import_memory
 
 RULES = "# Shop\n\n## Tooling\n\n- Use pnpm.\n\n## Git\n\nNever:\n\n- Force-push to main\n"
@@ -200,3 +201,10 @@ def test_an_included_agents_md_is_the_same_as_that_file_alone(owner, open_memory
     for host in ("claude-code", "codex", "dsh"):
         assert "pnpm" not in open_memory(host=host, session=host).snapshot()
     assert [import_memory(owner, name).changes for name in ("AGENTS.md", "CLAUDE.md")] == [0, 0]
+
+
+def test_the_files_that_state_one_rule_are_shown_as_a_list(owner, workspace):
+    for name in ("CLAUDE.md", "AGENTS.md"):
+        write(workspace, {name: "Use pnpm\n"})
+        import_memory(owner, name)
+    assert [wording.source(each.source) for each in owner.list().entries] == ["AGENTS.md, CLAUDE.md"]

@@ -99,8 +99,9 @@ def _if_free_text(value: str, plain: str) -> str:
 
 
 def _without_digests(source: str) -> str:
-    """An import notes in `source` what it needs to follow its file. A reader wants the file."""
-    return re.sub(r"\A[a-z0-9]{1,12}(-[a-z0-9]{1,12})?:(fact|note|excerpt)(:[0-9a-f]{8}){2}:", "", source)
+    """An import notes in `source` what it needs to follow its file. A reader wants the files."""
+    files = re.sub(r"\A[a-z0-9]{1,12}(-[a-z0-9]{1,12})?:(fact|note|excerpt)(:[0-9a-f]{8}){2}:", "", source)
+    return source if files == source else files.replace("|", ", ")
 
 
 def source(name: str, host: str = "") -> str:
