@@ -6,6 +6,7 @@ import pytest
 
 from wellkept.errors import WellkeptError
 from wellkept.model import Draft
+from wellkept.rules import wording
 from wellkept.service.transfer.importing import import_memory
 
 RULES = "# Shop\n\n## Tooling\n\n- Use pnpm.\n\n## Git\n\nNever:\n\n- Force-push to main\n"
@@ -181,3 +182,29 @@ def test_a_file_that_cannot_be_read_states_nothing(owner, open_memory, workspace
         (workspace / name).write_bytes(data) if data else (workspace / name).mkdir()
     owner.add("Use pnpm")
     assert all("pnpm" in open_memory(host=host).snapshot() for host in ("dsh", "codex", "claude-code"))
+
+
+def test_a_rule_for_some_files_is_no_duplicate_of_the_same_rule_for_others(owner, workspace):
+    rule = "---\nglobs: {}/**\n---\nUse pnpm\n"
+    files = {"web.mdc": rule.format("web"), "api.mdc": rule.format("api"), "AGENTS.md": "Use pnpm\n"}
+    write(workspace, files)
+    for name in files:
+        import_memory(owner, name)
+    assert sorted(each.paths for each in owner.list().entries) == [(), ("api/**",), ("web/**",)]
+
+
+@pytest.mark.parametrize("lead", ["See the shared rules:", "The backend is old.\n\n## Rules"])
+def test_an_included_agents_md_is_the_same_as_that_file_alone(owner, open_memory, workspace, lead):
+    write(workspace, {"CLAUDE.md": f"# Backend\n\n{lead}\n\n@AGENTS.md\n", "AGENTS.md": RULES})
+    report = import_memory(owner, "CLAUDE.md")
+    assert any(lead.partition("\n")[0] in entry.text for entry in report.entries)
+    for host in ("claude-code", "codex", "dsh"):
+        assert "pnpm" not in open_memory(host=host, session=host).snapshot()
+    assert [import_memory(owner, name).changes for name in ("AGENTS.md", "CLAUDE.md")] == [0, 0]
+
+
+def test_the_files_that_state_one_rule_are_shown_as_a_list(owner, workspace):
+    for name in ("CLAUDE.md", "AGENTS.md"):
+        write(workspace, {name: "Use pnpm\n"})
+        import_memory(owner, name)
+    assert [wording.source(each.source) for each in owner.list().entries] == ["AGENTS.md, CLAUDE.md"]
