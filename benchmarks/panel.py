@@ -1,4 +1,4 @@
-"""Times the Memory panel in Chromium on the real `dsh web`: python -m benchmarks.panel [--notes N]
+"""Times the Memory page in Chromium on the real `dsh web`: python -m benchmarks.panel [--notes N]
 
 Both clocks run in the page, from the click or keystroke until the rows have been drawn:
 a whole page on opening, and the first screenful for each keystroke.
