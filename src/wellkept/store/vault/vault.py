@@ -9,7 +9,6 @@ import unicodedata
 from collections.abc import Collection
 from itertools import accumulate
 from pathlib import Path
-from zlib import crc32
 
 from msgspec import Struct
 
@@ -163,7 +162,8 @@ class Vault:
 
 def _at(path: str, signature: int) -> int:
     """On Windows a rename changes none of a file's times, so there its place is part of its signature."""
-    return hash((signature, crc32(path.encode()))) if sys.platform == "win32" else signature
+    # Signatures are summed, and `hash` is so nearly additive that a swap of two names could keep the sum.
+    return int(names.digest(f"{signature} {path}")[:15], 16) if sys.platform == "win32" else signature
 
 
 def is_key(name: str) -> bool:
