@@ -111,3 +111,36 @@ def test_an_imported_item_with_an_escaped_include_does_not_come_twice(owner, ope
     file.write_text(item, encoding="utf-8")
     import_memory(owner, file)
     assert "Locks" not in open_memory(host="codex").snapshot()
+
+
+def share_all(memory):
+    return memory.share(Share(tuple(entry.id for entry in memory.list().entries)), None)
+
+
+@pytest.mark.parametrize("language", ["en", "zh"])
+@pytest.mark.parametrize("text", [*TEXTS, "提交前先跑测试。"])
+@pytest.mark.parametrize(
+    "lead", ["(in: `web/`)", "**Tooling** (in: `a/b/`; paths: `*.ts`, `src/**`; expires: `2999-01-01`)"]
+)
+def test_an_item_imported_from_a_subfolder_is_not_shared_twice(owner, file, lead, text, language):
+    owner.add(text)
+    share_all(owner)
+    owner.purge(owner.list().entries[0].id)
+    edit(file, "Project memory\n\n-", f"Project memory\n\n- {lead}:\n ")
+    edit(file, ":\n \n", ":\n")
+    edit(file, "Project memory", "项目记忆" if language == "zh" else "Project memory")
+    import_memory(owner, file)
+    done = share_all(owner)
+    assert [item.state for item in done.items] == ["foreign", "stated"] and done.after == done.before
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [("web/", "api/"), ("pnpm", "bun"), ("`)", "`; expires: `2999-01-01`)"), ("- (", "On Windows:\n\n- (")],
+)
+def test_an_item_that_says_something_else_does_not_stand_for_an_entry(owner, file, old, new):
+    item = "- (in: `web/`):\n  Use pnpm\n  <!-- wellkept 3f2a9c1e 5d01c7 -->\n"
+    file.write_text(f"<!-- wellkept:begin -->\n\n{item}\n<!-- wellkept:end -->\n", encoding="utf-8")
+    import_memory(owner, file)
+    edit(file, old, new)
+    assert [item.state for item in share_all(owner).items] == ["foreign", "added"]

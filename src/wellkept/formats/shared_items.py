@@ -9,7 +9,7 @@ from wellkept.locales import _
 from wellkept.model import Draft
 from wellkept.rules.markdown import outline
 from wellkept.rules.qualifiers import is_neutral, qualifies
-from wellkept.rules.shared_section import BEGIN, END, MARK, digest, item_parts
+from wellkept.rules.shared_section import BEGIN, END, MARK, digest, item_parts, paths_from_above
 
 
 def are_in(text: str) -> bool:
@@ -74,8 +74,7 @@ def _draft(reading: Reading, path: Path, item: str, like: Draft) -> Draft:
         if not (within := reading.within_workspace(path.parent / folder)):
             text = f"(in: `{folder}`):\n{text}"  # no pattern reaches beyond the workspace
         elif within.parts:
-            below = [each.lstrip("/") if "/" in each else f"**/{each}" for each in paths] or ["**"]
-            paths = [f"{within.as_posix()}/{each}" for each in below]
+            paths = paths_from_above(within.as_posix(), paths)
     return replace(
         like,
         title=title,

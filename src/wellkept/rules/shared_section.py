@@ -5,7 +5,7 @@ machine can tell from the file alone whether somebody has edited it. All other l
 """
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import pairwise
 
 from msgspec import Struct
@@ -75,6 +75,21 @@ def item_parts(item: str) -> tuple[str, dict[str, list[str]], str]:
     limits = re.findall(r"(\w+):\s((?:`[^`]*`(?:,\s)?)+)", lead[2] or "")
     said = {key: re.findall("`([^`]*)`", values) for key, values in limits}
     return lead[1] or "", said, text[lead.end() :].strip()
+
+
+def paths_from_above(folder: str, paths: Sequence[str]) -> list[str]:
+    """Patterns that match from a parent what `paths` match from `folder`. With none, the whole folder."""
+    below = [each.lstrip("/") if "/" in each else f"**/{each}" for each in paths] or ["**"]
+    return [f"{folder.rstrip('/')}/{each}" for each in below]
+
+
+def meaning(item: str) -> tuple[object, ...]:
+    """The same for two items that say one thing of the same files, whichever folder each was shared from."""
+    title, limits, text = item_parts(item)
+    paths = limits.get("paths", [])
+    for folder in limits.get("in", ()):
+        paths = paths_from_above(folder, paths)
+    return title, digest(text), frozenset(paths), *limits.get("expires", ())
 
 
 def _inactive(text: str) -> str:

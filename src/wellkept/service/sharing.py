@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator
+from functools import cached_property
 from pathlib import Path
 
 from wellkept.errors import WellkeptError
@@ -12,7 +13,7 @@ from wellkept.model import GLOBAL, SHARED, Entry, Event, Share, SharedItem, Shar
 from wellkept.rules import names
 from wellkept.rules.commands import shell_line
 from wellkept.rules.markdown.front_matter import Unreadable
-from wellkept.rules.shared_section import Item, SharedFile, digest, item_text, key_of
+from wellkept.rules.shared_section import Item, SharedFile, digest, item_text, key_of, meaning
 from wellkept.rules.stating import Statements
 from wellkept.rules.text import one_line
 from wellkept.rules.times import today
@@ -96,11 +97,21 @@ class _Merge:
         for key in {**self.file.items, **self._named}:
             item, entry = self.file.items.get(key), self._named.get(key) or entry_of(self._access, key)
             ours = item_text(entry, self._folder) if entry and not _objection(entry) else ""
-            line = item.start + 1 if item else entry and stated.line_in(self._statements, entry, self._folder)
+            line = item.start + 1 if item else entry and self._line_saying(entry, ours)
             state = self._state(key, entry, item, ours) if item or not line else "stated"
             if state in _WRITTEN or state == "removed":
                 self.changes[key] = ours if state in _WRITTEN else None
             yield SharedItem(key, state, entry, line or None, item.text if item else "", ours)
+
+    def _line_saying(self, entry: Entry, ours: str) -> int | None:
+        line = self._lines_by_meaning.get(meaning(ours))
+        return line or stated.line_in(self._statements, entry, self._folder)
+
+    @cached_property
+    def _lines_by_meaning(self) -> dict[tuple[object, ...], int]:
+        """An item that the team has put under a label no longer says what it did."""
+        texts = {item.start + 1: item.text for item in self.file.items.values()}
+        return {meaning(text): line for line, text in texts.items() if not self._statements.is_limited(line)}
 
     def _state(self, key: str, entry: Entry | None, item: Item | None, ours: str) -> ShareState:
         if key in self._removed:
