@@ -1,8 +1,10 @@
 """Importing a file that entries were shared in."""
 
 import pytest
+from msgspec.structs import replace
 
 from wellkept.model import Share
+from wellkept.rules.shared_section import SharedFile, item_text
 from wellkept.service.transfer.importing import import_memory
 
 TEXTS = [
@@ -117,18 +119,20 @@ def share_all(memory):
     return memory.share(Share(tuple(entry.id for entry in memory.list().entries)), None)
 
 
-@pytest.mark.parametrize("language", ["en", "zh"])
+@pytest.mark.parametrize("heading", ["Project memory", "项目记忆"])
 @pytest.mark.parametrize("text", [*TEXTS, "提交前先跑测试。"])
 @pytest.mark.parametrize(
-    "lead", ["(in: `web/`)", "**Tooling** (in: `a/b/`; paths: `*.ts`, `src/**`; expires: `2999-01-01`)"]
+    ("folder", "fields"),
+    [
+        ("web", {}),
+        ("a/b", {"pinned": False, "title": "Tooling", "paths": ("*.ts", "src/**"), "expires": "2999-01-01"}),
+    ],
 )
-def test_an_item_imported_from_a_subfolder_is_not_shared_twice(owner, file, lead, text, language):
-    owner.add(text)
-    share_all(owner)
-    owner.purge(owner.list().entries[0].id)
-    edit(file, "Project memory\n\n-", f"Project memory\n\n- {lead}:\n ")
-    edit(file, ":\n \n", ":\n")
-    edit(file, "Project memory", "项目记忆" if language == "zh" else "Project memory")
+def test_an_item_imported_from_a_subfolder_is_not_shared_twice(owner, file, folder, fields, text, heading):
+    entry = owner.add(text)
+    owner.purge(entry.id)
+    section = SharedFile("").changed({"3f2a9c1e": item_text(replace(entry, **fields), folder)})
+    file.write_text(section.replace("Project memory", heading), encoding="utf-8")
     import_memory(owner, file)
     done = share_all(owner)
     assert [item.state for item in done.items] == ["foreign", "stated"] and done.after == done.before
