@@ -22,7 +22,7 @@ test-heavy: .venv/semantic.done node_modules/.done .cache/model/model.safetensor
 test-oldest:
 	$(PYTHON) -m venv .cache/oldest
 	sed -n 's/^[^"]*"\([A-Za-z][A-Za-z_.-]*\)>=\([0-9.]*\).*/\1==\2/p' pyproject.toml > .cache/oldest/constraints.txt
-	.cache/oldest/bin/python -m pip install --quiet --constraint .cache/oldest/constraints.txt ".[dsh,mcp,dev,semantic]"
+	.cache/oldest/bin/python -m pip install --quiet --constraint .cache/oldest/constraints.txt ".[dsh,dev,semantic]"
 	.cache/oldest/bin/pytest -n auto -m "$(LIGHT)" $(ARGS)
 
 # The same tests on a Windows Python under Wine. All that it sets up is kept in WINE_DIR.
@@ -58,7 +58,7 @@ $(BIN)/python:
 	touch $@
 
 .venv/test.done: .venv/run.done
-	$(INSTALL) --editable ".[dsh,mcp,dev]"
+	$(INSTALL) --editable ".[dsh,dev]"
 	touch $@
 
 .venv/semantic.done: .venv/test.done

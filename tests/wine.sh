@@ -42,10 +42,10 @@ fi
 if ! cat pyproject.toml constraints.txt | cmp -s - "$kept/packages.done"; then
     # pip judges markers by the system that it runs on, so what only Windows needs is named.
     "${PYTHON:-python3}" -m pip download --quiet --platform win_amd64 --python-version 3.11 --only-binary=:all: \
-        --constraint constraints.txt --dest "$c/wheels" ".[dsh,mcp,dev]" hatchling editables colorama pywin32 tzdata
+        --constraint constraints.txt --dest "$c/wheels" ".[dsh,dev]" hatchling editables colorama pywin32 tzdata
     windows 'C:\python\python.exe' -m venv --clear 'C:\venv'
     windows 'C:\venv\Scripts\python.exe' -m pip install --quiet --no-index --find-links 'C:\wheels' \
-        --constraint constraints.txt --editable ".[dsh,mcp,dev]"
+        --constraint constraints.txt --editable ".[dsh,dev]"
     cat pyproject.toml constraints.txt >"$kept/packages.done"
 fi
 

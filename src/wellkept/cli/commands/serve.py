@@ -6,11 +6,10 @@ import sys
 
 from wellkept.cli.parsing import Args, argument, command, count
 from wellkept.cli.terminal import Terminal
-from wellkept.errors import WellkeptError
 from wellkept.hosts.caller import Invoker
 from wellkept.hosts.hooks.deadline import answer
 from wellkept.hosts.hooks.events import EVENTS, HOSTS, Hook, read_input
-from wellkept.locales import N_, _, speaking
+from wellkept.locales import N_, speaking
 
 HOME = argument(
     "--home", metavar="DIR", complete="directory", help=N_("where memory is kept, in place of $DSH_HOME")
@@ -31,14 +30,10 @@ def _hosted(args: Args) -> Invoker:
 def mcp_command(_terminal: Terminal, args: Args) -> None:
     with _hosted(args) as invoker, speaking(invoker.language):
         gc.disable()  # the SDK's many models live for good, and looking through them for garbage is slow
-        try:
-            from wellkept.hosts.mcp.server import serve
-        except ModuleNotFoundError as error:
-            message = _("The MCP server needs {module}. Install wellkept with the extra `[mcp]`.")
-            raise WellkeptError("MISSING_EXTRA", message.format(module=error.name)) from None
-        finally:
-            gc.freeze()
-            gc.enable()
+        from wellkept.hosts.mcp.server import serve
+
+        gc.freeze()
+        gc.enable()
         serve(invoker)
 
 

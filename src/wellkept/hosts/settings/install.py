@@ -4,7 +4,6 @@ import os
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -84,8 +83,6 @@ class SettingsHost(ABC):
             lines.append(sentence.format(path=file.path))
         for path, content in self.own_files(home).items():
             rewrite(path, content)
-        if not find_spec("mcp_types"):
-            lines.append(_("The tools will not start until you install wellkept with the extra `[mcp]`."))
         return [*lines, *map(_, self.next_steps)]
 
     def uninstall(self, home: Path, names: Sequence[str] = ()) -> list[str]:
