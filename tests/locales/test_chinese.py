@@ -13,7 +13,7 @@ from wellkept.errors import WellkeptError
 from wellkept.hosts.dsh import command
 from wellkept.tools import calls
 from wellkept.tools.schema import declarations
-from wellkept.views.page import parts, sections
+from wellkept.views.page import api, request
 
 HAN = re.compile("[\u4e00-\u9fff]")
 
@@ -104,9 +104,7 @@ def test_a_waiting_change_is_shown_in_the_panel_and_reviewed_in_chinese(open_mem
     with pytest.raises(WellkeptError, match="已放入用户的收件箱"):
         unattended.add("提交前先运行测试")
     person = open_memory(kind="person", source="command", session="first", roams=True)
-    assert (
-        sections.respond(parts.Viewer(person), {"view": "status"})["waiting"] == "等待你批准的记忆修改：1。"
-    )
+    assert api.respond(request.Viewer(person), {"view": "status"})["waiting"] == "等待你批准的记忆修改：1。"
 
     def approve(questions):
         (question,) = questions

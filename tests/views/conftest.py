@@ -7,8 +7,8 @@ from wellkept.errors import WellkeptError
 from wellkept.model import Caller
 from wellkept.service.learning.past import Dsh
 from wellkept.service.memory import Memory
-from wellkept.views.page.parts import Viewer
-from wellkept.views.page.sections import respond
+from wellkept.views.page.api import respond
+from wellkept.views.page.request import Viewer
 
 
 class Page:

@@ -14,8 +14,8 @@ from wellkept.rules.text import visible
 from wellkept.rules.times import DAY, now
 from wellkept.service.learning.past import Dsh
 from wellkept.service.memory import Memory
-from wellkept.views.page.parts import Viewer
-from wellkept.views.page.sections import respond
+from wellkept.views.page.api import respond
+from wellkept.views.page.request import Viewer
 from wellkept.views.search import highlighted
 
 PERSON = Caller(kind="person", source="panel", session="one", roams=True)

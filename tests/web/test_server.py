@@ -43,7 +43,7 @@ def test_only_the_holder_of_the_address_reads_and_acts(workspace, owner):
             for each in ("httponly", "samesite=strict", f"path={page.lower()}")
         )
         status, headers, body = request(address, page, Cookie=cookie)
-        assert status == 200 and b"alone.js" in body
+        assert status == 200 and b"standalone.js" in body
         assert headers["Content-Security-Policy"].startswith("default-src 'none'; script-src 'self';")
 
         entries, order = (

@@ -18,7 +18,7 @@ from starlette.routing import Route
 from wellkept.errors import WellkeptError
 from wellkept.locales import _, speaking
 from wellkept.service.memory import Memory
-from wellkept.views.page import sections
+from wellkept.views.page import api
 from wellkept.web import page_files
 
 _COOKIE = "wellkept"
@@ -98,13 +98,13 @@ class Server:
         return FileResponse(found[0], media_type=found[1]) if found else Response(status_code=404)
 
     async def _answer(self, request: Request) -> Response:
-        order, length = None, request.headers.get("content-length", "")
+        action, length = None, request.headers.get("content-length", "")
         if request.method == "POST":
-            if not length.isdecimal() or int(length) > sections.largest_order(self._memory.config):
+            if not length.isdecimal() or int(length) > api.max_action_bytes(self._memory.config):
                 return Response(status_code=413)
-            order = await request.body()
+            action = await request.body()
         answer = await run_in_threadpool(
-            sections.respond_anywhere, self._memory, dict(request.query_params), order
+            api.respond_anywhere, self._memory, dict(request.query_params), action
         )
         return Response(msgspec.json.encode(answer), media_type="application/json")
 

@@ -8,7 +8,7 @@ from wellkept.cli.parsing import Args, argument, command, count
 from wellkept.cli.terminal import Terminal
 from wellkept.hosts.caller import owner
 from wellkept.locales import N_, _
-from wellkept.views.page.parts import SOURCE
+from wellkept.views.page.request import SOURCE
 
 
 @command(

@@ -19,7 +19,8 @@ from wellkept.views import changes, decisions, sharing
 from wellkept.views.decisions import Decision, Pick
 from wellkept.views.entries import Shown, label, warnings
 from wellkept.views.page.forms import share_request
-from wellkept.views.page.parts import Answer, Kind, Viewer, Way, button
+from wellkept.views.page.request import Kind, Viewer, Way
+from wellkept.views.page.widgets import Json, button
 
 _MAX_NAME = 60
 _MAX_UNDOABLE = 20
@@ -27,7 +28,7 @@ _MAX_UNDOABLE = 20
 _undoable: dict[str, list[Decision]] = {}
 
 
-class Order(Struct, frozen=True, rename="camel"):
+class Action(Struct, frozen=True, rename="camel"):
     """A button's request, with the values of its form. Each kind fills the few fields that it needs."""
 
     do: Literal[
@@ -63,100 +64,104 @@ class Order(Struct, frozen=True, rename="camel"):
         return was if line in (None, ", ".join(was)) else tuple(split_list(key, line))
 
 
-def act(viewer: Viewer, order: Order) -> Answer:
+def act(viewer: Viewer, action: Action) -> Json:
     """What happened, what did not, and the button that takes it back."""
     memory = viewer.memory
     if viewer.is_read_only:
         raise WellkeptError(
             "WRITE_DENIED", _("Nothing was changed: this page is read-only by your settings.")
         )
-    match order.do:
+    match action.do:
         case "decide":
-            return _decided(_decide(memory, order))
+            return _decided(_decide(memory, action))
         case "lift":
-            return _decided([decisions.lift(memory, order.id)])
+            return _decided([decisions.lift(memory, action.id)])
         case "take-back":
-            return _take_back(memory, order.id)
+            return _take_back(memory, action.id)
         case "link":
-            path = links.link(memory, order.path)
+            path = links.link(memory, action.path)
             said = _("This folder now shares its memory with {path}.").format(path=one_line(path))
             return _done(said, undo=button(_("Undo"), "unlink", path=path))
         case "share":
             return _done(
-                sharing.outcome(memory.share(share_request(order.ids, order.path, order.way), order.shown))
+                sharing.outcome(
+                    memory.share(share_request(action.ids, action.path, action.way), action.shown)
+                )
             )
         case "unlink":
-            [path] = links.unlink(memory, order.path)
+            [path] = links.unlink(memory, action.path)
             return _done(_("This folder and {path} now keep their memory apart.").format(path=one_line(path)))
-    return _written(memory, _write(memory, order))
+    return _written(memory, _write(memory, action))
 
 
-def _operation(memory: Memory, order: Order) -> operations.Operation:
-    match order.do:
+def _operation(memory: Memory, action: Action) -> operations.Operation:
+    match action.do:
         case "add":
             draft = Draft(
-                text=order.text or "",
-                title=order.title.strip(),
-                pinned=bool(order.pinned),
-                scope=order.scope or "workspace",
-                track=order.track,
-                tags=order.listed("tags"),
-                cues=order.listed("cues"),
-                paths=order.listed("paths"),
-                expires=order.expires or "",
-                not_secret=order.not_secret,
+                text=action.text or "",
+                title=action.title.strip(),
+                pinned=bool(action.pinned),
+                scope=action.scope or "workspace",
+                track=action.track,
+                tags=action.listed("tags"),
+                cues=action.listed("cues"),
+                paths=action.listed("paths"),
+                expires=action.expires or "",
+                not_secret=action.not_secret,
             )
             return operations.Add(draft)
         case "update":
-            entry = memory.get(order.id, recall=False)
+            entry = memory.get(action.id, recall=False)
             # Without a title of its own, an entry goes by its first line.
-            is_cleared = order.text and entry.title != first_line(entry.text)
+            is_cleared = action.text and entry.title != first_line(entry.text)
             return operations.Update(
                 entry.id,
-                shown=order.shown,
-                title=order.title.strip() or (first_line(tidy(order.text or "")) if is_cleared else None),
-                text=order.text,
-                pinned=None if order.pinned == entry.pinned else order.pinned,
-                scope=order.scope,
-                tags=order.listed("tags", entry.tags),
-                cues=order.listed("cues", entry.cues),
-                paths=order.listed("paths", entry.paths),
-                expires=order.expires,
+                shown=action.shown,
+                title=action.title.strip() or (first_line(tidy(action.text or "")) if is_cleared else None),
+                text=action.text,
+                pinned=None if action.pinned == entry.pinned else action.pinned,
+                scope=action.scope,
+                tags=action.listed("tags", entry.tags),
+                cues=action.listed("cues", entry.cues),
+                paths=action.listed("paths", entry.paths),
+                expires=action.expires,
             )
         case "archive":
-            return operations.Several(tuple(map(operations.Forget, order.ids)))
+            return operations.Several(tuple(map(operations.Forget, action.ids)))
         case "restore":
-            return operations.Several(tuple(map(operations.Restore, order.ids)))
+            return operations.Several(tuple(map(operations.Restore, action.ids)))
         case "confirm-deleted":
-            return operations.Delete(order.ids)
-    return operations.Undo(order.id)
+            return operations.Delete(action.ids)
+    return operations.Undo(action.id)
 
 
-def _decide(memory: Memory, order: Order) -> list[Decision]:
-    if order.text is None and not order.replaces:
-        return decisions.settle(memory, order.yes, order.no)
-    if len(order.yes) != 1 or order.no:
+def _decide(memory: Memory, action: Action) -> list[Decision]:
+    if action.text is None and not action.replaces:
+        return decisions.settle(memory, action.yes, action.no)
+    if len(action.yes) != 1 or action.no:
         raise invalid(_("Only a change that brings one new text can be edited."))
-    [pick] = order.yes
-    edit = Edit(text=order.text, title=order.title.strip() or None, scope=order.scope, pinned=order.pinned)
-    if order.replaces:
-        edit = Edit(replaces=order.replaces, replaced=order.shown)
+    [pick] = action.yes
+    edit = Edit(
+        text=action.text, title=action.title.strip() or None, scope=action.scope, pinned=action.pinned
+    )
+    if action.replaces:
+        edit = Edit(replaces=action.replaces, replaced=action.shown)
     decision = decisions.decide(memory, pick.id, True, pick.shown, edit, pick.only or None)
     if decision.error:  # a form stays open with it
         raise decision.error
     return [decision]
 
 
-def _write(memory: Memory, order: Order) -> Stored:
+def _write(memory: Memory, action: Action) -> Stored:
     """If a form's entry has changed meanwhile, the person sees how, and may then save all the same."""
     try:
-        return memory.write(_operation(memory, order))
+        return memory.write(_operation(memory, action))
     except WellkeptError as error:
-        if error.details.get("reason") != "unread" or order.text is None:
+        if error.details.get("reason") != "unread" or action.text is None:
             raise
-        rows = [row.change for row in memory.log(order.id) if row.change and row.event.outcome == "applied"]
-        seen = next((side for change in rows for side in change.sides if side.digest == order.shown), None)
-        today = memory.get(order.id, recall=False)
+        rows = [row.change for row in memory.log(action.id) if row.change and row.event.outcome == "applied"]
+        seen = next((side for change in rows for side in change.sides if side.digest == action.shown), None)
+        today = memory.get(action.id, recall=False)
         lines = [
             error.message,
             plain_text(diff(Change(seen, today), context=1)),
@@ -165,7 +170,7 @@ def _write(memory: Memory, order: Order) -> Stored:
         raise WellkeptError(error.code, "\n".join(lines), again={"shown": today.digest}) from None
 
 
-def _decided(made: list[Decision]) -> Answer:
+def _decided(made: list[Decision]) -> Json:
     counts = decisions.tally(made)
     sentences = {
         "approved": _("Approved: {count}."),
@@ -184,7 +189,7 @@ def _decided(made: list[Decision]) -> Answer:
     return _done(said, [_failure(each, each.error) for each in made if each.error], undo)
 
 
-def _take_back(memory: Memory, key: str) -> Answer:
+def _take_back(memory: Memory, key: str) -> Json:
     if (made := _undoable.pop(key, None)) is None:
         raise invalid(_("That can no longer be undone from here. The audit can undo each change."))
     failures = [_failure(each, each.error) for each in decisions.take_back(memory, made) if each.error]
@@ -203,7 +208,7 @@ def _name(decision: Decision) -> str:
     )
 
 
-def _written(memory: Memory, written: Stored) -> Answer:
+def _written(memory: Memory, written: Stored) -> Json:
     said = written.remark or _("Nothing needed to change.")
     if written.changes:
         first, more = written.changes[0], len(written.changes) - 1
@@ -214,5 +219,5 @@ def _written(memory: Memory, written: Stored) -> Answer:
     return _done(said, [*remarks, *map(plain, changes.similar(memory, written, ""))], undo)
 
 
-def _done(said: str, remarks: list[str] | None = None, undo: Answer | None = None) -> Answer:
+def _done(said: str, remarks: list[str] | None = None, undo: Json | None = None) -> Json:
     return {"said": said, "warnings": list(map(one_line, remarks or ())), "buttons": [undo] if undo else []}

@@ -16,16 +16,17 @@ from wellkept.service.use import never_used
 from wellkept.views import entries
 from wellkept.views.entries import Shown
 from wellkept.views.page import history, markdown
-from wellkept.views.page.parts import Answer, Asked, Viewer, button, drawn, form_button, link, options, paging
+from wellkept.views.page.request import Params, Viewer
+from wellkept.views.page.widgets import Json, button, form_button, json_lines, link, options, paging
 from wellkept.views.search import highlighted, hits, listed, searched
 
 MAX_ROW_TAGS = 3
 
 
-def overview(viewer: Viewer, asked: Asked) -> Answer:
+def overview(viewer: Viewer, params: Params) -> Json:
     # A tag that filters the list stays a choice when its last entry has gone.
     counts = viewer.memory.tags()
-    counts |= {asked.tag: 0} if asked.tag and asked.tag not in counts else {}
+    counts |= {params.tag: 0} if params.tag and params.tag not in counts else {}
     tags = {tag: f"{one_line(tag)} ({count})" for tag, count in counts.items()}
     states = {
         "archived": _("Archived"),
@@ -60,7 +61,7 @@ def overview(viewer: Viewer, asked: Asked) -> Answer:
     }
 
 
-def _budget(usage: Usage) -> Answer:
+def _budget(usage: Usage) -> Json:
     return {
         "label": wording.layer(usage.track, usage.scope),
         "used": usage.used,
@@ -70,30 +71,32 @@ def _budget(usage: Usage) -> Answer:
     }
 
 
-def page(viewer: Viewer, asked: Asked) -> Answer:
-    memory, offset = viewer.memory, asked.offset
-    size = min(asked.limit, memory.config.panel_entries_limit)
-    pinned = None if asked.kind is None else asked.kind == "fact"
-    filters = Filters(scope=asked.scope, track=asked.track, pinned=pinned, tag=asked.tag)
-    if asked.q.strip() and not asked.show:
-        matches = searched(memory, asked.q, filters, size + 1, offset, substrings=True)
-        rows = [_row(match.shown, asked.q, match.snippet) for match in matches[:size]]
+def page(viewer: Viewer, params: Params) -> Json:
+    memory, offset = viewer.memory, params.offset
+    size = min(params.limit, memory.config.panel_entries_limit)
+    pinned = None if params.kind is None else params.kind == "fact"
+    filters = Filters(scope=params.scope, track=params.track, pinned=pinned, tag=params.tag)
+    if params.q.strip() and not params.show:
+        matches = searched(memory, params.q, filters, size + 1, offset, substrings=True)
+        rows = [_row(match.shown, params.q, match.snippet) for match in matches[:size]]
         pages = paging(offset, size, len(rows), more=len(matches) > size)
     else:
         found, total = (
-            _set_apart(memory, asked, filters, size) if asked.show else listed(memory, filters, size, offset)
+            _set_apart(memory, params, filters, size)
+            if params.show
+            else listed(memory, filters, size, offset)
         )
-        rows = [_row(shown, asked.q, snippet(shown.entry.text, asked.q)) for shown in found]
+        rows = [_row(shown, params.q, snippet(shown.entry.text, params.q)) for shown in found]
         pages = paging(offset, size, len(rows), total)
-    return {"rows": rows, "paging": pages, "empty": [] if rows else _nothing(asked)}
+    return {"rows": rows, "paging": pages, "empty": [] if rows else _nothing(params)}
 
 
-def _set_apart(memory: Memory, asked: Asked, filters: Filters, size: int) -> tuple[list[Shown], int]:
+def _set_apart(memory: Memory, params: Params, filters: Filters, size: int) -> tuple[list[Shown], int]:
     """The index knows nothing of these lists, so a search of them looks for the very characters."""
-    text, end = asked.q.strip(), asked.offset + size
-    if asked.show == "unused":
+    text, end = params.q.strip(), params.offset + size
+    if params.show == "unused":
         part = never_used(memory, end, text, **filters)
-    elif asked.show == "archived":
+    elif params.show == "archived":
         filters["archived"] = True
         part = (
             memory.query(text, limit=end, recall=False, **filters)
@@ -101,24 +104,32 @@ def _set_apart(memory: Memory, asked: Asked, filters: Filters, size: int) -> tup
             else memory.list(limit=end, **filters)
         )
     else:
-        wanted = Filter(EVERYTHING, filters["pinned"], asked.track, asked.tag)
+        wanted = Filter(EVERYTHING, filters["pinned"], params.track, params.tag)
         found = [
             entry
-            for entry in (memory.missing() if asked.show == "missing" else memory.expired())
-            if wanted.admits(replace(entry, archived_at=None)) and asked.scope in (None, entry.scope)
+            for entry in (memory.missing() if params.show == "missing" else memory.expired())
+            if wanted.admits(replace(entry, archived_at=None)) and params.scope in (None, entry.scope)
             if folded(text) in folded(f"{entry.title}\n{entry.text}")
         ]
         part = Page(tuple(found), len(found))
-    return entries.as_shown(memory, part.entries[asked.offset : end]), part.total
+    return entries.as_shown(memory, part.entries[params.offset : end]), part.total
 
 
-def _nothing(asked: Asked) -> list[str]:
-    if asked.q.strip() or asked.kind or asked.track or asked.scope or asked.tag or asked.show or asked.offset:
+def _nothing(params: Params) -> list[str]:
+    if (
+        params.q.strip()
+        or params.kind
+        or params.track
+        or params.scope
+        or params.tag
+        or params.show
+        or params.offset
+    ):
         return [_("Nothing matches."), _("Try other words, or fewer filters.")]
     return [_("Nothing is remembered here yet."), _("Ask the agent to remember something, or add it here.")]
 
 
-def _row(shown: Shown, query: str, excerpt: str) -> Answer:
+def _row(shown: Shown, query: str, excerpt: str) -> Json:
     entry = shown.entry
     title = excerpt if entry.pinned and not _is_titled(entry) else entry.title
     return {
@@ -144,7 +155,7 @@ def _is_titled(entry: Entry) -> bool:
     return entry.title != first_line(entry.text)
 
 
-def _badges(shown: Shown) -> list[Answer]:
+def _badges(shown: Shown) -> list[Json]:
     entry = shown.entry
     badges = {wording.kind(entry): "info" if entry.pinned else "neutral"}
     badges |= {_("archived"): "danger"} if entry.archived else {}
@@ -152,31 +163,31 @@ def _badges(shown: Shown) -> list[Answer]:
     return [{"text": text, "tone": tone} for text, tone in badges.items()]
 
 
-def one(viewer: Viewer, asked: Asked) -> Answer:
+def one(viewer: Viewer, params: Params) -> Json:
     memory = viewer.memory
-    waiting = [shown for shown in entries.unapproved(memory) if shown.entry.id == asked.id]
+    waiting = [shown for shown in entries.unapproved(memory) if shown.entry.id == params.id]
     [shown] = waiting or entries.as_shown(
-        memory, memory.entries([asked.id]) or [memory.get(asked.id, recall=False)]
+        memory, memory.entries([params.id]) or [memory.get(params.id, recall=False)]
     )
     entry = shown.entry
     fields = {**entries.details(memory, entry), _("Sessions shown it"): str(len(memory.shown_to(entry.id)))}
     return {
-        "title": highlighted(entry.title, asked.q) if _is_titled(entry) else [],
+        "title": highlighted(entry.title, params.q) if _is_titled(entry) else [],
         # Text that awaits consent is shown to the letter.
-        "text": (markdown.literal if shown.waiting else markdown.formatted)(entry.text, asked.q),
+        "text": (markdown.literal if shown.waiting else markdown.formatted)(entry.text, params.q),
         "badges": _badges(shown),
-        "about": _about(entry, asked.q),
+        "about": _about(entry, params.q),
         "warnings": list(entries.warnings(shown).values()),
-        "pending": drawn(diff(Change(shown.approved, entry), context=2))
+        "pending": json_lines(diff(Change(shown.approved, entry), context=2))
         if shown.waiting and shown.approved
         else [],
         "buttons": viewer.buttons(*_buttons(shown)),
-        "fields": [(name, highlighted(one_line(value), asked.q)) for name, value in fields.items()],
-        **history.of_entry(viewer, entry.id, asked.offset),
+        "fields": [(name, highlighted(one_line(value), params.q)) for name, value in fields.items()],
+        **history.of_entry(viewer, entry.id, params.offset),
     }
 
 
-def _buttons(shown: Shown) -> list[Answer]:
+def _buttons(shown: Shown) -> list[Json]:
     entry = shown.entry
     if shown.waiting:
         return [link(_("Decide in the inbox"), "inbox")]

@@ -12,10 +12,11 @@ from wellkept.service.workspaces import links
 from wellkept.views import inbox, sharing
 from wellkept.views.decisions import Pick
 from wellkept.views.entries import label
-from wellkept.views.page.parts import Answer, Asked, Viewer, Way, button, drawn, form_button, options
+from wellkept.views.page.request import Params, Viewer, Way
+from wellkept.views.page.widgets import Json, button, form_button, json_lines, options
 
 
-def form(viewer: Viewer, asked: Asked) -> Answer:
+def form(viewer: Viewer, params: Params) -> Json:
     forms = {
         "add": _add,
         "edit": _edit,
@@ -25,10 +26,10 @@ def form(viewer: Viewer, asked: Asked) -> Answer:
         "share": _share,
         "preview": _preview,
     }
-    return forms[asked.form](viewer, asked)
+    return forms[params.form](viewer, params)
 
 
-def _add(_viewer: Viewer, _asked: Asked) -> Answer:
+def _add(_viewer: Viewer, _params: Params) -> Json:
     blank = Entry(id="", title="", text="", pinned=True, workspace="here", track="user")
     track = _choice("track", _("Subject"), blank.track, wording.translated(wording.TRACKS))
     overrule = {
@@ -42,8 +43,8 @@ def _add(_viewer: Viewer, _asked: Asked) -> Answer:
     return {"title": _("Add to memory"), "fields": fields, "submit": button(_("Save"), "add")}
 
 
-def _edit(viewer: Viewer, asked: Asked) -> Answer:
-    entry = viewer.memory.get(asked.id, recall=False)
+def _edit(viewer: Viewer, params: Params) -> Json:
+    entry = viewer.memory.get(params.id, recall=False)
     fields = [*_wording(entry), *_placing(entry), *_finding(entry)]
     return {
         "title": _("Edit"),
@@ -52,31 +53,31 @@ def _edit(viewer: Viewer, asked: Asked) -> Answer:
     }
 
 
-def _item(viewer: Viewer, asked: Asked) -> inbox.Item:
-    items = inbox.items_of(viewer.memory.proposal(asked.id))
+def _item(viewer: Viewer, params: Params) -> inbox.Item:
+    items = inbox.items_of(viewer.memory.proposal(params.id))
     for item in items:
-        if len(items) == 1 or asked.part in item.pick.only:
+        if len(items) == 1 or params.part in item.pick.only:
             return item
     raise invalid(_("That part of the batch has been decided already."))
 
 
-def _replace(viewer: Viewer, asked: Asked) -> Answer:
-    item, old = _item(viewer, asked), viewer.memory.get(asked.other, recall=False)
+def _replace(viewer: Viewer, params: Params) -> Json:
+    item, old = _item(viewer, params), viewer.memory.get(params.other, recall=False)
     edited = viewer.memory.as_edited(item.proposal, Edit(replaces=old.id, replaced=old.digest))
     return {
         "title": _("Replace it with this"),
-        "lines": drawn(inbox.changed(edited)),
+        "lines": json_lines(inbox.changed(edited)),
         "fields": [],
         "submit": replace_button(_("Approve"), item.pick, old),
     }
 
 
-def replace_button(caption: str, pick: Pick, old: Entry) -> Answer:
+def replace_button(caption: str, pick: Pick, old: Entry) -> Json:
     return button(caption, "decide", yes=[pick], replaces=old.id, shown=old.digest)
 
 
-def _proposal(viewer: Viewer, asked: Asked) -> Answer:
-    item = _item(viewer, asked)
+def _proposal(viewer: Viewer, params: Params) -> Json:
+    item = _item(viewer, params)
     if not (new := item.proposal.plan.new_text):
         raise invalid(_("Only a change that brings one new text can be edited."))
     # A file that was edited outside stays where its owner has put it.
@@ -88,7 +89,7 @@ def _proposal(viewer: Viewer, asked: Asked) -> Answer:
     }
 
 
-def _link(viewer: Viewer, _asked: Asked) -> Answer:
+def _link(viewer: Viewer, _params: Params) -> Json:
     others = [each for each in links.workspaces(viewer.memory) if not each.current]
     field = _text("path", _("The other folder"), "") | {
         "suggestions": [each.path for each in others if not each.linked]
@@ -106,7 +107,7 @@ def _link(viewer: Viewer, _asked: Asked) -> Answer:
     }
 
 
-def _share(viewer: Viewer, asked: Asked) -> Answer:
+def _share(viewer: Viewer, params: Params) -> Json:
     here = viewer.memory.list(scope="workspace", limit=viewer.memory.config.panel_entries_limit).entries
     labels = {entry.id: clipped(label(entry), 100) for entry in here if not entry.preset}
     return {
@@ -115,38 +116,40 @@ def _share(viewer: Viewer, asked: Asked) -> Answer:
             "The entries go into a marked section of a file in the repository. You see the change first."
         ),
         "fields": [
-            _choice("ids", _("Entries"), asked.ids, labels) | {"kind": "checks"},
-            _text("to", _("File, if not the repository's AGENTS.md"), asked.to),
+            _choice("ids", _("Entries"), params.ids, labels) | {"kind": "checks"},
+            _text("to", _("File, if not the repository's AGENTS.md"), params.to),
         ],
         "submit": form_button(_("Preview"), "preview"),
     }
 
 
-def _preview(viewer: Viewer, asked: Asked) -> Answer:
-    ids = asked.ids.split("\n") if asked.ids else []
-    preview = viewer.memory.preview_share(share_request(ids, asked.to, asked.way))
+def _preview(viewer: Viewer, params: Params) -> Json:
+    ids = params.ids.split("\n") if params.ids else []
+    preview = viewer.memory.preview_share(share_request(ids, params.to, params.way))
     lines, is_changed = sharing.preview_lines(preview, with_commands=False), preview.after != preview.before
-    buttons = [form_button(_("Choose entries or file…"), "share", ids=asked.ids, to=asked.to)]
+    buttons = [form_button(_("Choose entries or file…"), "share", ids=params.ids, to=params.to)]
     named = [item for item in preview.items if item.entry and item.entry.id in ids]
     if any(item.is_conflict or item.state == "edited" for item in named):
         buttons.append(
-            form_button(_("Put mine in its place…"), "preview", ids=asked.ids, to=asked.to, way="overwrite")
+            form_button(_("Put mine in its place…"), "preview", ids=params.ids, to=params.to, way="overwrite")
         )
     if taken := [
         item.id
         for item in preview.items
-        if item.theirs and (item in named or item.state == "withdrawn") and not asked.way
+        if item.theirs and (item in named or item.state == "withdrawn") and not params.way
     ]:
         buttons.append(
             form_button(
-                _("Take out of the file…"), "preview", ids="\n".join(taken), to=asked.to, way="remove"
+                _("Take out of the file…"), "preview", ids="\n".join(taken), to=params.to, way="remove"
             )
         )
-    write = button(_("Write the file"), "share", ids=ids, path=asked.to, way=asked.way, shown=preview.digest)
+    write = button(
+        _("Write the file"), "share", ids=ids, path=params.to, way=params.way, shown=preview.digest
+    )
     return {
         "title": _("Share with the team"),
         "intro": "" if is_changed else sharing.outcome(preview),
-        "lines": drawn(lines),
+        "lines": json_lines(lines),
         "fields": [],
         "buttons": buttons,
         "submit": write if is_changed else None,
@@ -157,7 +160,7 @@ def share_request(ids: Sequence[str], to: str, way: Way | None) -> Share:
     return Share(tuple(ids), to.strip(), remove=way == "remove", overwrite=way == "overwrite")
 
 
-def _wording(entry: Entry) -> list[Answer]:
+def _wording(entry: Entry) -> list[Json]:
     title = "" if entry.title == first_line(entry.text) else entry.title
     return [
         _text("text", _("Text"), entry.text) | {"kind": "area"},
@@ -165,7 +168,7 @@ def _wording(entry: Entry) -> list[Answer]:
     ]
 
 
-def _placing(entry: Entry) -> list[Answer]:
+def _placing(entry: Entry) -> list[Json]:
     kinds = {"fact": _("Fact: always in the prompt"), "note": _("Note: found when it is needed")}
     return [
         _choice("kind", _("Kind"), "fact" if entry.pinned else "note", kinds),
@@ -173,7 +176,7 @@ def _placing(entry: Entry) -> list[Answer]:
     ]
 
 
-def _finding(entry: Entry) -> list[Answer]:
+def _finding(entry: Entry) -> list[Json]:
     return [
         _text("tags", _("Tags"), ", ".join(entry.tags)),
         _text("cues", _("Also found by"), ", ".join(entry.cues)),
@@ -182,9 +185,9 @@ def _finding(entry: Entry) -> list[Answer]:
     ]
 
 
-def _text(name: str, caption: str, value: str) -> Answer:
+def _text(name: str, caption: str, value: str) -> Json:
     return {"name": name, "label": caption, "kind": "text", "value": value}
 
 
-def _choice(name: str, caption: str, value: str, labels: dict[Any, str]) -> Answer:
+def _choice(name: str, caption: str, value: str, labels: dict[Any, str]) -> Json:
     return {"name": name, "label": caption, "kind": "choice", "value": value, "options": options(labels)}

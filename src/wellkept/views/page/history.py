@@ -4,21 +4,22 @@ from wellkept.locales import _
 from wellkept.model import LogRow
 from wellkept.rules.text import visible
 from wellkept.views import log
-from wellkept.views.page.parts import Answer, Asked, Viewer, button, drawn, options, paging
+from wellkept.views.page.request import Params, Viewer
+from wellkept.views.page.widgets import Json, button, json_lines, options, paging
 
 
-def audit(viewer: Viewer, asked: Asked) -> Answer:
-    answer = _page(viewer, None, asked.offset, reads=asked.show == "everything")
+def audit(viewer: Viewer, params: Params) -> Json:
+    answer = _page(viewer, None, params.offset, reads=params.show == "everything")
     nothing = [_("Nothing has happened yet."), _("Every change, decision and refusal is listed here.")]
     choices = {"": _("Changes and decisions"), "everything": _("Everything, with what models read")}
     return answer | {"choices": options(choices), "empty": [] if answer["cards"] else nothing}
 
 
-def of_entry(viewer: Viewer, id: str, offset: int) -> Answer:
+def of_entry(viewer: Viewer, id: str, offset: int) -> Json:
     return _page(viewer, id, offset, reads=False)
 
 
-def _page(viewer: Viewer, id: str | None, offset: int, *, reads: bool) -> Answer:
+def _page(viewer: Viewer, id: str | None, offset: int, *, reads: bool) -> Json:
     size = viewer.memory.config.panel_audit_limit
     rows = viewer.memory.log(id, limit=size + 1, offset=offset, reads=reads)
     names = log.names_in(viewer.memory, rows, viewer.dsh)
@@ -26,7 +27,7 @@ def _page(viewer: Viewer, id: str | None, offset: int, *, reads: bool) -> Answer
     return {"cards": cards, "paging": paging(offset, size, len(cards), more=len(rows) > size)}
 
 
-def _card(viewer: Viewer, row: LogRow, names: log.Names, *, of_entry: bool) -> Answer:
+def _card(viewer: Viewer, row: LogRow, names: log.Names, *, of_entry: bool) -> Json:
     event, head = row.event, log.gist(row, names, with_id=False)
     title, after, is_applied = head.text, row.change and row.change.after, event.outcome == "applied"
     if of_entry and is_applied and after and not (after.archived or after.missing):
@@ -37,7 +38,7 @@ def _card(viewer: Viewer, row: LogRow, names: log.Names, *, of_entry: bool) -> A
         "key": str(row.seq),
         "title": visible(title),
         "about": visible(f"{head.when} · {head.about}"),
-        "lines": drawn(log.changed(viewer.memory, row)),
+        "lines": json_lines(log.changed(viewer.memory, row)),
         "buttons": viewer.buttons(
             button(_("Undo this change"), "undo", id=event.change_id) if can_undo else None
         ),

@@ -7,25 +7,26 @@ from wellkept.model import Proposal
 from wellkept.views import inbox
 from wellkept.views.decisions import Pick
 from wellkept.views.page.forms import replace_button
-from wellkept.views.page.parts import Answer, Asked, Viewer, button, drawn, form_button, options, paging
+from wellkept.views.page.request import Params, Viewer
+from wellkept.views.page.widgets import Json, button, form_button, json_lines, options, paging
 
 _MAX_ROWS = 100  # each costs a search for similar entries
 _MAX_LINES = 3000  # of a page. No item is cut, so a page of long ones has fewer.
 
 
-def page(viewer: Viewer, asked: Asked) -> Answer:
-    memory, dismissed = viewer.memory, asked.show == "dismissed"
+def page(viewer: Viewer, params: Params) -> Json:
+    memory, dismissed = viewer.memory, params.show == "dismissed"
     proposals = memory.inbox(dismissed=dismissed)
     # A no is lifted whole, and the latest is the one that is looked for.
     items = [inbox.whole(each) for each in reversed(proposals)] if dismissed else inbox.items(proposals)
     size = min(memory.config.panel_entries_limit, _MAX_ROWS)
-    offset = asked.offset if asked.offset < len(items) else 0
+    offset = params.offset if params.offset < len(items) else 0
     totals, shown, room = Counter(item.group for item in items), 0, _MAX_LINES
-    groups: dict[str, Answer] = {}
+    groups: dict[str, Json] = {}
     for item in items[offset : offset + size]:
         if room <= 0:
             break
-        row = _dismissed_row(viewer, item) if dismissed else _row(viewer, item, quick=asked.quick)
+        row = _dismissed_row(viewer, item) if dismissed else _row(viewer, item, quick=params.quick)
         group = groups.setdefault(
             item.group,
             {"key": item.group, "title": f"{item.heading} ({totals[item.group]})", "buttons": [], "rows": []},
@@ -59,13 +60,15 @@ def _nothing(dismissed: bool) -> list[str]:
     return [_("Nothing is waiting."), _("What an agent learns or proposes waits here for your decision.")]
 
 
-def _row(viewer: Viewer, item: inbox.Item, *, quick: bool) -> Answer:
+def _row(viewer: Viewer, item: inbox.Item, *, quick: bool) -> Json:
     proposal, pick, is_open = item.proposal, item.pick, not item.proposal.is_outdated
-    lines = drawn([*inbox.changed(proposal), *inbox.quotation(proposal), *inbox.outdated(proposal)])
+    lines = json_lines([*inbox.changed(proposal), *inbox.quotation(proposal), *inbox.outdated(proposal)])
     for number, variant in enumerate(proposal.variants, 1):
         instead = button(_("Approve this one instead"), "decide", yes=[Pick(variant.id, variant.digest)])
-        lines += drawn([inbox.variant_name(number, variant)], viewer.buttons(instead if is_open else None))
-        lines += drawn(inbox.variant_diff(proposal, variant))
+        lines += json_lines(
+            [inbox.variant_name(number, variant)], viewer.buttons(instead if is_open else None)
+        )
+        lines += json_lines(inbox.variant_diff(proposal, variant))
     edit = form_button(_("Edit…"), "proposal", id=pick.id, part="".join(pick.only[:1]))
     return {
         "key": f"{pick.id}:{proposal.digest}",  # so a tick does not outlive what it was given to
@@ -82,21 +85,21 @@ def _row(viewer: Viewer, item: inbox.Item, *, quick: bool) -> Answer:
     }
 
 
-def _similar(viewer: Viewer, item: inbox.Item) -> list[Answer]:
+def _similar(viewer: Viewer, item: inbox.Item) -> list[Json]:
     lines = []
     for other in viewer.memory.related(item.proposal.plan, thorough=True):
         replace = replace_button(_("Replace it with this"), item.pick, other.entry)
         if not inbox.is_plain_swap(item.proposal, other.entry):
             part = {"id": item.pick.id, "part": "".join(item.pick.only[:1])}
             replace = form_button(_("Replace it with this…"), "replace", **part, other=other.entry.id)
-        lines += drawn(
+        lines += json_lines(
             [inbox.resemblance(other)],
             viewer.buttons(replace if inbox.can_replace(item.proposal, other) else None),
         )
     return lines
 
 
-def _dismissed_row(viewer: Viewer, item: inbox.Item) -> Answer:
+def _dismissed_row(viewer: Viewer, item: inbox.Item) -> Json:
     proposal = item.proposal
     start = proposal.plan.with_only({change.entry.id for change in proposal.plan.changes[:5]})
     lines = [
@@ -108,7 +111,7 @@ def _dismissed_row(viewer: Viewer, item: inbox.Item) -> Answer:
         "key": proposal.id,
         "pick": item.pick,
         "open": False,
-        "lines": drawn(lines),
+        "lines": json_lines(lines),
         "similar": [],
         "about": " · ".join(
             [inbox.about(proposal), *([_("and {count} more").format(count=more)] if more else [])]
@@ -117,7 +120,7 @@ def _dismissed_row(viewer: Viewer, item: inbox.Item) -> Answer:
     }
 
 
-def _whole_batch(viewer: Viewer, proposal: Proposal, count: int) -> list[Answer]:
+def _whole_batch(viewer: Viewer, proposal: Proposal, count: int) -> list[Json]:
     """An import may have thousands of parts, and their owner may know them already."""
     picks = [Pick(proposal.id, proposal.digest)]
     return viewer.buttons(

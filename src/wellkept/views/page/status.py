@@ -10,19 +10,20 @@ from wellkept.rules.times import today
 from wellkept.service.memory import Memory
 from wellkept.service.workspaces import links
 from wellkept.views import reminders
-from wellkept.views.page.parts import Answer, Asked, Viewer, button, link, options
+from wellkept.views.page.request import Params, Viewer
+from wellkept.views.page.widgets import Json, button, link, options
 
 MAX_PROBLEMS = 3
 
 
-def status(viewer: Viewer, asked: Asked) -> Answer:
+def status(viewer: Viewer, params: Params) -> Json:
     """It does little while nothing changes."""
     memory = viewer.memory
     head, language = memory.revision(), memory.config.language
     problems, count = memory.problems(look=False), memory.waiting(look=False)
     revision = f"{head}.{count}.{language}.{today()}.{zlib.crc32(repr(problems).encode())}"
     news = {"revision": revision, "notices": [visible(notice) for notice in memory.notices()]}
-    if revision == asked.since:
+    if revision == params.since:
         return news
     sections = {
         "inbox": _("Inbox ({count})").format(count=count) if count else _("Inbox"),
@@ -32,7 +33,7 @@ def status(viewer: Viewer, asked: Asked) -> Answer:
     }
     return {
         **news,
-        "wording": wording(viewer, asked),
+        "wording": wording(viewer, params),
         "waiting": "".join(reminders.waiting(count, "page")),
         "warnings": _warnings(viewer),
         "sections": options(sections),
@@ -40,7 +41,7 @@ def status(viewer: Viewer, asked: Asked) -> Answer:
     }
 
 
-def wording(viewer: Viewer, _asked: Asked) -> Answer:
+def wording(viewer: Viewer, _params: Params) -> Json:
     """With the names of the tools whose approvals are ours to draw."""
     config = viewer.memory.config
     return {"language": config.language, "words": _words(viewer.dsh is None), "tools": config.tools}
@@ -61,10 +62,10 @@ def in_workspace(memory: Memory, path: str) -> Memory:
     return memory.acting_as(replace(memory.caller, workspace=path))
 
 
-def _warnings(viewer: Viewer) -> list[Answer]:
+def _warnings(viewer: Viewer) -> list[Json]:
     """Each with the buttons that settle it."""
     memory = viewer.memory
-    found: list[tuple[str, list[Answer]]] = [(each, []) for each in reminders.unusable(memory, MAX_PROBLEMS)]
+    found: list[tuple[str, list[Json]]] = [(each, []) for each in reminders.unusable(memory, MAX_PROBLEMS)]
     if count := memory.count_missing():
         text = _("Entries whose files are missing, and which no model gets: {count}.").format(count=count)
         ids = [entry.id for entry in memory.missing()]

@@ -5,12 +5,12 @@ export type Marked = { text: string; style: string }[]
 /** Formatted text. */
 export type Tree = string | { tag: string; start?: number | null; children: Tree[] }
 export type Params = Record<string, string | number>
-export type Order = Record<string, unknown>
+export type Action = Record<string, unknown>
 
 /** It posts a request, opens a form, or goes to a section with some filters. */
 export interface Button {
   label: string
-  request?: Order
+  request?: Action
   form?: Params
   go?: Record<string, string>
   key?: string

@@ -1,5 +1,5 @@
 // The page's line to Python, for one session or one workspace.
-/** @import { Answers, Done, Order, Params, Status } from './answers.js' */
+/** @import { Answers, Done, Action, Params, Status } from './answers.js' */
 
 const POLL_MS = 1500
 
@@ -64,9 +64,9 @@ export function connect(route, place) {
     ask,
     refresh,
     status: () => status,
-    /** @param {Order} order @returns {Promise<Done>} */
-    post: (order) =>
-      request({}, { method: 'POST', headers: { 'content-type': 'application/json' }, body: JSON.stringify(order) }),
+    /** @param {Action} action @returns {Promise<Done>} */
+    post: (action) =>
+      request({}, { method: 'POST', headers: { 'content-type': 'application/json' }, body: JSON.stringify(action) }),
     /** It polls for as long as something watches. @param {(status: Status) => void} watcher */
     watch(watcher) {
       watchers.add(watcher)

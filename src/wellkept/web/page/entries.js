@@ -2,7 +2,7 @@
 import {
   badges, buttons, card, diff, empty, find, formatted, h, line, loader, marked, moveAmong, pager, plainButton,
   redraw, select,
-} from './parts.js'
+} from './widgets.js'
 /** @import { Answers, Budget, Context, Row, Section } from './answers.js' */
 
 // Each keystroke gets a screenful of rows. The whole page follows when typing pauses.

@@ -1,5 +1,5 @@
 // A form over the page. What was typed stays in it until it has been stored or the person leaves it.
-import { buttons, diff, find, h, line, plainButton, redraw } from './parts.js'
+import { buttons, diff, find, h, line, plainButton, redraw } from './widgets.js'
 /** @import { Answers, Button, Field, Words } from './answers.js' */
 
 /**

@@ -1,5 +1,5 @@
 // The inbox: a list to tick through, by mouse or keyboard.
-import { buttons, diff, empty, find, h, loader, moveAmong, pager, plainButton, redraw, select } from './parts.js'
+import { buttons, diff, empty, find, h, loader, moveAmong, pager, plainButton, redraw, select } from './widgets.js'
 /** @import { Answers, Context, Group, Item, Section } from './answers.js' */
 
 const PAUSE_MS = 1000

@@ -2,9 +2,9 @@
 import { createEntries } from './entries.js'
 import { openForm } from './form.js'
 import { createInbox } from './inbox.js'
-import { buttons, h, line, moveAmong, plainButton, redraw, select } from './parts.js'
-import { createAudit, createSnapshot } from './records.js'
-/** @import { Button, Context, Done, Order, Section, Status, Wording } from './answers.js' */
+import { buttons, h, line, moveAmong, plainButton, redraw, select } from './widgets.js'
+import { createAudit, createSnapshot } from './history.js'
+/** @import { Button, Context, Done, Action, Section, Status, Wording } from './answers.js' */
 
 export { connect } from './connection.js'
 
@@ -29,7 +29,7 @@ export function createPage(connection, switchTo) {
   let undo
   let shown = ''
   let seen = ''
-  /** The orders that are under way. @type {Set<string>} */
+  /** The actions that are under way. @type {Set<string>} */
   const sending = new Set()
   let queue = Promise.resolve()
 
@@ -87,12 +87,12 @@ export function createPage(connection, switchTo) {
     else void section.load()
   }
 
-  /** Orders go one at a time, and one that is under way is not sent again. @param {Order} order */
-  async function send(order) {
-    const key = JSON.stringify(order)
+  /** Actions go one at a time, and one that is under way is not sent again. @param {Action} action */
+  async function send(action) {
+    const key = JSON.stringify(action)
     if (sending.has(key)) return
     sending.add(key)
-    const sent = queue.then(async () => tell(await connection.post(order)))
+    const sent = queue.then(async () => tell(await connection.post(action)))
     queue = sent.catch(() => {})
     try {
       await sent

@@ -56,7 +56,7 @@ class _Params(Struct, frozen=True, rename="camel"):
     summary: str = ""
     input: str = ""
     query: dict[str, str] = {}
-    order: str | None = None  # what the page has posted
+    action: str | None = None  # what the page has posted
     has_panel: bool = False
 
 
@@ -256,13 +256,13 @@ class Bridge:
         return command.run(person, params.input, ask, task, params.session.private_preset)
 
     def _panel(self, call: Call, params: _Params) -> object:
-        from wellkept.views.page import parts, sections
+        from wellkept.views.page import api, request
 
         # Nothing that the page shows reaches a model, so the person roams there.
         session = params.session
-        memory = self._memory(replace(owner(session.cwd, parts.SOURCE), session=session.id, host="dsh"))
-        return sections.respond(
-            parts.Viewer(memory, session.private_preset, session.profile()), params.query, params.order
+        memory = self._memory(replace(owner(session.cwd, request.SOURCE), session=session.id, host="dsh"))
+        return api.respond(
+            request.Viewer(memory, session.private_preset, session.profile()), params.query, params.action
         )
 
     def _service(self, call: Call) -> object:

@@ -62,9 +62,9 @@ export function registerPanel(ctx, bridge, incidents, files = {}) {
       const query = Object.fromEntries(new URL(request.url).searchParams)
       const headers = { 'cache-control': 'no-store' }
       try {
-        const order = request.method === 'POST' ? await request.text() : undefined
-        const params = { session: await findSession(query.session), query, order }
-        const answer = await bridge.call('panel', params, { limit: order ? LONG_LIMIT_MS : PANEL_LIMIT_MS })
+        const action = request.method === 'POST' ? await request.text() : undefined
+        const params = { session: await findSession(query.session), query, action }
+        const answer = await bridge.call('panel', params, { limit: action ? LONG_LIMIT_MS : PANEL_LIMIT_MS })
         return Response.json({ ...answer, incidents: incidents() }, { headers })
       } catch (/** @type {any} */ { code, message }) {
         return Response.json({ error: { code, message } }, { headers, status: 503 })

@@ -13,32 +13,33 @@ from wellkept.rules.validation import converted, invalid
 from wellkept.service.memory import Memory
 from wellkept.service.workspaces import links
 from wellkept.views.page import actions, entries, forms, history, inbox, status
-from wellkept.views.page.parts import Answer, Asked, Viewer
+from wellkept.views.page.request import Params, Viewer
+from wellkept.views.page.widgets import Json
 
 
-def respond(viewer: Viewer, params: dict[str, str], order: bytes | str | None = None) -> Answer:
-    """The answer to a query string, or to the `order` that was posted. An error is an answer too."""
-    return _answered(viewer.memory, lambda: _respond(viewer, params, order))
+def respond(viewer: Viewer, query: dict[str, str], action: bytes | str | None = None) -> Json:
+    """The answer to a query string, or to the `action` that was posted. An error is an answer too."""
+    return _answered(viewer.memory, lambda: _respond(viewer, query, action))
 
 
-def respond_anywhere(memory: Memory, params: dict[str, str], order: bytes | None) -> Answer:
+def respond_anywhere(memory: Memory, query: dict[str, str], action: bytes | None) -> Json:
     """The same outside a host's session, where the page names its workspace."""
 
-    def answer() -> Answer:
-        path = params.get("workspace")
+    def answer() -> Json:
+        path = query.get("workspace")
         if path and not os.path.isdir(path) and path not in (each.path for each in links.workspaces(memory)):  # noqa: PTH112
             raise invalid(_("There is no folder {path}.").format(path=path))
-        return _respond(Viewer(status.in_workspace(memory, path) if path else memory), params, order)
+        return _respond(Viewer(status.in_workspace(memory, path) if path else memory), query, action)
 
     return _answered(memory, answer)
 
 
-def largest_order(config: Config) -> int:
+def max_action_bytes(config: Config) -> int:
     """In bytes: a text in which every character is escaped, or a page of ticks."""
     return 6 * config.max_file_bytes + 2**21
 
 
-def _answered(memory: Memory, answer: Callable[[], Answer]) -> Answer:
+def _answered(memory: Memory, answer: Callable[[], Json]) -> Json:
     with speaking(memory.config.language):
         try:
             return dict(msgspec.to_builtins(answer()))
@@ -52,18 +53,18 @@ def _answered(memory: Memory, answer: Callable[[], Answer]) -> Answer:
             }
 
 
-def _respond(viewer: Viewer, params: dict[str, str], order: bytes | str | None) -> Answer:
-    if order is None:
-        asked = converted({name: value for name, value in params.items() if value}, Asked, strict=False)
-        return _VIEWS[asked.view](viewer, asked)
+def _respond(viewer: Viewer, query: dict[str, str], action: bytes | str | None) -> Json:
+    if action is None:
+        params = converted({name: value for name, value in query.items() if value}, Params, strict=False)
+        return _VIEWS[params.view](viewer, params)
     try:
-        decoded = msgspec.json.decode(order, type=actions.Order)
+        decoded = msgspec.json.decode(action, type=actions.Action)
     except (msgspec.DecodeError, UnicodeError) as error:
         raise invalid(_("Invalid input: {cause}").format(cause=error)) from None
     return actions.act(viewer, decoded)
 
 
-def _snapshot(viewer: Viewer, _asked: Asked) -> Answer:
+def _snapshot(viewer: Viewer, _params: Params) -> Json:
     memory, session = viewer.memory, viewer.memory.caller.session
     if session is None:
         text = memory.snapshot()
@@ -85,7 +86,7 @@ def _snapshot(viewer: Viewer, _asked: Asked) -> Answer:
     return {"intro": intro, "text": visible(given or "")}
 
 
-_VIEWS: dict[str, Callable[[Viewer, Asked], Answer]] = {
+_VIEWS: dict[str, Callable[[Viewer, Params], Json]] = {
     "wording": status.wording,
     "status": status.status,
     "overview": entries.overview,

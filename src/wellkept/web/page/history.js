@@ -1,5 +1,5 @@
 // The two sections that tell what has happened: the snapshot and the audit.
-import { card, empty, h, loader, pager, redraw, select } from './parts.js'
+import { card, empty, h, loader, pager, redraw, select } from './widgets.js'
 /** @import { Context, Section } from './answers.js' */
 
 /** @param {Context} context @returns {Section} */
