@@ -13,7 +13,7 @@ from tests.stress.processes import exit_code_of, fail_at, run_together
 from tests.sync.machines import git
 from wellkept import Caller, Memory
 from wellkept.service.sync.exchange import sync
-from wellkept.store.ledger import migrations
+from wellkept.store.ledger import migrations, upgrades
 
 SHOP = "C:/work/shop"
 OWNER = Caller(kind="person", workspace=SHOP, roams=True)
@@ -86,7 +86,7 @@ def test_a_no_of_format_1_ends_with_the_version_that_it_was_to_change(old_home):
         owner.dismiss(change.id)
         owner.replace("timeout", "The timeout is 99")
     with closing(apsw.Connection(str(ledger_path(old_home)))) as db:
-        migrations._refile_proposals(db)
+        upgrades._refile_proposals(db)
     with Memory(old_home, caller=Caller(workspace=SHOP), approver=lambda request: True) as agent:
         assert agent.replace("timeout", "The timeout is 20").text == "The timeout is 20"
 

@@ -9,7 +9,6 @@ from wellkept.model import Change, Entry
 from wellkept.rules import names
 from wellkept.rules.markdown import front_matter
 from wellkept.rules.markdown.front_matter import Unreadable
-from wellkept.rules.secrets import find_secret
 from wellkept.rules.validation import invalid
 
 _ARCHIVE_ALLOWANCE = 8192  # archiving adds a line or two, and must not make a file too large
@@ -85,6 +84,8 @@ def _check_characters(content: str) -> None:
 
 
 def _screen(entry: Entry, content: str, config: Config) -> None:
+    from wellkept.rules.secrets import find_secret  # a process that only reads never needs it
+
     labels = (*entry.tags, *entry.cues, *entry.paths)
     spelt = (entry.title, *labels)
     if entry.not_secret:  # that is the person's word for the title and the text, and for nothing else

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable
-from difflib import SequenceMatcher
 
 from wellkept.rules.text import folded
 
@@ -42,6 +41,8 @@ def is_partial(whole: str, match: str, new: str) -> bool:
 
 
 def _is_like(part: str, words: list[str]) -> bool:
+    from difflib import SequenceMatcher  # slow to import, and few writes get this far
+
     return len(part) <= _LONGEST and SequenceMatcher(None, _words(part), words).ratio() >= _ALIKE
 
 

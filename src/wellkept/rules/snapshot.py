@@ -15,7 +15,7 @@ from wellkept.rules.times import DAY, day, now
 
 OPENING = "<wellkept-memory>"
 CLOSING = "</wellkept-memory>"
-_FRAME = re.compile(r"<(?=[\s/]{0,8}(?:wellkept|system-reminder))", re.IGNORECASE)  # ours, and Claude Code's
+_FRAME = r"(?i)<(?=[\s/]{0,8}(?:wellkept|system-reminder))"  # ours, and Claude Code's
 _OLD = 90 * DAY
 
 
@@ -139,4 +139,4 @@ def _notes_heading() -> str:
 
 def inert(text: str) -> str:
     """Stored text that can neither open nor close a frame."""
-    return _FRAME.sub("&lt;", text)
+    return re.sub(_FRAME, "&lt;", text)

@@ -6,7 +6,7 @@ import unicodedata
 MAX_TITLE = 80
 
 # Controls, direction marks and characters with no width. Joiners stay: emoji and Persian need them.
-_HIDDEN = re.compile(
+_HIDDEN = (
     "[\x00-\x08\x0b-\x1f\x7f-\x9f\xad\u061c\u180e\u200b\u200e\u200f\u2028-\u202e\u2060-\u206f\ufeff"
     "\ufff9-\ufffb\ud800-\udfff\U000e0000-\U000e0fff]"
 )
@@ -16,7 +16,7 @@ _SEPARATORS = {"tags": "[,，]", "cues": "[,，、;；\n]", "paths": r"[,，\n](
 
 def visible(text: str) -> str:
     """The text with terminal escapes, direction overrides and other hidden characters spelt out."""
-    return _HIDDEN.sub(lambda found: f"<U+{ord(found[0]):04X}>", text)
+    return re.sub(_HIDDEN, lambda found: f"<U+{ord(found[0]):04X}>", text)
 
 
 def one_line(text: str) -> str:

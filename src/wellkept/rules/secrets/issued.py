@@ -1,7 +1,6 @@
 """Tokens that need no label, because their issuer gives them a shape of their own."""
 
 import re
-from string import ascii_letters, digits
 
 from wellkept.rules.secrets.values import PLACEHOLDER
 
@@ -64,9 +63,8 @@ _ISSUED = (
     ("Telegram", ":AA", r"(?<=\d{8}:AA)[\w-]{32,34}(?![\w-])"),
 )
 _STARTS = tuple((start, issuer, rest) for issuer, starts, rest in _ISSUED for start in starts.split())
-_WORD_CHARACTERS = bytes(
-    code if chr(code) in ascii_letters + digits + "_-+%/.=:?&" else 32 for code in range(256)
-)
+# For `bytes.translate`: it turns each byte that no token holds into a space.
+_WORD_CHARACTERS = re.sub(rb"[^\w+%/.=:?&-]", b" ", bytes(range(256)))
 
 
 def find_issuer(text: str) -> str | None:

@@ -1,7 +1,7 @@
 """How much a value looks like a credential, whatever stands around it."""
 
 import re
-from base64 import b64decode
+from binascii import a2b_base64
 from enum import IntEnum
 
 
@@ -85,7 +85,7 @@ def is_literal(value: str) -> bool:
 def _is_disguised_sample(value: str) -> bool:
     """Manuals also write their samples as `P@ssw0rd`, or in base64."""
     if len(value) % 4 == 0 and re.fullmatch(r"[A-Za-z\d+/]+={0,2}", value):
-        decoded = b64decode(value).decode("latin-1")
+        decoded = a2b_base64(value).decode("latin-1")
         if re.fullmatch("[ -~]+", decoded):
             return bool(re.match(_SAMPLE, decoded))
     return bool(re.match(_SAMPLE, re.sub(r"(?i)(?<=[a-z])[@$0134]{1,2}(?=[a-z])", _as_letters, value)))

@@ -1,7 +1,7 @@
 """The inbox's rows."""
 
 from collections.abc import Iterable
-from typing import Any, NamedTuple
+from typing import Any
 
 import msgspec
 
@@ -12,10 +12,8 @@ from wellkept.store.table import Table, starts_with, visible_in
 
 SEVERAL_WORKSPACES = "*"
 
-_read_plan = msgspec.json.Decoder(Plan).decode
 
-
-class Mark(NamedTuple):
+class Mark(msgspec.Struct, frozen=True):
     """One thing that a no to a proposal refuses, and where."""
 
     mark: str
@@ -85,7 +83,7 @@ class Proposals(Table):
         items: dict[str, list[Proposal]] = {}
         sql = f"SELECT item, plan, created_at FROM proposals WHERE dismissed = ? AND {where} ORDER BY rowid"
         for item, plan, created_at in self.rows(sql, dismissed, *values):
-            items.setdefault(item, []).append(Proposal(_read_plan(plan), created_at))
+            items.setdefault(item, []).append(_proposal(plan, created_at))
         return items
 
     def latest_short(self, view: View, limit: int) -> list[Proposal]:
@@ -154,4 +152,8 @@ class Proposals(Table):
 
     def _load(self, where: str, *values: Any) -> list[Proposal]:
         rows = self.rows(f"SELECT plan, created_at FROM proposals WHERE {where} ORDER BY rowid", *values)
-        return [Proposal(_read_plan(plan), created_at) for plan, created_at in rows]
+        return [_proposal(plan, created_at) for plan, created_at in rows]
+
+
+def _proposal(plan: str, created_at: int) -> Proposal:
+    return Proposal(msgspec.json.decode(plan, type=Plan), created_at)
