@@ -4,8 +4,9 @@ import pytest
 
 from tests.checks import refused, texts
 from wellkept import Draft
-from wellkept.rules.operations import Add
+from wellkept.rules.operations import Add, Seed
 from wellkept.service.workspaces.links import link, unlink
+from wellkept.store.ledger.proposals import Proposals
 
 
 def propose(memory, text):
@@ -75,3 +76,13 @@ def test_an_agent_cannot_undo_a_no(owner, unattended, open_memory):
     with refused("OWNER_ONLY"):
         open_memory({"writePolicy": "auto"}).undo(owner.log()[0].event.change_id)
     assert owner.waiting() == 0
+
+
+def test_undoing_a_no_to_a_batch_does_not_load_it_once_for_each_entry(owner, unattended, monkeypatch):
+    drafts = tuple(Draft(title=f"Port {number}", text=f"Service {number} has a port") for number in range(40))
+    owner.dismiss(unattended.submit(Seed(drafts)).proposal.id)
+    loads, get = [], Proposals.get
+    monkeypatch.setattr(Proposals, "get", lambda *words, **named: loads.append(1) or get(*words, **named))
+    owner.undo()
+    assert len(loads) < 10
+    assert [len(each.plan.changes) for each in owner.inbox()] == [40]

@@ -208,6 +208,16 @@ def test_facts_over_budget_arrive_as_notes_and_stay_facts_elsewhere(laptop, desk
     assert (again.sent, again.outcome) == (0, "nothing")
 
 
+def test_a_full_budget_turns_only_its_own_facts_into_notes(laptop, desktop):
+    desktop.memory.add("b " * 700, scope="user-global")
+    laptop.memory.add("a " * 700, scope="user-global")
+    laptop.memory.add("c " * 700, scope="user-global", track="agent")
+    laptop.memory.add("d " * 700)
+    laptop.sync()
+    report = desktop.accept()
+    assert (report.incoming, [entry.text[0] for entry in report.unpinned]) == (3, ["a"])
+
+
 @pytest.mark.parametrize("edited", ["never", "before", "after"])
 def test_a_purged_entry_does_not_come_back(laptop, desktop, shared, remote, edited):
     laptop.configure(writePolicies={"source:sync": "auto"})

@@ -1,7 +1,7 @@
 """Budgets: how much of each layer's facts one session may be shown."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from msgspec.structs import asdict
 
@@ -14,6 +14,9 @@ from wellkept.rules.text import units
 from wellkept.rules.times import today
 
 TIGHT = 0.8  # from this share on, a budget has little room for new facts
+
+Layer = tuple[str, Track]  # a workspace key and a track
+FactsBeside = Callable[[str], Sequence[Entry]]  # the stored facts that share a budget with a workspace's
 
 
 class Tally:
@@ -37,49 +40,57 @@ class Tally:
         return max(map(self.shown, self.presets()))
 
     def needed_for(self, fact: Entry) -> int:
-        """The most that a session would be shown, of those that would get this fact too."""
+        """The size that the layer would have with this fact, in the fullest session that gets it."""
         return (self.fullest() if fact.preset == SHARED else self.shown(fact.preset)) + units(fact.text)
 
 
 def usage(facts: Iterable[Entry], track: Track, scope: Scope, budgets: Budgets) -> Usage:
-    """A layer's use, as the preset that is shown the most of these facts sees it."""
+    """How much of a layer's budget is used, for the preset that is shown the most text."""
     tally = Tally(fact for fact in facts if (fact.track, fact.scope) == (track, scope))
     return Usage(track, scope, tally.fullest(), budgets.limit(track, scope))
 
 
 def report(facts: Sequence[Entry], budgets: Budgets, *, apart: bool) -> list[Usage]:
-    """All four layers. For facts of workspaces that lie `apart`, a layer is as full as its fullest."""
-    keys = {fact.workspace for fact in facts} if apart else set()
-    groups = [[fact for fact in facts if fact.workspace == key] for key in keys] or [list(facts)]
+    """The use of all four layers. With `apart`, each workspace counts alone, and the fullest is reported."""
+    groups: dict[str, list[Entry]] = {GLOBAL: []}
+    for fact in facts:
+        groups.setdefault(fact.workspace if apart else GLOBAL, []).append(fact)
     return [
-        max((usage(group, track, scope, budgets) for group in groups), key=lambda layer: layer.used)
+        max((usage(group, track, scope, budgets) for group in groups.values()), key=lambda layer: layer.used)
         for track in TRACKS
         for scope in SCOPES
     ]
 
 
-def overrun(
-    changes: Sequence[Change], facts_beside: Callable[[str], Sequence[Entry]], budgets: Budgets
-) -> WellkeptError | None:
-    """The error, if changes push any session's layer over its budget. An over-full layer may still shrink.
+def overrun(changes: Sequence[Change], facts_beside: FactsBeside, budgets: Budgets) -> WellkeptError | None:
+    """The error to give, if the changes would push a layer over its budget."""
+    return next((error for _layers, error in overruns(changes, facts_beside, budgets)), None)
 
-    `facts_beside(key)` gives the stored facts that are shown together with those of a workspace key.
+
+def overruns(
+    changes: Sequence[Change], facts_beside: FactsBeside, budgets: Budgets
+) -> Iterator[tuple[set[Layer], WellkeptError]]:
+    """For each budget that the changes would exceed, the layers that share it and the error to give.
+
+    A layer that is over its budget already may still shrink.
     """
-    added = [change.after for change in changes if change.after and counts(change.after)]
+    added: dict[Layer, list[Entry]] = {}
+    for change in changes:
+        if change.after and counts(change.after):
+            added.setdefault((change.after.workspace, change.after.track), []).append(change.after)
     changed = {change.entry.id for change in changes}
-    for workspace, track in sorted({(fact.workspace, fact.track) for fact in added}):
+    for workspace, track in sorted(added):
         stored = [fact for fact in facts_beside(workspace) if fact.track == track]
-        together = {workspace, *(fact.workspace for fact in stored)}
+        layers = {(workspace, track), *((fact.workspace, track) for fact in stored)}
         kept = [fact for fact in stored if fact.id not in changed]
         before = Tally(stored)
-        after = Tally(kept + [fact for fact in added if fact.track == track and fact.workspace in together])
+        after = Tally(kept + [fact for layer in sorted(layers) for fact in added.get(layer, ())])
         scope: Scope = "user-global" if workspace == GLOBAL else "workspace"
         limit = budgets.limit(track, scope)
         for preset in after.presets():
             used, needed = before.shown(preset), after.shown(preset)
             if needed > max(limit, used):
-                return _exceeded(Usage(track, scope, used, limit), needed)
-    return None
+                yield layers, _exceeded(Usage(track, scope, used, limit), needed)
 
 
 def counts(entry: Entry) -> bool:

@@ -3,43 +3,48 @@
 from collections.abc import Sequence
 from typing import Any
 
-from wellkept.model import GLOBAL, Caller, Change, Entry, Event, Plan
+from wellkept.model import GLOBAL, Caller, Entry, Event, Plan
 from wellkept.rules.times import now
 from wellkept.service.access import Access
+from wellkept.store.ledger.chain import APPLIED
 from wellkept.store.ledger.sessions import Way
 
-PART = "part"  # in the detail of a batch's row: the merge that it belongs to
+PART = "part"  # a key of `Event.detail`: the id of the first entry in the merge that the row belongs to
 
 
 def record(access: Access, action: str, outcome: str, *, snapshot: str | None = None, **fields: Any) -> int:
-    """Log what a caller did, where only those who share its view will see it."""
-    workspace, caller = access.workspace_key, access.caller
-    fields = {"workspace": workspace, "preset": caller.preset, **fields}
+    """Log what a caller did, under its own workspace and preset. Returns the row's number."""
+    fields = {"workspace": access.workspace_key, "preset": access.caller.preset, **fields}
     with access.ledger.transaction():
-        return access.ledger.chain.append(_event(access, caller, action, outcome, fields), snapshot=snapshot)
+        event = _event(access, access.caller, action, outcome, fields)
+        return access.ledger.chain.append(event, snapshot=snapshot)
 
 
-def record_change(access: Access, plan: Plan, change: Change, outcome: str, **fields: Any) -> int:
-    """Log what became of a change, with its text. `access` is of whoever brought that about."""
-    entry, action = change.entry, plan.action if outcome == "applied" else f"{plan.action}-denied"
-    about = {"workspace": entry.workspace, "preset": entry.preset, "entry_id": entry.id, "track": entry.track}
-    fields = {**about, "change_id": plan.id, "undoes": plan.undoes, "edited": plan.edited, **fields}
-    if merge := next((part for part in plan.parts if part.ids[1:] and entry.id in part.ids), None):
-        fields["detail"] = {PART: merge.ids[0], **fields.get("detail", {})}
-    return access.ledger.chain.append(_event(access, plan.caller, action, outcome, fields), change)
+def record_plan(access: Access, plan: Plan, outcome: str, **fields: Any) -> list[int]:
+    """Log what became of each change of a plan, with its text. Returns the rows' numbers.
 
-
-def record_plan(access: Access, plan: Plan, outcome: str, **fields: Any) -> None:
-    """Log a plan that was not applied."""
+    `access` belongs to whoever decided, who need not be the plan's author.
+    """
+    action = plan.action if outcome == APPLIED else f"{plan.action}-denied"
+    fields = {"change_id": plan.id, "undoes": plan.undoes, "edited": plan.edited, **fields}
+    merges = {key: part.ids[0] for part in plan.parts if len(part.ids) > 1 for key in part.ids}
+    seqs = []
     with access.ledger.transaction():
         for change in plan.changes:
-            record_change(access, plan, change, outcome, **fields)
+            entry = change.entry
+            own = dict(
+                fields, workspace=entry.workspace, preset=entry.preset, entry_id=entry.id, track=entry.track
+            )
+            if entry.id in merges:
+                own["detail"] = {PART: merges[entry.id], **fields.get("detail", {})}
+            seqs.append(access.ledger.chain.append(_event(access, plan.caller, action, outcome, own), change))
+    return seqs
 
 
 def record_recall(access: Access, entries: Sequence[Entry], whole: Sequence[Entry]) -> None:
-    """What an agent reads counts as recall. The query is not kept: it may hold anything.
+    """Log that an agent read entries, and count each as recalled. `whole` are those that it got in full.
 
-    `whole` are those of the entries that it got more than an excerpt of.
+    The query is not stored, because it may hold anything.
     """
     caller, sessions = access.caller, access.ledger.sessions
     if caller.kind == "agent" and (entries or caller.session):
@@ -52,16 +57,14 @@ def record_recall(access: Access, entries: Sequence[Entry], whole: Sequence[Entr
 
 
 def record_listing(access: Access, entries: Sequence[Entry]) -> None:
-    """A list is no recall. Yet a purge must be able to name the session, whose transcript has the titles."""
-    if entries and access.caller.kind == "agent" and access.caller.reader:
+    """Note that a session saw these titles, so that a purge can name it. It does not count as a recall."""
+    if entries and access.caller.kind == "agent" and (session := access.caller.reader):
         with access.ledger.transaction():
-            access.ledger.sessions.note_shown(
-                [entry.id for entry in entries], access.caller.reader, Way.LISTED
-            )
+            access.ledger.sessions.note_shown([entry.id for entry in entries], session, Way.LISTED)
 
 
 def delivery(caller: Caller) -> str:
-    """What a script or a plugin does with memory is not known here."""
+    """The outcome to log for a read: "shown" if a model got it, and "returned" for a script or plugin."""
     return "shown" if caller.reader else "returned"
 
 
@@ -70,5 +73,6 @@ def _event(access: Access, caller: Caller, action: str, outcome: str, fields: di
     if fields.get("decided_by") == "person" and fields["workspace"] not in (GLOBAL, here):
         fields["decided_in"] = here
     who: dict[str, Any] = {"actor": caller.kind, "source": caller.source, "session": caller.session}
-    who |= {"host": caller.host} if caller.kind == "agent" else {}
+    if caller.kind == "agent":
+        who["host"] = caller.host
     return Event(at=now(), action=action, outcome=outcome, **who | fields)

@@ -36,7 +36,9 @@ def prepare(access: Access, operation: Undo) -> Plan | list[LogRow]:
     applied = [row for row in rows if row.event.outcome == APPLIED and row.change]
     if applied and not (applied := [row for row in applied if not _is_past(access, row.event)]):
         raise invalid(_("Those files are not missing now, so there is nothing to undo."))
-    if not applied and (standing := [row for row in rows if _stands(access, row.event)]):
+    # Dismissing a batch logs a row for each entry. One is enough, and each would load the whole proposal.
+    decisions = {(row.event.outcome, *row.event.detail.items()): row for row in rows}
+    if not applied and (standing := [row for row in decisions.values() if _stands(access, row.event)]):
         access.require_person()
         return standing
     if not applied or applied[0].seq <= (access.ledger.setting(PRUNED_THROUGH) or 0):

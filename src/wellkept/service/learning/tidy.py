@@ -144,11 +144,12 @@ class _Batch:
     def __init__(self, access: Access, handed_at: int) -> None:
         self.changes: list[Change] = []
         self.parts: list[Part] = []
+        self._ids: set[str] = set()
         self._access, self._handed_at = access, handed_at
 
     def add(self, changes: list[Change], reason: str) -> runs.Verdict:
         access, ids = self._access, tuple(change.entry.id for change in changes)
-        if any(change.entry.id in ids for change in self.changes):
+        if not self._ids.isdisjoint(ids):
             return runs.Verdict("mend", _("An entry may be in only one item."))
         if not changes:
             return runs.Verdict("known", _("It is stored already."))
@@ -162,6 +163,7 @@ class _Batch:
         if error := commit.moved(access.store, changes):
             return runs.Verdict("refused", error.message)
         self.changes += changes
+        self._ids.update(ids)
         self.parts.append(Part(ids, "" if find_secret(reason) else reason[:_REASON]))
         return runs.Verdict("accepted", _("Accepted."))
 

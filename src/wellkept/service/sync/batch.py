@@ -26,6 +26,7 @@ class Batch:
         self._access = access
         self._remote = remote
         self._changing = {difference.id for difference in comparison.incoming}
+        self._facts_beside = cache(partial(facts_beside, access.store))
         self.problems: list[Problem] = []
         self.twins: dict[str, str] = {}  # what is passed over, and the entry here that has its text
         self.dismissed = 0
@@ -91,24 +92,30 @@ class Batch:
         return error is None
 
     def _within_budgets(self, changes: list[Change]) -> tuple[Change, ...]:
-        """A fact for which there is no room arrives as a note."""
-        stored = cache(partial(facts_beside, self._access.store))
-        limits = self._access.config.budgets
-        about_facts = [change for change in changes if _weight(change.before) or _weight(change.after)]
+        """The changes, with each fact that does not fit its budget turned into a note."""
         result = {change.entry.id: change for change in changes}
-        fitting: list[Change] = []
-        # What makes room comes first, then the oldest.
+        about_facts = [change for change in changes if _weight(change.before) or _weight(change.after)]
+        # Changes that make room are taken first, and then the oldest facts.
         about_facts.sort(key=lambda each: (_weight(each.after) > _weight(each.before), each.entry.created_at))
+        # Checking fact by fact is slow, so it is done only where the whole batch would not fit.
+        overfull = self._overfull(about_facts)
+        fitting: list[Change] = []
         for change in about_facts:
-            if budgets.overrun([*fitting, change], stored, limits):
+            layer = change.entry.workspace, change.entry.track
+            if layer in overfull and self._overfull([*fitting, change]):
                 change = result[change.entry.id] = as_note(change)
                 if not self._is_open(change):
                     del result[change.entry.id]
+                    overfull = self._overfull(list(result.values()))  # it may have been making room
                     continue
                 self.unpinned.append(change.entry)
             if change.before or change.entry.pinned:
                 fitting.append(change)
         return tuple(result.values())
+
+    def _overfull(self, changes: list[Change]) -> set[budgets.Layer]:
+        overruns = budgets.overruns(changes, self._facts_beside, self._access.config.budgets)
+        return {layer for layers, _error in overruns for layer in layers}
 
 
 def _weight(entry: Entry | None) -> int:

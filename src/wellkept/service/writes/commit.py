@@ -73,8 +73,9 @@ def record(access: Access, plan: Plan, decided_by: str | None) -> None:
     ledger = access.ledger
     # Undoing a batch is a late "no" to it, and no more goes to the remote than a dismissal does.
     undoes_sync = plan.undoes and ledger.chain.first_action(plan.undoes) == SYNC
-    for change in plan.changes:
-        ledger.entries.put(audit.record_change(access, plan, change, APPLIED, decided_by=decided_by), change)
+    seqs = audit.record_plan(access, plan, APPLIED, decided_by=decided_by)
+    for seq, change in zip(seqs, plan.changes, strict=True):
+        ledger.entries.put(seq, change)
         if change.after:
             stale_paths.note(ledger, change.after)
         if change.after and not change.before:
