@@ -4,6 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from wellkept.model import Entry
+from wellkept.rules.markdown import outline
 from wellkept.rules.stating import Statements
 
 FILE = """\
@@ -171,8 +173,8 @@ def test_an_item_is_whole_only_with_all_that_is_nested_in_it():
     ],
 )
 def test_like_sections_are_told_apart_without_trying_each(section, text, monkeypatch):
-    tries, named = [], Statements._named
-    monkeypatch.setattr(Statements, "_named", lambda *given: tries.append(1) or named(*given))
+    tries, named = [], Statements._named_ancestors
+    monkeypatch.setattr(Statements, "_named_ancestors", lambda *given: tries.append(1) or named(*given))
     statements = Statements("".join(map(section.format, range(1500))))
     assert all(statements.line_of(text.format(number)) for number in range(1500))
     assert len(tries) <= 3000
@@ -219,3 +221,22 @@ def test_no_file_is_slow(piece):
     start = time.process_time()
     Statements("x " + piece * (200_000 // len(piece))).line_of("Never: Use tabs")
     assert time.process_time() - start < 3
+
+
+@pytest.mark.parametrize(
+    ("file", "text"),
+    [
+        ("- Use\n  tabs.  ", "use tabs"),
+        ("- Use tabs <!-- agreed in May -->", "Use tabs."),
+        ("- Use **tabs**\r- Use pnpm", "Use tabs"),
+        ("Run this:\n```sh\nmake\n```", "Run this:\n```\nmake\n```"),
+        ("- 迁移前先备份。", "迁移前先备份"),
+    ],
+)
+def test_an_entry_is_stated_however_its_last_line_ends(file, text):
+    assert Statements(file).line_of_entry(Entry(id="a", title="", text=text, pinned=True), "") == 1
+
+
+def test_a_file_is_not_parsed_for_an_entry_that_ends_like_none_of_its_lines(monkeypatch):
+    monkeypatch.delattr(outline, "blocks")
+    assert Statements(FILE).line_of_entry(Entry(id="a", title="Indents", text="Use tabs."), "") is None

@@ -39,8 +39,7 @@ class Properties:
         return next((key for key, value in present if isinstance(value, str) and value.strip()), "")
 
     def items(self, key: str) -> Sequence[str]:
-        value = self.fields[key].value if key in self.fields else None
-        return [value] if isinstance(value, str) else value or ()
+        return self.fields[key].items if key in self.fields else ()
 
     def take(self, *keys: str) -> str:
         """The value, which is then no longer part of the rest."""

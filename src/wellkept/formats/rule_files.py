@@ -1,10 +1,10 @@
 """The rule files that each host puts into a prompt by itself.
 
-A file that is listed here in error costs a session its facts, and one that is missed only repeats them. So
-where a setting or a version leaves doubt, the file is not listed.
+If a file is listed here by mistake, a session loses the facts that it states. If one is missed, they only
+come twice. So a file is left out whenever a setting or a version makes it uncertain that the host loads it.
 """
 
-# These run at every session's start, for paths that may be anything, and os.path never raises.
+# This code runs at every session's start on any path, so it uses os.path, which never raises.
 # ruff: noqa: PTH111, PTH113
 
 import os
@@ -17,8 +17,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from wellkept.formats import folders
-from wellkept.rules import file_patterns
-from wellkept.rules.markdown import front_matter, outline
+from wellkept.rules.markdown import outline
 
 HOSTS = ("claude-code", "codex", "dsh")
 MAX_BYTES = 2**20
@@ -27,9 +26,11 @@ _DSH_BYTES = 65_536 - 1024  # of all files together, less DSH's words around the
 _DSH_NAMES = ["AGENTS.md", "CLAUDE.md", "AGENTS.local.md", "CLAUDE.local.md"]
 _CODEX_NAMES = ("AGENTS.override.md", "AGENTS.md")
 _CLAUDE_NAMES = ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md")
-_CLAUDE_SETTINGS = re.compile(rb"claudeMdExcludes|instructionFiles|projectInstructions|agents-md@")
+# Any of these in a settings file changes which files Claude Code loads.
+_CLAUDE_SETTINGS = (b"claudeMdExcludes", b"instructionFiles", b"projectInstructions", b"agents-md@")
 _CLAUDE_READS_AGENTS = (2, 1, 358)  # some earlier versions do too, but only if a remote switch is on
 _CLAUDE_CLOUDS = ("CLAUDE_CODE_USE_BEDROCK", "CLAUDE_CODE_USE_VERTEX", "CLAUDE_CODE_USE_FOUNDRY")
+_IMPORT = r"(?<!\S)@([\w./~-]+\.md)\.?(?!\S)"
 _MAX_IMPORT_DEPTH = 4
 _MAX_FILES = 200
 
@@ -46,7 +47,7 @@ class RuleFile(Struct, frozen=True):
 
 
 def loaded(host: str, folder: Path, home: Path, opened: Sequence[str] = ()) -> list[RuleFile]:
-    """For a session in `folder`. Some hosts add files when their own file tool has `opened` others."""
+    """The files that a session in `folder` gets. Some hosts add more after their tool has `opened` one."""
     folder = real(folder)
     files = [file for each in opened if (file := real(each)).is_relative_to(folder)]
     if host == "claude-code":
@@ -57,10 +58,10 @@ def loaded(host: str, folder: Path, home: Path, opened: Sequence[str] = ()) -> l
 
 
 def blind_to(path: Path, text: str) -> Iterator[str]:
-    """The hosts that would miss the end of an AGENTS.md with this text."""
+    """The hosts that would not load all of an AGENTS.md with this text."""
     if path.name != "AGENTS.md":
         return
-    own = _with_imports(_present(path.parent / name for name in _CLAUDE_NAMES), path.parent)
+    own = _with_imports(_read_all(path.parent / name for name in _CLAUDE_NAMES), path.parent)
     if own and not any(path in (real(each.path), *_imports(each)) for each in own):
         yield "claude-code"
     if len(text.encode()) > CODEX_BYTES:
@@ -88,35 +89,34 @@ def read(path: Path) -> bytes | None:
     return None
 
 
-def _present(paths: Iterable[Path], *, is_personal: bool = False) -> list[RuleFile]:
+def _read_all(paths: Iterable[Path], *, is_personal: bool = False) -> list[RuleFile]:
     return [RuleFile(path, data, is_personal) for path in paths if (data := read(path)) is not None]
 
 
-def _from_top(folder: Path) -> list[Path]:
-    """The folders from a repository's top down to this one. Outside a repository, only this one."""
+def _folders_from_root(folder: Path) -> list[Path]:
+    """The folders from a repository's root down to this one. Outside a repository, only this one."""
     chain = [folder, *folder.parents]
     top = next((at for at, each in enumerate(chain) if os.path.lexists(each / ".git")), 0)
     return chain[top::-1]
 
 
-def _between(folder: Path, opened: Sequence[Path]) -> list[Path]:
-    """The subfolders that lead to the opened files."""
+def _folders_leading_to(folder: Path, opened: Sequence[Path]) -> list[Path]:
     return sorted({each for file in opened for each in file.parents if folder in each.parents})
 
 
 def _dsh(folder: Path, home: Path, opened: Sequence[Path]) -> list[RuleFile]:
     agents = Path(os.path.expanduser(os.environ.get("DSH_AGENTS_HOME", "").strip() or "~/.agents"))
-    personal = _present((each / "AGENTS.md" for each in (home, agents)), is_personal=True)
+    personal = _read_all((each / "AGENTS.md" for each in (home, agents)), is_personal=True)
     first, later = (
-        _present(each / name for each in chain for name in _DSH_NAMES)
-        for chain in (_from_top(folder), _between(folder, opened))
+        _read_all(each / name for each in chain for name in _DSH_NAMES)
+        for chain in (_folders_from_root(folder), _folders_leading_to(folder, opened))
     )
     return _fit_dsh(personal + first) + _fit_dsh(later)
 
 
 def _fit_dsh(files: Sequence[RuleFile]) -> list[RuleFile]:
     """Over its budget, DSH drops whole files, the most general first, and cuts only the last."""
-    # Of two files of one folder that are alike, as a link and its target are, it takes one.
+    # DSH loads only one of two equal files in a folder, such as a link and its target.
     files = list({(file.path.parent, file.data.strip()): file for file in reversed(files)}.values())
     kept, room = list[RuleFile](), _DSH_BYTES
     for file in files:
@@ -128,9 +128,9 @@ def _fit_dsh(files: Sequence[RuleFile]) -> list[RuleFile]:
 
 
 def _codex(folder: Path, own: Path) -> list[RuleFile]:
-    """One file from each folder, the top one first, until the budget is spent."""
-    personal = _present((own / name for name in _CODEX_NAMES), is_personal=True)
-    files, chain = [file for file in personal if file.data.strip()][:1], _from_top(folder)
+    """Codex loads one file from each folder, from the root down, until its budget is spent."""
+    personal = _read_all((own / name for name in _CODEX_NAMES), is_personal=True)
+    files, chain = [file for file in personal if file.data.strip()][:1], _folders_from_root(folder)
     if not any(_first_in(each, (*_CODEX_NAMES, "CLAUDE.md")) for each in chain):
         return files
     import tomllib
@@ -160,7 +160,7 @@ def _first_in(folder: Path, names: Iterable[str]) -> list[Path]:
 
 
 def _cut(file: RuleFile, size: int) -> RuleFile:
-    """The statement that the cut falls in is not there whole."""
+    """Cut a file to a size, and drop the statement that the cut would leave incomplete."""
     if len(file.data) <= size:
         return file
     ends = (found.start() for found in re.finditer(rb"\n(?=[-*+#])|\n\r?\n(?=\S)", file.data[:size]))
@@ -168,30 +168,29 @@ def _cut(file: RuleFile, size: int) -> RuleFile:
 
 
 def _claude_code(folder: Path, own: Path, opened: Sequence[Path]) -> list[RuleFile]:
-    """Its files come from every folder up to the root, and AGENTS.md only stands in for them."""
+    """Claude Code loads files from every folder above, and AGENTS.md only if it finds no CLAUDE.md."""
     above = [folder, *folder.parents][:-1]
     places = [own, *(each / ".claude" for each in above)]
-    settings = _present(each / name for each in places for name in ("settings.json", "settings.local.json"))
+    settings = _read_all(each / name for each in places for name in ("settings.json", "settings.local.json"))
     is_program = os.environ.get("CLAUDE_CODE_ENTRYPOINT") in ("sdk-ts", "sdk-py")  # it chooses what is loaded
     is_off = is_program or os.environ.get("CLAUDE_CODE_DISABLE_CLAUDE_MDS")
-    if is_off or any(_CLAUDE_SETTINGS.search(each.data) for each in settings):
+    if is_off or any(key in each.data for each in settings for key in _CLAUDE_SETTINGS):
         return []
     names: Sequence[str] = _CLAUDE_NAMES
-    present = (each / name for each in above for name in names)
-    if _claude_reads_agents() and not any(
-        os.path.lexists(each) and real(each.parent) != own for each in present
-    ):
+    candidates = (each / name for each in above for name in _CLAUDE_NAMES)
+    has_claude_md = any(os.path.lexists(each) and real(each.parent) != own for each in candidates)
+    if not has_claude_md and _claude_reads_agents():
         names = ("AGENTS.md", ".claude/AGENTS.md")
-    # In a work tree that lies inside its repository, it passes over the repository's own files.
-    chain = _from_top(folder)
+    # In a work tree that lies inside its repository, it skips the repository's own files.
+    chain = _folders_from_root(folder)
     chain = chain if os.path.isfile(chain[0] / ".git") else above
     paths = [each / name for each in chain for name in names]
-    paths += (each / name for each in _between(folder, opened) for name in _CLAUDE_NAMES)
-    project = _present(path for path in paths if real(path.parent) != own)
+    paths += (each / name for each in _folders_leading_to(folder, opened) for name in _CLAUDE_NAMES)
+    project = _read_all(path for path in paths if real(path.parent) != own)
     project += (
         rule for each in chain for rule in _rules(each / ".claude", opened) if each / ".claude" != own
     )
-    personal = [replace(each, is_personal=True) for each in _present([own / "CLAUDE.md"]) + _rules(own, ())]
+    personal = [replace(each, is_personal=True) for each in _read_all([own / "CLAUDE.md"]) + _rules(own, ())]
     return [*_with_imports(personal, None), *_with_imports(project, folder)]
 
 
@@ -202,21 +201,28 @@ def _claude_reads_agents() -> bool:
 
 
 def _rules(own: Path, opened: Sequence[Path]) -> list[RuleFile]:
-    """A rule with `paths` waits for a file that matches. A link may need the person's approval."""
-    files = [file_patterns.parts_of(str(file.relative_to(own.parent))) for file in opened]
-
-    def applies(rule: RuleFile) -> bool:
-        if not re.match(r"(?s)\s*---.*?\n[ '\"]*paths[ '\"]*:", rule.text):
-            return True
-        with suppress(front_matter.Unreadable):
-            field = front_matter.split(rule.text).fields.get("paths") if files else None
-            patterns = (field.value,) if field and isinstance(field.value, str) else field and field.value
-            return bool(patterns and file_patterns.closeness(patterns, files))
-        return False
-
+    """The files in a `rules` folder that apply. Links are left out, since they may need approval."""
     found = sorted(Path(at, name) for at, _folders, names in os.walk(own / "rules") for name in names)
     paths = [path for path in found[:_MAX_FILES] if path.suffix == ".md" and real(path) == path]
-    return list(filter(applies, _present(paths)))
+    files = [str(file.relative_to(own.parent)) for file in opened]
+    return [rule for rule in _read_all(paths) if _applies(rule, files)]
+
+
+def _applies(rule: RuleFile, opened: Sequence[str]) -> bool:
+    """A rule with `paths` is loaded only once a matching file has been opened."""
+    if not re.match(r"(?s)\s*---.*?\n[ '\"]*paths[ '\"]*:", rule.text):
+        return True
+    if not opened:
+        return False
+    from wellkept.rules import file_patterns
+    from wellkept.rules.markdown import front_matter
+
+    try:
+        field = front_matter.split(rule.text).fields.get("paths")
+    except front_matter.Unreadable:
+        return False
+    files = list(map(file_patterns.parts_of, opened))
+    return field is not None and file_patterns.closeness(field.items, files) > 0
 
 
 def _with_imports(files: Sequence[RuleFile], within: Path | None) -> list[RuleFile]:
@@ -232,18 +238,20 @@ def _with_imports(files: Sequence[RuleFile], within: Path | None) -> list[RuleFi
         paths = [path for path in named if not within or path.is_relative_to(within)][:_MAX_FILES]
         seen.update(paths)
         files = [
-            replace(each, imported_at=named[each.path]) for each in _present(paths, is_personal=not within)
+            replace(each, imported_at=named[each.path]) for each in _read_all(paths, is_personal=not within)
         ]
         found += files
     return found
 
 
 def _imports(file: RuleFile) -> dict[Path, int]:
-    """Each with its line."""
+    """The files that a file imports with `@`, each with the line that names it."""
+    if not any(b"@" in word and b".md" in word for word in file.data.split()):
+        return {}  # most files import nothing, and need not be parsed
     found, lines = {}, re.split(r"\r\n?|\n", file.text)
-    for block in outline.blocks(file.text) if b"@" in file.data else ():
+    for block in outline.blocks(file.text):
         is_indented = lines[block.line - 1].startswith(("    ", "\t")) and not block.parents
         if block.kind not in ("code", "comment") and not is_indented:
-            for name in re.findall(r"(?<!\S)@([\w./~-]+\.md)\.?(?!\S)", re.sub("`[^`]*`", "", block.text)):
+            for name in re.findall(_IMPORT, re.sub("`[^`]*`", "", block.text)):
                 found[real(real(file.path).parent / os.path.expanduser(name))] = block.line
     return found

@@ -48,7 +48,7 @@ def take_out(reading: Reading, path: Path, text: str, like: Draft) -> str:
     for place in sorted(marks, key=lambda place: digest(item_at(place)) != marks[place][1]):
         originals.setdefault(marks[place][0], place)
     taken = set(markers)
-    for place, governors in enumerate(outline.governors(blocks)):
+    for place, governors in enumerate(outline.ancestors(blocks)):
         if place in marks and blocks[place].kind == "item" and not any(map(limits, governors)):
             start, item, key = blocks[place].line, item_at(place), marks[place][0]
             where = reading.place(path, start, start + item.count("\n"))

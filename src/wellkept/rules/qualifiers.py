@@ -1,4 +1,4 @@
-"""What a heading, a label or a parent item does to the statements under it."""
+"""Whether a heading, a label or a parent item changes the meaning of the statements under it."""
 
 import re
 from collections.abc import Sequence
@@ -7,7 +7,7 @@ from functools import lru_cache
 from wellkept.rules.markdown.outline import Block
 
 # Plain lists, because a pattern of this size would take each hook several milliseconds to compile.
-_WORDS = frozenset(
+_LIMITING_WORDS = frozenset(
     """no not non none never nor cannot dont donts without avoid stop bad wrong incorrect worst poor ban
     bans banned anti refrain deny denied denylist blocked blocklist unsafe unsupported unacceptable harmful
     risky smell smells myth myths trap traps restricted disabled illegal invalid taboo taboos instead ignore
@@ -15,14 +15,15 @@ _WORDS = frozenset(
     ask approval permission if when whenever unless only except before after until nie niemals nicht kein
     keine verboten vermeiden jamais pas nunca não evite mai vietato nooit niet""".split()  # noqa: SIM905
 )
-_PARTS = (
+_LIMITING_SUBSTRINGS = (
     *"""n't n’t antipattern forbid prohibi proibid disallow discourag reject refuse blacklist danger mistake
     pitfall violation former previous example interdit éviter evitar
     避免 反例 反面 反模 红线 紅線 黑名 危险 危險 示例 如果 除非""".split(),  # noqa: SIM905
     *("red flag", "red line", "off limits", "off-limits", "out of scope"),
     *"不别別勿禁莫忌错錯误誤旧舊废廢弃若仅僅❌🚫⛔✗✘✖❎👎🛑",
 )
-_ENDINGS = tuple("时時前后後")
+_LIMITING_ENDINGS = tuple("时時前后後")
+# No words are listed for these scripts, so any text in them may be a ban.
 _UNKNOWN_SCRIPTS = (("\u0370", "\u1fff"), ("\u3040", "\u30ff"), ("\uac00", "\ud7af"))
 _NEUTRAL = frozenset(
     """rule rules convention conventions guideline guidelines guide standards instructions preferences notes
@@ -36,22 +37,24 @@ _NEUTRAL = frozenset(
 def qualifies(text: str) -> bool:
     """Whether a heading or an opening line may forbid what follows it, or set a condition for it."""
     text = text.lower()
-    if not _WORDS.isdisjoint(re.findall("[a-zã]+", text)) or any(part in text for part in _PARTS):
+    if not _LIMITING_WORDS.isdisjoint(re.findall("[a-zã]+", text)):
+        return True
+    if any(part in text for part in _LIMITING_SUBSTRINGS):
         return True
     signs = () if text.isascii() else set(text)
     is_unknown = any(first <= sign <= last for sign in signs for first, last in _UNKNOWN_SCRIPTS)
-    return is_unknown or text.rstrip(" :：，").endswith(_ENDINGS)
+    return is_unknown or text.rstrip(" :：，").endswith(_LIMITING_ENDINGS)
 
 
 @lru_cache(maxsize=1024)
 def is_neutral(text: str) -> bool:
-    """Whether it plainly leaves what follows as it is. No list could hold all the words that do not."""
+    """Whether it has only words that are known to leave the meaning of what follows unchanged."""
     unnumbered = re.sub(r"^\d\d?[.)、]", "", text.lower())
     return _NEUTRAL.issuperset(re.findall(r"[a-z]+|[^\W_]{2}|[^\s.,:：*_&/、-]", unnumbered))
 
 
 def title_of(blocks: Sequence[Block]) -> int | None:
-    """The place of a document's sole top heading, which says what the whole is about."""
-    headings = [place for place, block in enumerate(blocks) if block.level]
-    tops = [place for place in headings if blocks[place].level == 1]
+    """The index of a document's title, which is its first heading if no other is of level 1."""
+    headings = [index for index, block in enumerate(blocks) if block.level]
+    tops = [index for index in headings if blocks[index].level == 1]
     return tops[0] if tops and tops == headings[:1] else None

@@ -105,7 +105,7 @@ class _Merge:
 
     def _line_saying(self, entry: Entry, ours: str) -> int | None:
         line = self._lines_by_meaning.get(meaning(ours))
-        return line or stated.line_in(self._statements, entry, self._folder)
+        return line or self._statements.line_of_entry(entry, self._folder)
 
     @cached_property
     def _lines_by_meaning(self) -> dict[tuple[object, ...], int]:

@@ -36,6 +36,11 @@ class Field(Struct, frozen=True):
     end: tuple[int, int]
     is_whole: bool = True  # false if `value` lacks items that YAML took for something other than text
 
+    @property
+    def items(self) -> tuple[str, ...]:
+        """The value as a list, in which a single text is the only item."""
+        return (self.value,) if isinstance(self.value, str) else self.value or ()
+
 
 class Document(Struct, frozen=True):
     """A file in four parts that join to give it back. Field names are in lower case."""

@@ -1,6 +1,6 @@
-"""A rule file as a row of statements, each with those that govern it.
+"""A rule file as a list of blocks, and which headings and labels each block stands under.
 
-This reads lines and not all of Markdown: hooks use it, and a full parser takes longer to load than they run.
+This is a simple line reader, because hooks use it and a full Markdown parser is slow to load.
 """
 
 import re
@@ -11,45 +11,47 @@ from msgspec import Struct
 
 Kind = Literal["heading", "item", "prose", "code", "comment"]
 
-_ITEM = re.compile(r"(?:[-*+]|\d{1,9}[.)])(?:[ \t\xa0\u3000]+|$)")
-_HEADING = re.compile(r"(#{1,6})(?:[ \t\xa0\u3000]+|$)")
-_FENCE = re.compile(r"`{3,}(?=[^`]*$)|~{3,}")
-_RULE = re.compile(r"(?:-{2,}|=+|(?:[-*_] ?){3,})$")
-_FRONT_MATTER = re.compile(r"---[ \t]*\n(?:[\w-]+:.*\n)(?:.*\n){0,100}?---[ \t]*(?:\n|\Z)")
-_COMMENT = re.compile(r"(`[^`]*`)|<!--.{0,300}?-->")
-_TITLE = re.compile(r"(\*\*|__)[^*_]+\1[:：]?|<\w.*>")  # a line that serves as a heading
-_MAX_LEAD = 8  # sentences of a paragraph, so that a long one costs no more than its length
-_STOPS = (".", "!", "。", "！")
+# The patterns are compiled on first use, since most hooks that load this module never parse a file.
+_BLOCK_START = (
+    r"(?:(?P<item>[-*+]|\d{1,9}[.)])|(?P<heading>#{1,6}))(?:[ \t\xa0\u3000]+|$)"
+    r"|(?P<code>`{3,}(?=[^`]*$)|~{3,})|(?P<comment><!--)"
+)
+_HORIZONTAL_RULE = r"(?:-{2,}|=+|(?:[-*_] ?){3,})$"
+_FRONT_MATTER = r"---[ \t]*\n(?:[\w-]+:.*\n)(?:.*\n){0,100}?---[ \t]*(?:\n|\Z)"
+_CODE_OR_COMMENT = r"(`[^`]*`)|<!--.{0,300}?-->"
+_MAX_INTRODUCTION = 8  # sentences; without a limit, a long paragraph would take quadratic time
+_SENTENCE_ENDS = (".", "!", "。", "！", ":", "：")
 
 
 class Block(Struct):
-    """A heading, a list item without those nested in it, a sentence's lines, fenced code or a comment."""
+    """A heading, a list item without its nested items, a sentence of prose, fenced code or a comment."""
 
     kind: Kind
     line: int  # the first is 1
     lines: list[str]  # without marks and indentation
     level: int = 0  # of a heading
-    parents: tuple[int, ...] = ()  # the places of the list items that it lies in
-    closing: str = ""  # what code or a comment lacks, if it was never closed
+    parents: tuple[int, ...] = ()  # the indexes of the list items that contain it
+    closing: str = ""  # the missing end mark of code or a comment that was never closed
 
     @property
     def is_label(self) -> bool:
-        """Whether it only announces what follows."""
-        is_title = self.kind == "heading" or (self.kind == "prose" and _TITLE.fullmatch(self.lines[0]))
-        return bool(is_title) or "".join(self.lines[-1:]).rstrip("*_").endswith((":", "："))
+        """Whether it only introduces what follows, as a heading or a line that ends in a colon does."""
+        is_title = self.kind == "heading" or (self.kind == "prose" and _is_title(self.lines[0]))
+        return is_title or "".join(self.lines[-1:]).rstrip("*_").endswith((":", "："))
 
     @property
     def text(self) -> str:
         if self.kind == "code":
             return "```\n" + "\n".join(self.lines).rstrip() + "\n```"
         text = " ".join(self.lines)
-        return " ".join((_COMMENT.sub(r"\1", text) if "<!--" in text else text).split())
+        return " ".join((re.sub(_CODE_OR_COMMENT, r"\1", text) if "<!--" in text else text).split())
 
 
 def blocks(text: str, name: str = "") -> list[Block]:
-    """Front matter is passed over. A `name` comes first, as a heading above all others."""
+    """Parse a text, skipping its front matter. A file's `name` becomes a heading above all others."""
     text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
-    skipped = found[0].count("\n") if (found := _FRONT_MATTER.match(text)) else 0
+    front_matter = text.startswith("---") and re.match(_FRONT_MATTER, text)
+    skipped = front_matter[0].count("\n") if front_matter else 0
     reader = _Reader()
     reader.blocks += [Block("heading", 0, [name])] if name else []
     for number, line in enumerate(text.split("\n")[skipped:], skipped + 1):
@@ -60,7 +62,7 @@ def blocks(text: str, name: str = "") -> list[Block]:
 class _Reader:
     def __init__(self) -> None:
         self.blocks: list[Block] = []
-        self._items: list[tuple[int, int]] = []  # the open ones: each one's place, and its text's column
+        self._items: list[tuple[int, int]] = []  # for each open list item, its index and its text's column
         self._open: Block | None = None  # the block that the next line may continue
         self._column = 0  # of its first line
 
@@ -72,35 +74,43 @@ class _Reader:
             self._add_literally(block, line[min(indent, self._column) :])
         elif not words:
             self._open = None
-        elif _RULE.match(words):
+        elif words[0] in "-=*_" and re.match(_HORIZONTAL_RULE, words):
             if block and block.kind == "prose" and is_inside and words[0] in "-=":
                 block.kind, block.level = "heading", 1 + (words[0] == "-")
             self._open = None
-        elif block and _runs_on(block, words):
+        elif mark := re.match(_BLOCK_START, words):
+            self._close_items(indent)
+            self._start(number, words, indent, mark)
+        elif block and _is_continued_by(block, words):
             block.lines.append(words)
         else:
             # A line that is wrapped without indentation still belongs to its item.
-            if not (block and block.kind in ("item", "prose") and _is_plain(words)):
-                self._items = [item for item in self._items if item[1] <= indent]
-            self._start(number, words, indent)
+            if not (block and block.kind in ("item", "prose")):
+                self._close_items(indent)
+            self._start(number, words, indent, None)
 
-    def _start(self, number: int, words: str, column: int) -> None:
-        block = Block("prose", number, [words], parents=tuple(place for place, _column in self._items))
+    def _close_items(self, indent: int) -> None:
+        self._items = [(index, column) for index, column in self._items if column <= indent]
+
+    def _start(self, number: int, words: str, column: int, mark: re.Match[str] | None) -> None:
+        block = Block("prose", number, [words], parents=tuple(index for index, _column in self._items))
         self._open, self._column = block, column
         self.blocks.append(block)
-        if mark := _ITEM.match(words):
-            rest = words[mark.end() :]
+        if mark is None:
+            return
+        rest = words[mark.end() :]
+        if mark["item"]:
             self._items.append((len(self.blocks) - 1, column + min(max(mark.end(), 2), 4)))
             block.kind, block.lines = "item", [rest]
-            if _FENCE.match(rest) or rest.startswith("<!--"):
+            if (inner := re.match(_BLOCK_START, rest)) and (inner["code"] or inner["comment"]):
                 block.lines = []
-                self._start(number, rest, column + mark.end())
-        elif mark := _HEADING.match(words):
-            block.kind, block.level, block.lines = "heading", len(mark[1]), [words[mark.end() :].rstrip("# ")]
+                self._start(number, rest, column + mark.end(), inner)
+        elif mark["heading"]:
+            block.kind, block.level, block.lines = "heading", len(mark["heading"]), [rest.rstrip("# ")]
             self._open = None
-        elif mark := _FENCE.match(words):
-            block.kind, block.lines, block.closing = "code", [], mark[0]
-        elif words.startswith("<!--"):
+        elif mark["code"]:
+            block.kind, block.lines, block.closing = "code", [], mark["code"]
+        else:
             block.kind, block.lines, block.closing = "comment", [], "-->"
             self._add_literally(block, words)
 
@@ -112,47 +122,47 @@ class _Reader:
             block.closing, self._open = "", None
 
 
-def _is_plain(words: str) -> bool:
-    return not (_ITEM.match(words) or _HEADING.match(words) or _FENCE.match(words) or words[:4] == "<!--")
+def _is_title(line: str) -> bool:
+    """Whether a line serves as a heading, because it is all bold or is an XML tag."""
+    return line.startswith(("*", "_", "<")) and bool(re.fullmatch(r"(\*\*|__)[^*_]+\1[:：]?|<\w.*>", line))
 
 
-def _runs_on(block: Block, words: str) -> bool:
-    """People who write one rule a line seldom leave empty lines between them."""
-    if block.closing or not _is_plain(words):
+def _is_continued_by(block: Block, words: str) -> bool:
+    """A block ends with its sentence, since people often write one rule a line with no empty line between."""
+    if block.closing:
         return False
     last = block.lines[-1]
-    return not (last.endswith((*_STOPS, ":", "：")) or _TITLE.fullmatch(last) or _TITLE.fullmatch(words))
+    return not (last.endswith(_SENTENCE_ENDS) or _is_title(last) or _is_title(words))
 
 
-def governors(row: list[Block]) -> Iterator[tuple[int, ...]]:
-    """For each block, the places of its headings, of the lines that introduce it and of the items around it.
+def ancestors(row: list[Block]) -> Iterator[tuple[int, ...]]:
+    """For each block, the indexes of its headings, of the lines that introduce it and of its parent items.
 
-    A title in bold holds until the next one. Any paragraph introduces the list or code after it, and one
-    that ends in a colon also the paragraphs after it.
+    A title in bold applies until the next one. Any paragraph introduces the list or code after it, and one
+    that ends in a colon also introduces the paragraphs after it.
     """
     headings: list[int] = []
     title: tuple[int, ...] = ()
-    lead: tuple[int, ...] = ()
-    for place, block in enumerate(row):
-        if block.parents:
-            yield *headings, *title, *lead, *block.parents
-            continue
-        is_title = block.kind == "prose" and _TITLE.fullmatch(block.lines[0])
-        if block.kind == "heading":
+    introduction: tuple[int, ...] = ()
+    for index, block in enumerate(row):
+        if block.parents or block.kind not in ("heading", "prose"):
+            yield *headings, *title, *introduction, *block.parents
+        elif block.kind == "heading":
             headings = [each for each in headings if row[each].level < block.level]
-            title = lead = ()
-        elif is_title:
-            title = lead = ()
-        elif block.kind == "prose" and lead:
-            last = row[lead[-1]]
-            if last.line + len(last.lines) < block.line:  # a new paragraph
-                lead = lead[:1] if row[lead[0]].is_label and lead[-1] == place - 1 else ()
-            lead = (*lead[:1], *lead[1:][-_MAX_LEAD:])
-        is_prose = block.kind == "prose"
-        yield *headings, *title, *(each for each in lead if not is_prose or row[each].is_label)
-        if block.kind == "heading":
-            headings.append(place)
-        elif is_title:
-            title = (place,)
-        elif block.kind == "prose":
-            lead += (place,)
+            yield tuple(headings)
+            headings.append(index)
+            title = introduction = ()
+        elif _is_title(block.lines[0]):
+            yield tuple(headings)
+            title, introduction = (index,), ()
+        else:
+            if introduction and not is_same_paragraph(row[introduction[-1]], block):
+                keeps_label = row[introduction[0]].is_label and introduction[-1] == index - 1
+                introduction = introduction[:1] if keeps_label else ()
+            introduction = (*introduction[:1], *introduction[1:][-_MAX_INTRODUCTION:])
+            yield *headings, *title, *(each for each in introduction if row[each].is_label)
+            introduction += (index,)
+
+
+def is_same_paragraph(first: Block, second: Block) -> bool:
+    return first.kind == second.kind == "prose" and first.line + len(first.lines) == second.line

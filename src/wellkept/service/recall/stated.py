@@ -44,7 +44,7 @@ class Loaded:
             is_open = is_copy or not any(
                 self._files[by.path][1].is_limited(at) for by, at in file.imported_at
             )
-            if is_open and (line := line_in(statements, entry, self._subfolder, is_copy=is_copy)):
+            if is_open and (line := statements.line_of_entry(entry, self._subfolder, is_copy=is_copy)):
                 return path, line
         for source in sources:
             self._tell_of_change(self._files[source][0], entry)
@@ -118,15 +118,6 @@ class _Lines:
 def _plain(line: str) -> str:
     bare = re.sub(r"^\s*(?:[-*+](?!\S)|#+|description:)|\\(?=@|<!--)|@\S{1,300}\.md", "", line)
     return " ".join(bare.split()).strip(" :：#\"'")
-
-
-def line_in(statements: "Statements", entry: Entry, folder: str, *, is_copy: bool = False) -> int | None:
-    """Where a file has an entry: in its own words, or as `share` writes it."""
-    from wellkept.rules.sameness import own_title
-    from wellkept.rules.shared_section import item_text
-
-    line = statements.line_of(entry.text, own_title(entry), is_copy=is_copy)
-    return line or statements.line_of(item_text(entry, folder), is_copy=is_copy)
 
 
 def subfolder(access: Access) -> str:
