@@ -1,4 +1,4 @@
-"""How well `Memory.search` and hints find labelled entries. docs/search.md describes the data."""
+"""How well `Memory.search` and hints find labelled entries. docs/architecture.md describes the data."""
 
 import argparse
 import gzip

@@ -6,7 +6,9 @@ from typing import get_args
 
 import msgspec
 import pytest
+import yaml
 
+from tests.cli.conftest import wellkept  # noqa: F401
 from wellkept import Memory
 from wellkept.config import Config, config_path, load_config
 from wellkept.errors import Code
@@ -42,12 +44,13 @@ def test_every_setting_is_documented_with_its_default():
 
 
 def test_every_error_code_and_method_in_the_library_page_is_real():
-    page = PAGES["docs/python.md"]
+    page = PAGES["docs/api.md"]
     assert set(re.findall(r"`([A-Z]+_[A-Z_]+)`", page)) == set(get_args(Code))
-    assert [name for name in re.findall(r"`(\w+)\(", page) if not hasattr(Memory, name)] == []
+    python = page.partition("## DSH plugins")[0]
+    assert [name for name in re.findall(r"`(\w+)\(", python) if not hasattr(Memory, name)] == []
 
 
-@pytest.mark.parametrize("example", blocks("python", "docs/python.md"))
+@pytest.mark.parametrize("example", blocks("python", "docs/api.md"))
 def test_the_python_examples_run(example, workspace, home, monkeypatch):
     monkeypatch.chdir(workspace)
     exec(example, {})
@@ -62,7 +65,7 @@ def test_the_example_settings_load(page, home):
 
 
 def test_the_example_file_is_what_we_write():
-    [example] = blocks("markdown", "docs/format.md")
+    [example] = blocks("markdown", "docs/vault.md")
     entry = documents.parse(example, ".archive/example.md", 0)
     assert documents.render(msgspec.structs.replace(entry, archived_at=None)) == example
 
@@ -70,14 +73,39 @@ def test_the_example_file_is_what_we_write():
 def test_the_example_snapshot_is_what_a_session_gets(agent):
     agent.add("Prefers tabs")
     note = agent.save("Releases", "Tag from main only.", tags=["process"])
-    assert blocks("text", "docs/concepts.md") == [agent.snapshot().replace(note.short_id, "19566d0e") + "\n"]
+    assert blocks("text", "docs/reaching.md") == [agent.snapshot().replace(note.short_id, "19566d0e") + "\n"]
+
+
+def test_the_recommended_settings_are_those_that_install_adds(wellkept, home):  # noqa: F811
+    wellkept("install", "codex", "--recommended")
+    shown = blocks("yaml", "docs/configuration.md")[1]
+    assert yaml.safe_load(shown) == yaml.safe_load(config_path(home).read_text(encoding="utf-8"))
+
+
+def without_blocks(text):
+    return re.sub(r"```.*?```", "", text, flags=re.DOTALL)
+
+
+def anchors(file):
+    """The names that GitHub gives to a page's headings."""
+    headings = re.findall(r"(?m)^#+ (.*)", without_blocks(file.read_text(encoding="utf-8")))
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
 
 
 @pytest.mark.parametrize("page", PAGES)
 def test_links_lead_somewhere(page):
-    prose = re.sub(r"```.*?```|`[^`\n]*`", "", PAGES[page], flags=re.DOTALL)
-    targets = re.findall(r"\]\((?!https?:)([^)#]+)", prose)
-    assert [target for target in targets if not (ROOT / page).parent.joinpath(target).exists()] == []
+    prose = re.sub(r"`[^`\n]*`", "", without_blocks(PAGES[page]))
+    for name, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose):
+        target = (ROOT / page).parent / name if name else ROOT / page
+        assert target.exists()
+        assert not anchor or anchor in anchors(target)
+
+
+def test_the_source_files_that_the_architecture_page_names_exist():
+    source = ROOT / "src" / "wellkept"
+    names = re.findall(r"`((?!src/|tests/)[\w/]+(?:\.py|/))`", PAGES["docs/architecture.md"])
+    assert names
+    assert [name for name in names if not any(source.rglob(name.rstrip("/")))] == []
 
 
 @pytest.mark.parametrize("readme", ["README.md", "README.zh.md"])

@@ -1,4 +1,4 @@
-// What docs/plugin-api.md promises of `ctx.memory`.
+// What docs/api.md promises of `ctx.memory`.
 
 import assert from 'node:assert/strict'
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs'

@@ -75,7 +75,7 @@ def hub():
 
 @pytest.fixture(scope="module")
 def downloaded(tmp_path_factory, hub):
-    assert MODEL.is_dir(), "docs/search.md says how to fetch the model for these tests"
+    assert MODEL.is_dir(), "`make test-heavy` fetches the model for these tests"
     home = tmp_path_factory.mktemp("downloaded")
     done = wellkept(home, "download", hub=hub)
     assert done.returncode == 0, done.stderr

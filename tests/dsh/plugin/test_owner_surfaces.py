@@ -99,7 +99,7 @@ def test_a_plugin_with_no_session_reads_everything(host, workspace, other_worksp
 
 
 def test_the_manuals_example_plugin_works(harness, workspace, tmp_path):
-    manual = (Path(__file__).parents[3] / "docs/plugin-api.md").read_text(encoding="utf-8")
+    manual = (Path(__file__).parents[3] / "docs/api.md").read_text(encoding="utf-8")
     example = tmp_path / "example.mjs"
     example.write_text(re.search(r"```js\n(.*?)```", manual, re.DOTALL)[1], encoding="utf-8")
     rows = [{"insert": [{"id": "example", "name": example.as_uri()}]}]

@@ -1,4 +1,4 @@
-// `ctx.memory`, for other DSH plugins. docs/plugin-api.md describes it.
+// `ctx.memory`, for other DSH plugins. docs/api.md describes it.
 
 export type MemoryTrack = 'user' | 'agent'
 export type MemoryScope = 'user-global' | 'workspace'
