@@ -3,10 +3,11 @@
 import random
 import re
 from collections import Counter
-from itertools import accumulate
+from itertools import accumulate, islice
 from pydoc_data.topics import topics
 
 from wellkept import Draft
+from wellkept.rules.secrets import find_secret
 
 VOCABULARY = 30_000
 
@@ -27,6 +28,11 @@ class Corpus:
         return Draft(
             title=self.phrase(5)[:80], text=text[:length], tags=(f"topic{self.chance.randrange(40)}",)
         )
+
+    def notes(self, count: int) -> list[Draft]:
+        """Random words can spell a wallet's seed phrase, about once in 100,000 notes. Those are left out."""
+        drawn = iter(self.note, None)
+        return list(islice((note for note in drawn if not find_secret(note.text)), count))
 
     def query(self) -> str:
         """One to six words, the commonest included."""

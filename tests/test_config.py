@@ -54,3 +54,16 @@ def test_disabled_leaves_nothing_behind(home):
 def test_the_home_falls_back_to_the_users(home, monkeypatch):
     monkeypatch.delenv("DSH_HOME")
     assert find_home() == home
+
+
+@pytest.mark.parametrize(
+    "damage", [lambda cache: cache, lambda cache: cache[:-3], lambda _cache: b"\xff\x00"]
+)
+def test_the_cache_of_the_settings_never_outlives_an_edit_or_damage(home, workspace, damage):
+    save(home, "writePolicy: off")
+    Memory(workspace=workspace).close()
+    cache = config_path(home).with_suffix(".cache")
+    cache.write_bytes(damage(cache.read_bytes()))
+    assert load_config(home).write_policy == "off"
+    save(home, "writePolicy: ask")
+    assert load_config(home).write_policy == "ask"

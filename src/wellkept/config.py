@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Any, Literal, get_args
 
@@ -10,6 +11,7 @@ import msgspec
 from msgspec import Meta, Struct
 
 from wellkept.errors import WellkeptError
+from wellkept.home import locate, settings_file
 from wellkept.locales import _
 from wellkept.model import Policy, Scope, Track
 
@@ -19,6 +21,7 @@ ToolName = Literal[
 ]
 HostName = Literal["dsh", "claude-code", "codex"]
 YAML_BOOLEAN = "tag:yaml.org,2002:bool"
+_CACHE = ".cache"
 _NAMES = ("vaultPath", "dbPath")
 SOURCE_NAME = r"[a-z0-9-]{1,64}"
 _POLICY_KEY = rf"(user|agent)/(user-global|workspace)|source:{SOURCE_NAME}"
@@ -100,8 +103,7 @@ class Config(_Section, frozen=True):
 
 
 def find_home(home: str | os.PathLike[str] | None = None) -> Path:
-    """The folder that locates everything: the given one, else `$DSH_HOME`, else `~/.dsh`."""
-    return Path(home or os.environ.get("DSH_HOME", "").strip() or "~/.dsh").expanduser().absolute()
+    return Path(locate(home)).absolute()
 
 
 def expand_home(path: str) -> str:
@@ -110,7 +112,7 @@ def expand_home(path: str) -> str:
 
 
 def config_path(home: Path) -> Path:
-    return home / "wellkept" / "config.yml"
+    return Path(settings_file(home))
 
 
 def exports_folder(home: Path) -> Path:
@@ -146,14 +148,31 @@ def _read(path: Path) -> Any:
     if not os.path.exists(path):  # noqa: PTH110 (a folder that cannot be entered is the store's to report)
         return {}
     try:
-        return parse_settings(path.read_bytes(), path)
+        data = path.read_bytes()
     except OSError as error:
         raise _invalid(str(path), str(error)) from None
+    return _cached(path).get(data) or parse_settings(data, path)
+
+
+def cache_settings(home: Path) -> None:
+    """Keep what the settings file says, so that each hook need not spend 12 ms on loading PyYAML."""
+    path = config_path(home)
+    with suppress(OSError, WellkeptError):
+        if (data := path.read_bytes()) not in _cached(path):
+            validated(values := parse_settings(data, path), str(path))
+            path.with_suffix(_CACHE).write_bytes(msgspec.msgpack.encode({data: values}))
+
+
+def _cached(path: Path) -> dict[bytes, Any]:
+    """The parsed settings by the file's bytes, so that any edit misses. So does a cache that is torn."""
+    with suppress(OSError, ValueError, msgspec.DecodeError):
+        return msgspec.msgpack.decode(path.with_suffix(_CACHE).read_bytes(), type=dict[bytes, Any])
+    return {}
 
 
 def parse_settings(data: bytes, path: Path | str) -> Any:
     """What a settings file says, not yet validated."""
-    import yaml  # 15 ms that a home with no settings need not pay
+    import yaml
 
     class Loader(yaml.SafeLoader):
         """Reads `off` as the word, as DSH's YAML 1.2 does, and refuses a repeated key."""

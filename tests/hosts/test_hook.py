@@ -13,7 +13,7 @@ from tests.checks import ledger_path
 from tests.dsh.conftest import dsh, harness, native_cache  # noqa: F401
 from tests.hosts.mcp_client import add, chose, connect
 from wellkept.hosts.dsh.demo.scripted import call
-from wellkept.hosts.hooks import deadline, events
+from wellkept.hosts.hooks import deadline, events, stdin
 from wellkept.hosts.touched import files_of
 from wellkept.model import Draft
 from wellkept.rules.snapshot import CLOSING, OPENING
@@ -209,7 +209,7 @@ def test_looking_back_is_due_after_ten_messages_and_never_loops(fire, configure)
 def test_a_fault_during_a_session_is_silent(wellkept, fire, configure, monkeypatch, name):
     odd = {"prompt": "\0", "tool_input": {"command": ["cat"], "file_path": "\0", "path": 1}}
     assert fire(name, **odd) == fire(name, tool_input="text", prompt=7) == fire(name, cwd="gone", **odd) == {}
-    monkeypatch.setattr(events, "MAX_INPUT_BYTES", 100)
+    monkeypatch.setattr(stdin, "MAX_BYTES", 100)
     assert fire(name, prompt="long " * 100) == {}
     configure(writePolicy="sometimes")
     assert wellkept("hook", name, stdin="{}").out == ""
@@ -284,7 +284,7 @@ def test_the_hook_loads_nothing_slow(owner, workspace):
 def test_a_hook_with_nothing_to_do_leaves_the_store_closed(wellkept_process):
     event = json.dumps({"session_id": "s1", "tool_input": {"command": "git status"}})
     loaded = wellkept_process("hook", "post-tool-use", stdin=event, env={"PYTHONPROFILEIMPORTTIME": "1"}).err
-    assert "hooks.handlers" in loaded and "apsw" not in loaded
+    assert "hooks.handlers" in loaded and "wellkept.store" not in loaded
 
 
 def test_dsh_and_the_other_hosts_share_what_was_approved(harness, dsh, hook, workspace):  # noqa: F811

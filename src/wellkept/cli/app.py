@@ -1,7 +1,5 @@
-"""The `wellkept` command. Exit status: 0 done, 1 refused or failed, 2 usage."""
+"""Finds a command and runs it. Exit status: 0 done, 1 refused or failed, 2 usage."""
 
-import atexit
-import gc
 import os
 import sys
 from argparse import SUPPRESS
@@ -9,27 +7,19 @@ from collections.abc import Collection, Iterator, Sequence
 from importlib import import_module
 from typing import Any
 
-from wellkept.cli.commands import COMMANDS, FOR_MACHINES, GROUPS
+from wellkept.cli.commands import COMMANDS, FOR_MACHINES, GROUPS, QUICK
 from wellkept.cli.parsing import Command, Parser, UsageError, Version, named_command
 from wellkept.cli.terminal import Terminal, use_utf8
 from wellkept.errors import WellkeptError, is_broken_pipe
 from wellkept.locales import _, speaking
 
 
-def main(argv: Sequence[str] | None = None) -> int:
-    """Run one command and return its exit status."""
-    if argv is None and sys.getfilesystemencoding() == "ascii":
-        # Under a bare C locale no argument or path outside ASCII would survive.
-        os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
-    if argv is None:
-        gc.set_threshold(50_000)  # a start makes many lasting objects and next to no garbage
-        atexit.register(gc.freeze)  # nor is any worth collecting on the way out
-    words = list(sys.argv[1:] if argv is None else argv)
+def run(words: list[str]) -> int:
     use_utf8()
     terminal = Terminal(json="--json" in words)
     with speaking(terminal.language):
         try:
-            status = _run(terminal, words)
+            status = _dispatch(terminal, words)
             sys.stdout.flush()
         except OSError as error:
             if not is_broken_pipe(error):
@@ -43,7 +33,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     return status
 
 
-def _run(terminal: Terminal, words: list[str]) -> int:
+def _dispatch(terminal: Terminal, words: list[str]) -> int:
     if words[:1] == ["help"]:
         words = [*words[1:], "--help"]
     name = named_command(words)
@@ -64,6 +54,7 @@ def _run(terminal: Terminal, words: list[str]) -> int:
         return 0
     terminal.json = getattr(args, "json", False)
     terminal.named_workspace = getattr(args, "workspace", None)
+    terminal.defers_scans = name in QUICK
     with terminal:
         try:
             status: int = args.declared.run(terminal, args) or 0

@@ -66,6 +66,7 @@ class Invoker:
         self.home = find_home(home)
         self.named_workspace = workspace
         self.read_only = False  # set it before `memory` is first used, and nothing is created or changed
+        self.defers_scans = False  # likewise; it suits a process that only serves a few entries
         self.opened: Memory | None = None
         self._progress = progress
 
@@ -73,8 +74,13 @@ class Invoker:
         return self
 
     def __exit__(self, *_error: object) -> None:
-        if self.opened:
-            self.opened.close()
+        if not self.opened:
+            return
+        self.opened.close()
+        if self.opened.claim_deferred_scan():
+            from wellkept.hosts import catch_up
+
+            catch_up.start(self.home)
 
     @cached_property
     def config(self) -> Config:
@@ -164,6 +170,11 @@ class Invoker:
         # A hook would end before the model for search by meaning has loaded.
         config = {"semantic": {"enabled": False}} if caller.source == "hook" else None
         self.opened = self.opened or Memory(
-            self.home, config=config, caller=caller, progress=self._progress, read_only=self.read_only
+            self.home,
+            config=config,
+            caller=caller,
+            progress=self._progress,
+            read_only=self.read_only,
+            defer_scans=self.defers_scans,
         )
         return self.opened

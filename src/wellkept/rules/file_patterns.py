@@ -29,6 +29,12 @@ def closeness(patterns: Iterable[str], files: Sequence[Sequence[str]]) -> int:
     return max(matched.values(), default=0)
 
 
+def may_match(patterns: Iterable[str], paths: Iterable[str]) -> bool:
+    """Whether a pattern matches one of the absolute paths, read from any folder above the file."""
+    anywhere = (f"**/{pattern}" for pattern in patterns if not pattern.startswith("!"))
+    return closeness(anywhere, list(map(parts_of, paths))) > 0
+
+
 def _plain(path: str) -> str:
     return folded(path).replace("\\", "/")
 

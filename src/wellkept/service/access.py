@@ -17,6 +17,7 @@ from wellkept.rules.times import today
 from wellkept.rules.validation import check_query, invalid
 from wellkept.rules.visibility import View, view_of
 from wellkept.store.ledger.ledger import Ledger
+from wellkept.store.ledger.proposals import SEVERAL_WORKSPACES
 from wellkept.store.store import Store
 from wellkept.store.vault.workspaces import Workspace, joined
 
@@ -42,6 +43,13 @@ class Access(Struct, frozen=True):
     @property
     def workspace_key(self) -> str:
         return self.workspace.key if self.workspace else GLOBAL
+
+    @property
+    def inbox_view(self) -> View:
+        """A batch for several workspaces shows only to those who may see them all."""
+        if self.view.workspaces is None or not self.caller.roams:
+            return self.view
+        return View(self.view.workspaces | {SEVERAL_WORKSPACES}, self.view.presets)
 
     def narrowed(self, substring: str = "", **filters: Unpack[Filters]) -> Filter:
         """What a caller's filters leave of its view."""

@@ -10,7 +10,7 @@ from wellkept.locales import _, speaking
 from wellkept.model import Answer, Approver, Caller, Outcome, Plan, Refused, Related, Request, Stored, Waiting
 from wellkept.service.access import Access, grant
 from wellkept.service.recall import search
-from wellkept.service.writes import gate, outside_edits
+from wellkept.service.writes import outside_edits
 from wellkept.store.store import Store
 
 
@@ -48,6 +48,10 @@ class Client:
         other._everywhere = True
         return other
 
+    def claim_deferred_scan(self) -> bool:
+        """Under `defer_scans`: whether the caller should now have another process scan the large folders."""
+        return self._store.claim_deferred_scan()
+
     @contextmanager
     def alone(self) -> Iterator[None]:
         """Shut other processes out, so that several calls are one step."""
@@ -71,11 +75,15 @@ class Client:
 
     def conclude(self, proposal_id: str, shown: str, answer: object) -> Outcome:
         """Take the answer to an open question. Only an explicit yes consents, and nonsense is no answer."""
+        from wellkept.service.writes import gate
+
         with enter(self) as access:
             return gate.conclude(access, proposal_id, shown, _understood(answer))
 
     def error_of(self, outcome: Waiting | Refused) -> WellkeptError:
         """For an interface that knows only success and failure."""
+        from wellkept.service.writes import gate
+
         if isinstance(outcome, Refused):
             return outcome.error
         with speaking(self.config.language):

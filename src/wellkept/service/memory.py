@@ -1,40 +1,34 @@
-"""Memory: every front end's one door."""
+"""Memory: every front end's one door.
+
+Hooks and searches start a process each and only read, so the modules that write load at first use.
+"""
 
 import builtins
 import os
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from datetime import date
 from pathlib import Path
-from typing import Any, TypeVar, Unpack
+from typing import Any
 
 from msgspec.structs import replace
 
 from wellkept import model
-from wellkept.config import config_path, find_home, load_config
+from wellkept.config import cache_settings, config_path, find_home, load_config
 from wellkept.errors import WellkeptError
 from wellkept.locales import _, speaking
-from wellkept.model import Caller, Confidence, Draft, Entry, Hit, Page, Proposal, Scope, Stored, Track
-from wellkept.rules import budgets, operations, validation
-from wellkept.rules.filters import Filters
-from wellkept.rules.snapshot_parts import Room
-from wellkept.rules.times import iso
-from wellkept.service import audit, notices
-from wellkept.service.access import Access
-from wellkept.service.client import Client, ask_approver, enter
-from wellkept.service.history import log, undo
-from wellkept.service.learning import turns
-from wellkept.service.recall import offers, search, snapshot, stale_paths
-from wellkept.service.writes import dismissals, gate, inbox, outside_edits, summaries
-from wellkept.service.writes.planning import Planner, action_of
+from wellkept.model import Caller, Confidence, Draft, Entry, Proposal, Scope, Stored, Track
+from wellkept.rules import operations
+from wellkept.service.client import ask_approver, enter
+from wellkept.service.history import log
+from wellkept.service.reader import Reader
+from wellkept.service.writes import outside_edits
 from wellkept.store.store import Store
 
-T = TypeVar("T")
-EntriesOf = Callable[[T], Sequence[Entry]]
 StrPath = str | os.PathLike[str]
 _ABOUT_MISSING = operations.Recover | operations.Delete | operations.Restore | operations.Several
 
 
-class Memory(Client):
+class Memory(Reader):
     """One caller's memory. By default the caller is an agent in `workspace`, so its writes follow policy."""
 
     def __init__(
@@ -48,6 +42,7 @@ class Memory(Client):
         caller: Caller | None = None,
         progress: model.Progress | None = None,
         read_only: bool = False,
+        defer_scans: bool = False,
     ) -> None:
         folder = find_home(home)
         settings = load_config(folder, config, config_origin)
@@ -58,12 +53,15 @@ class Memory(Client):
             with speaking(settings.language):
                 message = _("Memory is switched off (`enabled: false`; see {path}).")
             raise WellkeptError("MEMORY_DISABLED", message.format(path=config_path(folder)))
-        super().__init__(Store(folder, settings, read_only=read_only, progress=progress), caller, approver)
+        store = Store(folder, settings, read_only=read_only, defer_scans=defer_scans, progress=progress)
+        super().__init__(store, caller, approver)
         try:
             with enter(self, look=False) as access:
                 access.store.require_vault()
                 outside_edits.reconsider_problems(access.store)
                 log.prune(access.store)
+                if not store.read_only:
+                    cache_settings(folder)
         except BaseException:
             self.close()
             raise
@@ -72,6 +70,10 @@ class Memory(Client):
 
     def submit(self, operation: operations.Operation, *, attended: bool = False) -> model.Outcome:
         """Any write. A front end that can ask says `attended`, puts the question, and calls `conclude`."""
+        from wellkept.service.history import undo
+        from wellkept.service.writes import gate
+        from wellkept.service.writes.planning import Planner, action_of
+
         attended = attended or self.approver is not None
         is_about_missing = isinstance(operation, _ABOUT_MISSING)
         with enter(self, thorough=is_about_missing) as access:
@@ -186,246 +188,31 @@ class Memory(Client):
     def _one(self, operation: operations.Operation) -> Entry:
         return self.write(operation).entries[0]
 
-    # Reading
-
-    def get(self, id: str, *, archived: bool = False, recall: bool = True) -> Entry:
-        """An entry by id or unique prefix. With `archived`, it may be in the archive."""
-        state = None if archived else False
-        return self._read(lambda access: access.entry(id, archived=state), lambda entry: [entry], recall)
-
-    def list(self, *, limit: int | None = None, offset: int = 0, **filters: Unpack[Filters]) -> Page:
-        """Newest first."""
-
-        def fetch(access: Access) -> Page:
-            validation.check_query("", limit)
-            wanted, entries = access.narrowed(**filters), access.ledger.entries
-            return Page(tuple(entries.newest(wanted, limit, offset)), entries.count(wanted))
-
-        with enter(self) as access:
-            page = self._checked(access, fetch, lambda page: page.entries[:50])
-            audit.record_listing(access, page.entries)
-            return page
-
-    def query(
-        self, text: str = "", *, limit: int | None = None, recall: bool = True, **filters: Unpack[Filters]
-    ) -> Page:
-        """Entries that hold a substring, the most recalled first."""
-
-        def fetch(access: Access) -> Page:
-            validation.check_query(text, limit)
-            most = min(limit or self.config.max_entries_per_query, validation.MAX_RESULTS)
-            return access.ledger.entries.most_recalled(access.narrowed(text, **filters), most)
-
-        return self._read(fetch, lambda page: page.entries, recall)
-
-    def search(
-        self, query: str, *, limit: int = 8, recall: bool = True, **filters: Unpack[Filters]
-    ) -> builtins.list[Hit]:
-        """The best matches first."""
-
-        def fetch(access: Access) -> list[Hit]:
-            validation.check_query(query, limit)
-            most = min(limit, validation.MAX_RESULTS)
-            return search.search(access, query, access.narrowed(**filters), most)
-
-        def whole(hits: list[Hit]) -> list[Entry]:
-            """A model gets only the snippets."""
-            return [hit.entry for hit in hits if not self.caller.reader or hit.snippet == hit.text]
-
-        return self._read(fetch, lambda hits: [hit.entry for hit in hits], recall, whole)
-
-    def _read(
-        self,
-        fetch: Callable[[Access], T],
-        entries_of: EntriesOf[T],
-        recall: bool,
-        whole: EntriesOf[T] | None = None,
-    ) -> T:
-        with enter(self) as access:
-            result = self._checked(access, fetch, entries_of)
-            if recall:
-                audit.record_recall(access, entries_of(result), (whole or entries_of)(result))
-            return result
-
-    def _checked(self, access: Access, fetch: Callable[[Access], T], entries_of: EntriesOf[T]) -> T:
-        """What is fetched, once its files are known to be as the ledger has them."""
-        result = fetch(access)
-        return fetch(access) if outside_edits.recheck(self._store, entries_of(result)) else result
-
-    def recalled(self, entries: Sequence[Entry], excerpts: Collection[str] = ()) -> None:
-        """Count entries as recalled, for a caller that read with `recall=False` and then chose some.
-
-        `excerpts` are the ids of those that it passed on only in part.
-        """
-        with enter(self, look=False) as access:
-            audit.record_recall(access, entries, [entry for entry in entries if entry.id not in excerpts])
-
-    def hints(self, message: str) -> builtins.list[Entry]:
-        """Notes that match a person's message strongly, and that this session has not seen."""
-        with enter(self) as access:
-            notes = self._checked(
-                access, lambda access: offers.hinted(access, message, with_text=False), list
-            )
-            offers.record(access, model.Offer("hinted", ids=tuple(note.id for note in notes)))
-            return notes
-
-    def offer_for_message(self, message: str) -> model.Offer:
-        """The same, worded for a model. It counts as shown only once the host calls `delivered`."""
-        with enter(self) as access:
-            return offers.for_message(
-                access, self._checked(access, lambda access: offers.hinted(access, message), list)
-            )
-
-    def has_notes_for(self, paths: Sequence[str], *, opened: bool = False) -> bool:
-        """Most files match nothing, and that needs no look at the vault."""
-        with enter(self, look=False) as access:
-            return bool(offers.matching(access, paths, opened=opened))
-
-    def offer_for_files(self, paths: Sequence[str], *, opened: bool = False) -> model.Offer:
-        """Likewise, the notes whose `paths` match files that the agent has read or edited.
-
-        If they were `opened` by the host's own file tool, the host has added its rule files for them.
-        """
-        if not self.has_notes_for(paths, opened=opened):
-            return model.Offer("path-matched")
-        with enter(self) as access:
-            return offers.for_files(
-                access,
-                self._checked(access, lambda access: offers.matching(access, paths, opened=opened), list),
-            )
-
-    def delivered(self, offer: model.Offer) -> None:
-        with enter(self, look=False) as access:
-            offers.record(access, offer)
-
-    def compacted(self) -> None:
-        """The session's history has been summarised, so notes that it had may come again."""
-        with enter(self, look=False) as access:
-            access.ledger.sessions.note_compaction(self.caller.reader)
-
-    def heard(self, message: str = "") -> None:
-        """A host passes on each message that the person types, and calls the next two at the turn's end."""
-        with enter(self, look=False) as access:
-            turns.heard(access, message)
-
-    def catch_request(self) -> bool:
-        """True if the message asked to remember something, nothing was written, and it now waits."""
-        with enter(self, look=False) as access:
-            return turns.catch(access)
-
-    def look_back(self, *, printing: bool = False) -> str:
-        """What to ask under `autoSavePolicy: review`. A `printing` host shows only the last answer."""
-        with enter(self, look=False) as access:
-            return turns.look_back(access, printing=printing)
-
-    def vanished(self, entry: Entry) -> builtins.list[str]:
-        """The files of its workspace that an entry cites and that are gone."""
-        if not stale_paths.paths_in(entry):
-            return []
-        with enter(self, look=False) as access:
-            return stale_paths.vanished(access, entry)
-
-    def tags(self) -> dict[str, int]:
-        with enter(self) as access:
-            return access.ledger.entries.tags(access.view)
-
-    def budgets(self, preset: str | None = None) -> builtins.list[model.Usage]:
-        """For a session of that preset. With none, each is as full as it is for any preset in view."""
-        with enter(self) as access:
-            facts = access.ledger.entries.budgeted(access.view)
-        facts = [fact for fact in facts if preset is None or fact.preset in (model.SHARED, preset)]
-        return budgets.report(facts, self.config.budgets, apart=self._everywhere)
-
-    def usage(self, track: Track, scope: Scope) -> model.Usage:
-        return next(usage for usage in self.budgets() if (usage.track, usage.scope) == (track, scope))
-
-    def record(self, entry: Entry) -> dict[str, Any]:
-        """An entry as JSON output shows it."""
-        return {
-            "id": entry.id,
-            "title": entry.title,
-            "text": entry.text,
-            "path": self._store.vault.shown(entry.path),
-            "pinned": entry.pinned,
-            "track": entry.track,
-            "scope": entry.scope,
-            "projectPath": entry.project_path or None,
-            "agent": entry.preset or None,
-            "tags": list(entry.tags),
-            "cues": list(entry.cues),
-            "paths": list(entry.paths),
-            "expires": entry.expires or None,
-            "confidence": entry.confidence,
-            "source": entry.source,
-            "version": entry.version,
-            "createdAt": iso(entry.created_at),
-            "updatedAt": iso(entry.updated_at),
-            "archivedAt": None if entry.archived_at is None else iso(entry.archived_at),
-            "recallCount": entry.recall_count,
-        }
-
-    # Sessions
-
-    def snapshot(
-        self, *, inherit: str | None = None, max_bytes: int | None = None, room: Room | None = None
-    ) -> str:
-        """The text for the prompt, frozen for the caller's session. A fork inherits its parent's."""
-        with enter(self) as access:
-            return snapshot.give(access, inherit, room if max_bytes is None else Room(max_bytes))
-
-    def facts_left_out(self) -> int:
-        """How many facts the host had no room for in this session's snapshot."""
-        with enter(self, look=False) as access:
-            return snapshot.facts_left_out(access)
-
-    def snapshot_left_out(self) -> None:
-        """Record that the host gives this session no snapshot."""
-        with enter(self, look=False) as access:
-            snapshot.left_out(access)
-
-    def snapshot_given(self, session: str) -> str | None:
-        with enter(self, look=False) as access:
-            return snapshot.given(access, session)
-
-    def snapshot_outcome(self, session: str) -> str | None:
-        with enter(self, look=False) as access:
-            return snapshot.outcome_for(access, session)
-
-    def session_caller(self, session: str) -> Caller | None:
-        with enter(self, look=False) as access:
-            return snapshot.session_caller(access, session)
-
-    def shares_with(self, directory: str) -> bool:
-        """Whether a directory is the caller's workspace, or is linked to it."""
-        with enter(self, look=False) as access:
-            return access.store.workspaces.resolve(directory).key in (access.view.workspaces or ())
-
     # The inbox
 
     def inbox(self, *, dismissed: bool = False) -> builtins.list[Proposal]:
+        from wellkept.service.writes import inbox
+
         with enter(self, thorough=True) as access:
             return inbox.items(access, dismissed=dismissed)
 
-    def waiting(self, *, look: bool = True) -> int:
-        """How many items wait. Without `look`, outside edits that nothing has noticed yet are not counted."""
-        with enter(self, look=look) as access:
-            return access.ledger.proposals.count_items(inbox.reach(access))
-
-    def has_new_proposals(self) -> bool:
-        with enter(self, look=False) as access:
-            return notices.has_new_proposals(access)
-
     def proposal(self, id: str) -> Proposal:
+        from wellkept.service.writes import inbox
+
         with enter(self) as access:
             return inbox.find(access, id)
 
     def as_edited(self, proposal: Proposal, edit: model.Edit) -> Proposal:
         """What approving it with this edit would do. It changes nothing."""
+        from wellkept.service.writes.planning import Planner
+
         with enter(self) as access:
             access.require_person()
             return Proposal(Planner(access).edited(proposal.plan, edit), proposal.created_at)
 
     def reopen(self, plan: model.Plan) -> Proposal:
+        from wellkept.service.writes import gate
+
         with enter(self) as access:
             return gate.reopen(access, plan)
 
@@ -438,6 +225,8 @@ class Memory(Client):
         edit: model.Edit | None = None,
     ) -> Stored | model.Refused:
         """Say yes or no to a proposal. `shown` is its `digest` as the person saw it."""
+        from wellkept.service.writes import gate, inbox
+
         with enter(self) as access, access.store.locked():
             try:
                 proposal = inbox.find(access, id)
@@ -459,53 +248,18 @@ class Memory(Client):
 
     def lift(self, id: str) -> Proposal:
         """Take back a no: the proposal waits again."""
+        from wellkept.service.writes import dismissals, inbox
+
         with enter(self) as access, access.store.locked():
             proposal = inbox.find(access, id, dismissed=True)
             dismissals.lift(access, [each.plan for each in (proposal, *proposal.variants)])
             return proposal
 
     def propose_summary(self, text: str) -> Proposal | None:
+        from wellkept.service.writes import summaries
+
         with enter(self) as access:
             return summaries.propose(access, text)
-
-    def outside_edits(self, *, look: bool = True, **filters: Unpack[Filters]) -> dict[str, Proposal]:
-        """The files that were added or edited outside and still wait, by entry id."""
-        with enter(self, look=look) as access:
-            access.require_person()
-            wanted, edits = access.narrowed(**filters), access.ledger.proposals.edits(inbox.reach(access))
-            files = ((edit.plan.changes[0].entry, edit) for edit in edits)
-            return {entry.id: edit for entry, edit in files if not filters or wanted.admits(entry)}
-
-    def missing(self) -> builtins.list[Entry]:
-        """The entries that are withheld because their files have gone."""
-        with enter(self, thorough=True) as access:
-            return access.missing()
-
-    def count_missing(self) -> int:
-        """As the last read found them."""
-        with enter(self, look=False) as access:
-            return access.ledger.entries.count_missing(access.view)
-
-    def expired(self) -> builtins.list[Entry]:
-        """The entries that no model gets any more, as the last read found them."""
-        with enter(self, look=False) as access:
-            return access.expired()
-
-    def file_text(self, id: str) -> str:
-        """An entry's file as it is now, approved or not."""
-        with enter(self) as access:
-            access.require_person()
-            return outside_edits.file_text(self._store, access.entry(id))
-
-    def problems(self, *, look: bool = True) -> builtins.list[model.Problem]:
-        """Files that cannot be used."""
-        with enter(self, look=look) as access:
-            return outside_edits.problems(self._store, access.view)
-
-    def notices(self) -> builtins.list[str]:
-        """What the person has not been told yet."""
-        with enter(self, look=False) as access:
-            return notices.take(access) if self.caller.kind == "person" else []
 
     # Teams
 

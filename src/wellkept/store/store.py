@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from wellkept.store.index.index import Index
 
 SCRUB_DUE = "scrub-due"  # set with a purge, and cleared once its bytes are gone
+SCAN_EVERY_SECONDS = 60
 
 
 class Store:
@@ -40,7 +41,13 @@ class Store:
     watcher: Watcher
 
     def __init__(
-        self, home: Path, config: Config, *, read_only: bool = False, progress: Progress | None = None
+        self,
+        home: Path,
+        config: Config,
+        *,
+        read_only: bool = False,
+        defer_scans: bool = False,
+        progress: Progress | None = None,
     ) -> None:
         self.home = home
         self.config = config
@@ -55,6 +62,7 @@ class Store:
         self._lock_path = self.ledger_path.with_name(f"{self.ledger_path.name}.lock")
         self.read_only = read_only
         self._may_spill = read_only  # a sandbox that forces a copy on us may have no folder for that either
+        self._defers_scans = defer_scans
         self._threads = threading.RLock()
         self._opened = ExitStack()
         self._opened_as: object = None
@@ -135,6 +143,17 @@ class Store:
         self._index.catch_up(self.ledger.entries, self.progress)
         return self._index
 
+    def claim_deferred_scan(self) -> bool:
+        """True for one process a minute. The time is kept in a file, since the ledger may be busy."""
+        stamp = self.ledger_path.with_name(f"{self.ledger_path.name}.scanned")
+        if self.read_only or not self.watcher.deferred:
+            return False
+        with suppress(OSError):
+            if not stamp.exists() or abs(time.time() - stamp.stat().st_mtime) >= SCAN_EVERY_SECONDS:
+                stamp.touch(0o600)
+                return True
+        return False
+
     def scrub(self, seconds: float) -> bool:
         """Finish a purge: leave no erased byte in ledger, index or side files. False if that must wait."""
         with self.locked(), suppress(OSError, apsw.BusyError, apsw.FullError, apsw.IOError):
@@ -191,7 +210,8 @@ class Store:
             return
         self.approvals = Approvals(self.ledger_path, read_only=self.read_only)
         self.journal = Journal(self.ledger, self.vault)
-        self.watcher = self._opened.enter_context(closing(Watcher(self.vault, self.ledger.file_states)))
+        self.watcher = Watcher(self.vault, self.ledger.file_states, defers=self._defers_scans)
+        self._opened.callback(self.watcher.close)
         if not self.read_only:
             self._finish_interrupted()
             self._write_side_files()

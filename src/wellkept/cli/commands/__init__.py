@@ -68,3 +68,5 @@ FOR_MACHINES = {
     "bridge": ("bridge", N_("Serve the DeepSeek Harness plugin")),
 }
 COMMANDS = {name: each for group in (*GROUPS.values(), FOR_MACHINES) for name, each in group.items()}
+# These check only the files that they serve, and have a large folder scanned in the background.
+QUICK = ("search", "query", "get", "snapshot")

@@ -7,8 +7,9 @@ import sys
 from wellkept.cli.parsing import Args, argument, command, count
 from wellkept.cli.terminal import Terminal
 from wellkept.hosts.caller import Invoker
+from wellkept.hosts.hooks import stdin
 from wellkept.hosts.hooks.deadline import answer
-from wellkept.hosts.hooks.events import EVENTS, HOSTS, Hook, read_input
+from wellkept.hosts.hooks.events import EVENTS, HOSTS, Hook
 from wellkept.locales import N_, speaking
 
 HOME = argument(
@@ -54,5 +55,7 @@ def mcp_command(_terminal: Terminal, args: Args) -> None:
     bare=True,
 )
 def hook_command(terminal: Terminal, args: Args) -> None:
-    data = read_input(sys.stdin.buffer) if sys.stdin and not terminal.interactive else b""
-    answer(Hook(args.event, args.host, args.part), _hosted(args), data)
+    data = stdin.read(sys.stdin.buffer) if sys.stdin and not terminal.interactive else b""
+    invoker = _hosted(args)
+    invoker.defers_scans = True
+    answer(Hook(args.event, args.host, args.part), invoker, data)

@@ -4,9 +4,10 @@ import threading
 from contextlib import suppress
 
 from wellkept.hosts.caller import Invoker
-from wellkept.hosts.hooks.events import PROBE, STARTS, Hook, parse
+from wellkept.hosts.hooks.events import STARTS, Hook, parse
 from wellkept.hosts.hooks.handlers import Handler
 from wellkept.hosts.hooks.reply import Reply
+from wellkept.hosts.hooks.stdin import PROBE
 from wellkept.locales import _, speaking
 
 # A session does without its snapshot for good, and without a hint only until the next match.
@@ -44,10 +45,9 @@ def _give_up(hook: Hook, invoker: Invoker, reply: Reply) -> None:
     _explain(hook, reply, _("The store was busy for too long."))
     reply.send()
     if hook.event in ("session-start", "user-prompt-submit") and hook.part in (None, 1):
-        from wellkept.hosts.hooks import catch_up
+        from wellkept.hosts import catch_up
 
-        with suppress(Exception):
-            catch_up.start(invoker.home, invoker.workspace)
+        catch_up.start(invoker.home)
 
 
 def _explain(hook: Hook, reply: Reply, cause: str) -> None:

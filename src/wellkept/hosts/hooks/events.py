@@ -1,15 +1,15 @@
 """What a host tells a hook, and how the hosts differ."""
 
-import json
 import os
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any
 
 import msgspec
 from msgspec import Struct
 
 from wellkept.errors import WellkeptError
+from wellkept.hosts.hooks import stdin
 from wellkept.locales import _
 
 # Each event as the command names it, and as the hosts do.
@@ -23,8 +23,6 @@ EVENTS = {
 STARTS = ("session-start", "subagent-start")
 HOSTS = ("claude-code", "codex")
 PARTS = 3  # of a snapshot in Claude Code, which hold the default budgets in facts of ten characters
-MAX_INPUT_BYTES = 32_000_000  # an event carries its tool's whole result
-PROBE = b"wellkept doctor"  # input that only asks whether the hook runs
 
 
 class Hook(Struct, frozen=True):
@@ -50,20 +48,9 @@ class Event(Struct, frozen=True):
     stop_hook_active: bool | None = None
 
 
-def read_input(stream: BinaryIO) -> bytes:
-    """Any excess is read too, because a host takes a broken pipe for a failure."""
-    data = b""
-    with suppress(OSError):
-        data = stream.read(MAX_INPUT_BYTES)
-        while stream.read(1 << 20):
-            pass
-    return data
-
-
 def parse(data: bytes) -> Event:
-    # JavaScript can cut a text inside a surrogate pair, which only the standard library's parser accepts.
     try:
-        return msgspec.convert(json.loads(data.decode("utf-8-sig", "replace").strip() or "{}"), Event)
+        return msgspec.convert(stdin.decode(data), Event)
     except (ValueError, RecursionError, msgspec.ValidationError) as error:
         message = _("The hook's input is not the JSON of an event: {cause}")
         raise WellkeptError("INVALID_INPUT", message.format(cause=error)) from None
@@ -110,5 +97,5 @@ def _thread(event: Event) -> dict[str, Any]:
         suppress(OSError, ValueError, LookupError, TypeError),
         Path(event.transcript_path or "").open("rb") as rows,
     ):
-        return dict(json.loads(rows.readline(MAX_INPUT_BYTES))["payload"])
+        return dict(stdin.decode(rows.readline(stdin.MAX_BYTES))["payload"])
     return {}

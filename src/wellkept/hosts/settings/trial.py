@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory, TemporaryFile
 from threading import Timer
 from typing import Any
 
-from wellkept.hosts.hooks.events import PROBE
+from wellkept.hosts.hooks.stdin import PROBE
 from wellkept.locales import _
 from wellkept.rules.commands import located
 

@@ -1,8 +1,9 @@
 """A session's snapshot: made once, logged, and given again unchanged."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from wellkept.model import SCOPES, Caller, Entry
@@ -19,30 +20,50 @@ _LEFT_OUT = "facts-left-out"
 _STATED = "in-rule-files"
 
 
-def give(access: Access, inherit: str | None, room: Room | None) -> str:
-    """A person gets a preview of a new session's, which is neither frozen nor logged."""
-    session = access.caller.session
-    if access.caller.kind == "person":
-        return snapshot.render(contents_for(access, room), access.config)
-    ledger = access.ledger
+class _Made(Struct, frozen=True):
+    """A snapshot that is ready to be logged."""
+
+    text: str
+    shown: tuple[str, ...]
+    detail: dict[str, str]
+    served: Sequence[Entry] = ()  # none if the text is inherited
+
+
+def give(
+    access: Access, inherit: str | None, room: Room | None, recheck: Callable[[Sequence[Entry]], bool]
+) -> str:
+    """A person gets a preview of a new session's, which is neither frozen nor logged.
+
+    `recheck` looks at the files of the entries, and says whether any of them had changed.
+    """
+    ledger, is_preview = access.ledger, access.caller.kind == "person"
+    session, inherit = (None, None) if is_preview else (access.caller.session, inherit)
     if session and (frozen := given(access, session)) is not None:
         return frozen
+    head, made = ledger.chain.head(), _make(access, inherit, room)
+    if recheck(made.served):
+        head, made = ledger.chain.head(), _make(access, inherit, room)
+    if is_preview:
+        return made.text
     with ledger.transaction():
-        # Looked up again under the write lock: two processes may serve one session.
-        if session and (frozen := given(access, session)) is not None:
-            return frozen
-        detail = _place(access)
-        if not (inherited := inherit and _inherited(access, inherit, detail)):
-            contents = contents_for(access, room)
-            inherited = snapshot.render(contents, access.config), tuple(entry.id for entry in contents.shown)
-            if contents.facts_left_out:
-                detail[_LEFT_OUT] = str(len(contents.facts_left_out))
-            if contents.stated:
-                detail[_STATED] = str(len(contents.stated))
-        text, shown = inherited
-        if session or text:
-            _record(access, text, shown, detail)
-    return text
+        # Another process may have served this session meanwhile, or purged an entry that the text holds.
+        if ledger.chain.head() != head:
+            if session and (frozen := given(access, session)) is not None:
+                return frozen
+            made = _make(access, inherit, room)
+        if session or made.text:
+            _record(access, made.text, made.shown, made.detail)
+    return made.text
+
+
+def _make(access: Access, inherit: str | None, room: Room | None) -> _Made:
+    if inherit and (inherited := _inherited(access, inherit)):
+        return inherited
+    contents = contents_for(access, room)
+    counts = {_LEFT_OUT: len(contents.facts_left_out), _STATED: len(contents.stated)}
+    detail = _place(access) | {key: str(count) for key, count in counts.items() if count}
+    shown = tuple(entry.id for entry in contents.shown)
+    return _Made(snapshot.render(contents, access.config), shown, detail, contents.shown)
 
 
 def facts_left_out(access: Access) -> int:
@@ -79,14 +100,12 @@ def _frozen(access: Access, session: str) -> tuple[str, tuple[str, ...]] | None:
     return access.ledger.chain.snapshot(seq) if view.admits(access.ledger.chain.event(seq)) else None
 
 
-def _inherited(access: Access, parent: str, detail: dict[str, str]) -> tuple[str, tuple[str, ...]] | None:
+def _inherited(access: Access, parent: str) -> _Made | None:
     """A text that leans on rule files will not do for a session that lacks them."""
     seq = access.ledger.sessions.snapshot_seq(parent)
     stated = None if seq is None else access.ledger.chain.event(seq).detail.get(_STATED)
     frozen = None if stated and not access.caller.has_rule_files else _frozen(access, parent)
-    if frozen and stated:
-        detail[_STATED] = stated
-    return frozen
+    return _Made(*frozen, _place(access) | ({_STATED: stated} if stated else {})) if frozen else None
 
 
 def _record(access: Access, text: str, shown: tuple[str, ...], detail: dict[str, str]) -> None:

@@ -9,7 +9,7 @@ from wellkept.model import GLOBAL, Plan, Proposal
 from wellkept.rules import names
 from wellkept.rules.markdown import documents
 from wellkept.rules.times import now
-from wellkept.rules.visibility import EVERYTHING, View
+from wellkept.rules.visibility import EVERYTHING
 from wellkept.service import audit
 from wellkept.service.access import Access, grant, only
 from wellkept.service.writes import commit
@@ -21,28 +21,20 @@ CAPACITY = 500  # a workspace
 def items(access: Access, *, dismissed: bool = False) -> list[Proposal]:
     """Oldest item first. The newest variant stands for its item."""
     access.require_person()
-    groups = access.ledger.proposals.items(reach(access), dismissed=dismissed).values()
+    groups = access.ledger.proposals.items(access.inbox_view, dismissed=dismissed).values()
     return [in_full(access, variants[-1], variants[:-1]) for variants in groups]
 
 
 def find(access: Access, prefix: str, *, dismissed: bool = False) -> Proposal:
     access.require_person()
     proposals = access.ledger.proposals
-    matches = proposals.find(prefix, reach(access), dismissed=dismissed) if names.is_id(prefix) else []
+    matches = proposals.find(prefix, access.inbox_view, dismissed=dismissed) if names.is_id(prefix) else []
     by_id = {proposal.id: proposal for proposal in matches}
     missing = _("No proposal with the id {id} is waiting.")
     if dismissed:
         missing = _("No dismissed proposal has the id {id}.")
     proposal = by_id[only(prefix, list(by_id), "PROPOSAL_NOT_FOUND", missing)]
     return in_full(access, proposal, proposals.in_item(proposal.plan, dismissed=dismissed))
-
-
-def reach(access: Access) -> View:
-    """A batch for several workspaces shows only to those who may see them all."""
-    view = access.view
-    if view.workspaces is None or not access.caller.roams:
-        return view
-    return View(view.workspaces | {SEVERAL_WORKSPACES}, view.presets)
 
 
 def in_full(access: Access, proposal: Proposal, variants: list[Proposal]) -> Proposal:

@@ -1,7 +1,7 @@
 """Noticing files that were added, edited, moved or deleted around wellkept."""
 
 import time
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from msgspec.structs import replace
 
@@ -11,7 +11,6 @@ from wellkept.model import Entry, Problem
 from wellkept.rules import names, validation
 from wellkept.rules.visibility import View
 from wellkept.service import notices
-from wellkept.service.writes.survey import Survey
 from wellkept.store import database
 from wellkept.store.store import Store
 
@@ -38,8 +37,8 @@ def reconsider_problems(store: Store) -> None:
 
 
 def recheck(store: Store, entries: Iterable[Entry]) -> bool:
-    """A watcher reports a moment late, so look at the files about to be served. True if any differed."""
-    suspects = store.watcher.differing(entry.path for entry in entries if store.watcher.watches(entry.path))
+    """Look at the files about to be served, since a large folder is not scanned. True if any differed."""
+    suspects = store.watcher.changed_among(entry.path for entry in entries)
     _reconcile(store, suspects)
     return bool(suspects)
 
@@ -77,7 +76,7 @@ def _reconcile(store: Store, suspects: set[str]) -> None:
                 paths = store.watcher.changed(_all_folders(store), thorough=True)
             if paths:
                 with store.ledger.transaction():
-                    Survey(store).run(paths)
+                    _survey(store, paths)
     except BaseException as error:
         store.watcher.distrust()
         # While an earlier change cannot be finished, the ledger's text is still right to read.
@@ -91,12 +90,21 @@ def adopt(store: Store) -> None:
         return
     with store.locked(), database.in_bulk(store.ledger.db), store.ledger.transaction():
         if not store.ledger.setting("adopted"):
-            survey = Survey(store, is_approved=store.earlier_approval())
-            survey.run(store.watcher.changed(_all_folders(store), thorough=True))
+            is_approved = store.earlier_approval()
+            adopted = _survey(store, store.watcher.changed(_all_folders(store), thorough=True), is_approved)
             store.ledger.set("adopted", 1)
             store.approvals.rewrite(store.ledger.entries)
-            if survey.adopted:
-                notices.count(store.ledger, "adopted", survey.adopted)
+            if adopted:
+                notices.count(store.ledger, "adopted", adopted)
+
+
+def _survey(store: Store, paths: set[str], is_approved: Callable[[Entry], bool] | None = None) -> int:
+    """Returns how many files it adopted. It needs the whole write path, which most reads never load."""
+    from wellkept.service.writes.survey import Survey
+
+    survey = Survey(store, is_approved)
+    survey.run(paths)
+    return survey.adopted
 
 
 def _all_folders(store: Store) -> list[str]:

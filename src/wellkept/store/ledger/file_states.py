@@ -22,6 +22,9 @@ class FileStates(Table):
     def signatures(self, folder: str) -> dict[str, int]:
         return dict(self.rows("SELECT name, signature FROM files WHERE folder = ?", folder))
 
+    def has_more_than(self, count: int, folder: str) -> bool:
+        return bool(self.value("SELECT 1 FROM files WHERE folder = ? LIMIT 1 OFFSET ?", folder, count))
+
     def checksum(self, folder: str) -> tuple[int, int]:
         """`checksum_of` the folder's signatures, without fetching them."""
         sql = "SELECT count(*), sum(signature >> 24) FROM files WHERE folder = ?"

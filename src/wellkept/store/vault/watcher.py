@@ -4,6 +4,7 @@ import atexit
 import threading
 from collections import deque
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 
 from wellkept.rules.admission import is_entry_name
@@ -12,14 +13,21 @@ from wellkept.store.ledger.file_states import UNSURE, FileStates, checksum_of
 from wellkept.store.vault.vault import Vault
 
 WATCH_ABOVE = 200  # files; below this, a scan at every call is cheaper than a watcher
+DEFER_ABOVE = 1000  # files; scanning this many takes about 4 ms
 
 
 class Watcher:
-    """Scans. A process that keeps coming back to a large folder has it watched instead."""
+    """Scans folders, and has two ways to avoid scanning a large one.
 
-    def __init__(self, vault: Vault, file_states: FileStates) -> None:
+    A process that keeps coming back to the folder has it watched. A process that `defers` answers once and
+    ends, so it leaves the scan to another. Both still check the files that they serve.
+    """
+
+    def __init__(self, vault: Vault, file_states: FileStates, *, defers: bool = False) -> None:
         self._vault = vault
         self._file_states = file_states
+        self._defers = defers
+        self.deferred: set[str] = set()  # the folders that still need a scan
         self._large: set[str] = set()
         self._watched: set[str] = set()  # scanned since the watcher began
         self._events: _Events | None = None
@@ -28,9 +36,19 @@ class Watcher:
     def changed(self, folders: Iterable[str], *, thorough: bool = False) -> set[str]:
         changed = self.differing(self._reported())
         for folder in folders:
-            if thorough or folder not in self._watched:
+            if not thorough and self._defers and self._file_states.has_more_than(DEFER_ABOVE, folder):
+                self.deferred.add(folder)
+            elif thorough or folder not in self._watched:
                 changed |= self._scan(folder, routine=not thorough)
         return changed
+
+    def changed_among(self, served: Iterable[str]) -> set[str]:
+        """Check the served files of folders that were not scanned. If one differs, so may its neighbours."""
+        unscanned = self._watched | self.deferred
+        with suppress(OSError):  # the scan names a folder that cannot be read
+            if not self.differing(path for path in served if top_folder(path) in unscanned):
+                return set()
+        return self.changed(unscanned, thorough=True)
 
     def differing(self, paths: Iterable[str]) -> set[str]:
         return {
@@ -52,6 +70,7 @@ class Watcher:
             self._events.close()
 
     def _scan(self, folder: str, *, routine: bool) -> set[str]:
+        self.deferred.discard(folder)
         if routine and folder in self._large and self._events is None:
             self._events = _Events(self._vault.root)
         watching = self._events is not None and self._events.ready
