@@ -18,37 +18,53 @@ from wellkept.search.text.terms import normal, pattern, runs, stem, stems_of_wor
 
 Relation = Literal["repeats", "contradicts"]
 
-_NO_STATEMENT = re.compile(r"[?？{]|\w[(\[]|>>>|^\s*`[^`]*`\s*$")
+_SENTENCE = r"(?:[^.!?;。！？；\n]+|[.!?;](?=\S))+[.!?;。！？；]?"
+_NO_STATEMENT = re.compile(r"[?？{]|[(\[](?<=\w.)|>>>")
+_ONLY_CODE = re.compile(r"\s*`[^`]*`\s*")
 _NUMBER = re.compile(r"\d+(?:[.:]\d+)*")
 # Words, numbers and signs. A leading dash is part of its word: `-d` is not `-D`, nor `-1` `1`.
 _TOKEN = r"(?:(?<![\w-])--?)?(?:[A-Za-z]+|\d+(?:[.:]\d+)*)|!=|[^\s.,;:!?'’\"“”`()。、-]"
-_NEGATION = (
-    r"(?i)\b(?:not|no|never|cannot|without|avoids?|stop(?:ped)?|disabled?|dislikes?|hates?|off|false"
-    r"|forbidden|не|нет)\b|n['’]t\b|不(?![同过断仅])|没|(?<![分区级类特识性告])别|勿|禁止|禁用|避免|无需|关闭|ない|ません|않"
-)
+_NEGATING = set_of("""
+not no never cannot without avoid avoids stop stopped disable disabled dislike dislikes hate hates off false
+forbidden не нет
+""")
+_UNSPACED_NEGATING = "不(?![同过断仅])|别(?<![分区级类特识性告].)|没|勿|禁止|禁用|避免|无需|关闭|ない|ません|않"
+_NEGATION = rf"(?i)\b(?:{'|'.join(_NEGATING)})\b|n['’]t\b|{_UNSPACED_NEGATING}"
 # Words whose coming or going leaves a statement as it was.
 _FILLER = set_of("""
 a an the is are am be was were do does that this it its please always also just really very note remember
 user should must of s
 """)
-_UNSPACED_FILLER = "用户|总是|一直|记住|[的了是请要都也很吧呢啊]"
+_UNSPACED_FILLER = "用户|总是|一直|记住|的|了|是|请|要|都|也|很|吧|呢|啊"
 # Words that say how a value is held, not what it is the value of.
 _HOLDING = set_of("use prefer like want now run set instead longer anymor")  # stems
 _CONTRAST = set_of("over not than instead befor after 不")
-_UNSPACED_HOLDING = "使用|改用|改为|改成|喜欢|偏好|现在|[用在为]"
+_UNSPACED_HOLDING = "使用|改用|改为|改成|喜欢|偏好|现在|用|在|为"
+_NO_CONTENT = f"{_UNSPACED_FILLER}|{_UNSPACED_HOLDING}|{_UNSPACED_NEGATING}"
 _LIKING = r"(?i)\b(?:(?:dis)?likes?|loves?|enjoys?|hates?)\b|喜欢|喜爱|讨厌"
-_REPEATING = 0.65  # the share of their content words that two texts have in common
+# Shares of their content words that two texts have in common.
+_RELATED, _REPEATING, _LONG_REPEATING = 1 / 3, 0.65, 0.7
 _ROUGHLY = 0.25  # the share of their pieces below which two texts are not even read
 _RAREST = 6  # pieces by which a text is looked up
 _SAMPLE, _COMMON = 500, 0.05  # a piece is common if this share of so many texts has it
 _NO_SIGNS = str.maketrans(string.punctuation, " " * len(string.punctuation))
 _BRIEF = 100  # characters
 _SHORT = 600  # characters; longer texts are compared as wholes, not as statements
+_MAX_SENTENCES = 60  # of a text, that count as statements
+
+
+class _Content(NamedTuple):
+    """What a text is about. This is quick to find, and rules out most pairs of texts."""
+
+    subject: frozenset[str]  # the content words
+    statements: dict[str, frozenset[str]]  # the subject of each sentence that is no question and no code
 
 
 class _Shape(NamedTuple):
+    """How a text is worded."""
+
     sequence: tuple[str, ...]  # every word but fillers
-    subject: frozenset[str]  # the content words
+    subject: frozenset[str]
     numbers: tuple[str, ...]
     negated: bool
     liking: bool
@@ -56,19 +72,32 @@ class _Shape(NamedTuple):
 
 def relation(new: str, old: str) -> Relation | None:
     """How a new text bears on a stored one. It is a reason to look, not a verdict."""
-    if _shape(new).sequence == _shape(old).sequence != ():
-        return "repeats"
-    whole = _compare(_shape(new), _shape(old))
-    if max(len(new), len(old)) > _SHORT and whole:
-        whole = "repeats" if _overlap(_shape(new).subject, _shape(old).subject) >= 0.7 else None
+    ours, theirs = _content(new), _content(old)
+    overlap, whole = _overlap(ours.subject, theirs.subject), None
+    if overlap >= _RELATED or max(len(ours.subject), len(theirs.subject)) <= 1:
+        if _shape(new).sequence == _shape(old).sequence != ():
+            return "repeats"
+        whole = _compare(_shape(new), _shape(old))
+    if whole and max(len(new), len(old)) > _SHORT:
+        whole = "repeats" if overlap >= _LONG_REPEATING else None
     if whole == "contradicts":
         return whole
-    news, olds = _statements(new), _statements(old)
+    pairs = [(_shape(a), _shape(b)) for a, b in _alike_statements(ours, theirs)]
     # A statement that both texts make is no disagreement, whatever else resembles it.
-    unmatched = news - olds, olds - news
-    if any(_compare(a, b) == "contradicts" for a in unmatched[0] for b in unmatched[1] if _same_topic(a, b)):
+    shared = {a for a, b in pairs if a == b}
+    if any(_same_topic(*pair) and _compare(*pair) == "contradicts" for pair in pairs if shared.isdisjoint(pair)):
         return "contradicts"
-    return "repeats" if whole or (news and news <= olds) else None
+    return "repeats" if whole or (shared and shared.issuperset(map(_shape, ours.statements))) else None
+
+
+def _alike_statements(new: _Content, old: _Content) -> Iterator[tuple[str, str]]:
+    """The pairs of sentences that have at least half of their content words in common."""
+    for theirs, subject in old.statements.items():
+        shared = subject & new.subject
+        if 2 * len(shared) >= len(subject):
+            for ours, own in new.statements.items():
+                if 3 * len(shared & own) >= len(subject) + len(own):
+                    yield ours, theirs
 
 
 def closest(new: str, olds: Sequence[str], gist: Query | None = None) -> list[tuple[int, Relation]]:
@@ -90,7 +119,7 @@ def closest(new: str, olds: Sequence[str], gist: Query | None = None) -> list[tu
         positions = list(filter(is_close, positions))
         positions = sorted(positions, key=lambda at: (-held[at], len(olds[at])))[:4]
     found = [(at, how) for at in positions if (how := relation(new, olds[at]))]
-    return sorted(found, key=lambda each: -_overlap(_shape(new).subject, _shape(olds[each[0]]).subject))
+    return sorted(found, key=lambda each: -_overlap(_content(new).subject, _content(olds[each[0]]).subject))
 
 
 def _pieces(text: str) -> frozenset[str]:
@@ -132,7 +161,7 @@ def _telling(pieces: frozenset[str], common: set[str]) -> tuple[str, ...]:
 def _repeats(new: str, old: str) -> bool:
     return (
         _overlap(_pieces(new), _pieces(old)) >= _ROUGHLY
-        and _overlap(_shape(new).subject, _shape(old).subject) >= _REPEATING
+        and _overlap(_content(new).subject, _content(old).subject) >= _REPEATING
         and relation(new, old) == "repeats"
     )
 
@@ -145,13 +174,13 @@ def _compare(new: _Shape, old: _Shape) -> Relation | None:
         return "contradicts" if exclusive and alike and len(new.subject) == len(old.subject) == 1 else None
     overlap = _overlap(new.subject, old.subject)
     added, dropped = new.subject - shared, old.subject - shared
-    contained = not (added and dropped) and overlap >= 1 / 3
+    contained = not (added and dropped) and overlap >= _RELATED
     numbers, old_numbers = set(new.numbers), set(old.numbers)
     other_numbers = numbers - old_numbers and old_numbers - numbers
     if (contained or overlap >= 0.6) and (other_numbers or new.negated != old.negated):
         return "contradicts"
     if added and dropped:
-        if _one_value_changed(new, old) and overlap >= 1 / 3:
+        if _one_value_changed(new, old) and overlap >= _RELATED:
             return "contradicts" if exclusive else None
     elif overlap == 1 and _reversed(new, old):
         return "contradicts"
@@ -192,31 +221,47 @@ def _same_topic(a: _Shape, b: _Shape) -> bool:
 
 
 def _overlap(a: frozenset[str], b: frozenset[str]) -> float:
-    return len(a & b) / (len(a | b) or 1)
+    shared = len(a & b)
+    return shared / (len(a) + len(b) - shared or 1)
 
 
-@lru_cache(maxsize=2)
-def _statements(text: str) -> set[_Shape]:
-    """The sentences that state something: no questions and no lines of code."""
-    sentences = pattern(r"(?<=[.!?;])\s|\n|(?<=[。！？；])").split(text, 60)[:60]
-    plain = (each for each in sentences if len(each) <= _SHORT and not _NO_STATEMENT.search(each))
-    return {shape for shape in map(_shape, plain) if shape.subject}
+@lru_cache(maxsize=128)  # the newest entries and proposals are compared with every new text
+def _content(text: str) -> _Content:
+    sentences = pattern(_SENTENCE).findall(text)
+    # Each pattern is run once over all the sentences, which is quicker than once for each.
+    plain = _NUMBER.sub(" ", normal("\n".join(sentences)))
+    if not plain.isascii():
+        plain = pattern(_NO_CONTENT).sub(" ", plain)
+    subjects = dict(zip(sentences, map(_subject, plain.split("\n")), strict=False))
+    first = islice(subjects.items(), _MAX_SENTENCES)
+    statements = {sentence: subject for sentence, subject in first if subject and _is_statement(sentence)}
+    return _Content(frozenset().union(*subjects.values()), statements)
+
+
+def _subject(sentence: str) -> frozenset[str]:
+    words = filter(None, map(_content_word, word_pattern(sentence).findall(sentence)))
+    return frozenset(words).union(*runs(sentence))
+
+
+@lru_cache(maxsize=16384)
+def _content_word(word: str) -> str:
+    """The word's stem, or nothing if it is no part of a subject."""
+    stems = () if word.casefold() in _FILLER or word.casefold() in _NEGATING else stems_of_word(word)
+    return stems[0] if stems and stems[0] not in _HOLDING else ""
+
+
+def _is_statement(sentence: str) -> bool:
+    return len(sentence) <= _SHORT and not (_NO_STATEMENT.search(sentence) or _ONLY_CODE.fullmatch(sentence))
 
 
 @lru_cache(maxsize=64)
 def _shape(text: str) -> _Shape:
-    text = normal(text)
-    negations = pattern(_NEGATION)
+    subject, text = _content(text).subject, normal(text)
     plain = text if text.isascii() else pattern(_UNSPACED_FILLER).sub("", text)
     sequence = tuple(
         token if token[0] in "-A" and len(token) <= 2 else stem(token.casefold())
         for position, token in enumerate(pattern(_TOKEN).findall(plain))
         if token.casefold() not in _FILLER or (token == "A" and position)
     )
-    content = _NUMBER.sub(" ", negations.sub(" ", plain))
-    spaced = word_pattern(content).findall(content)
-    words = (stems_of_word(word)[:1] for word in spaced if word.casefold() not in _FILLER)
-    characters = "" if content.isascii() else pattern(_UNSPACED_HOLDING).sub("", "".join(runs(content)))
-    subject = frozenset((*chain.from_iterable(words), *characters)) - _HOLDING
-    liking = bool(pattern(_LIKING).search(text))
-    return _Shape(sequence, subject, tuple(_NUMBER.findall(text)), bool(negations.search(text)), liking)
+    negated, liking = (bool(pattern(source).search(text)) for source in (_NEGATION, _LIKING))
+    return _Shape(sequence, subject, tuple(_NUMBER.findall(text)), negated, liking)
