@@ -117,3 +117,7 @@ def test_any_text_and_query_stay_within_bounds(text, query, width):
     assert all(0 <= start < end <= len(text) for start, end in spans(text, query))
     assert len(snippet(text, query, width)) <= width + 2
     assert all(score > 0 for _position, score in rank_texts([text, query], query))
+
+
+def test_a_lone_stop_word_that_is_also_a_stem_finds_nothing():
+    assert rank_texts(["The ins and outs"], "in") == []

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable, Sequence
 
 from wellkept.search.lexical.corpus import Corpus, PostingsByTerm
-from wellkept.search.lexical.postings import document, invert
+from wellkept.search.lexical.postings import LENGTHS, document, invert
 from wellkept.search.lexical.ranking import rank
 from wellkept.search.text.query import parse
 
@@ -16,7 +16,9 @@ class Texts(Corpus):
     def __init__(self, texts: Sequence[str]) -> None:
         documents = [document(text) for text in texts]
         lengths = bytes(each.length_class for each in documents)
-        super().__init__(lengths, sum(each.text_bytes for each in documents))
+        super().__init__(
+            lengths, sum(LENGTHS[each] for each in lengths), sum(each.text_bytes for each in documents)
+        )
         self._found: PostingsByTerm = {}
         for start in range(0, len(documents), self.BLOCK):
             for term, postings in invert(documents[start : start + self.BLOCK]).items():

@@ -196,3 +196,16 @@ def test_scrubbing_leaves_no_word_behind(index, path):
         index.scrub()
         assert not any(b"zanzibar" in file.read_bytes() for file in path.parent.iterdir())
         assert ids(other, log, "pnpm") == ["1"]
+
+
+def test_a_word_is_guessed_for_as_long_as_any_entry_in_view_has_it(index, monkeypatch):
+    monkeypatch.setattr(blocks, "BLOCK_SLOTS", 2)
+    log = Log("kubernetes", "yarn", "kubernetes again", "kuberenets")
+    log.put("blog", "kubernetes", workspace="blog")
+    assert ids(index, log, "kuberenets") == ["3"]
+    log.changes += [("3", None), ("0", None)]
+    assert ids(index, log, "kuberenets") == ["2"]
+    log.changes.append(("2", None))
+    assert ids(index, log, "kuberenets") == []
+    assert "kubernet" not in blocks.Blocks(index._open(), SHOP).vocabulary()
+    assert ids(index, log, "kuberenets", EVERYTHING) == ["blog"]

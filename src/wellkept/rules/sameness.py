@@ -17,7 +17,7 @@ _SHORT = 200  # characters; a longer note is known by its text, whatever it is c
 # Taken to the letter: code, and a sign that is quoted or stands alone, which is then what the text is about.
 _LITERAL = r"""(?s)(```.*?```|`[^`\n]+`|['"“‘「]\W{1,3}?['"”’」]|（）| [^\w\s`]+(?!\S))"""
 _WORD = r"\n[ \t]*|\S+"  # a line break counts, with the indentation after it
-_UNSPACED = "[\u3040-\u30ff\u3400-\u9fff]+"  # each character is a word
+_UNSPACED = "([\u3040-\u30ff\u3400-\u9fff]+)"  # each character is a word
 _SIGNS = {"，": ", ", "：": ": ", "。": ". ", "；": "; ", "！": "! ", "（": " (", "）": ") ", "’": "'"}
 _WIDE = "[Ａ-ｚ０-９]+"
 # Commas and sentence ends count, because moving one can turn a rule around: "No, use uv".
@@ -41,7 +41,10 @@ _OPENING = (
 
 @lru_cache(maxsize=64)  # one write asks several times
 def words(text: str) -> str:
-    """A text out of its dress: letter case, spacing, quotes, "the", a last full stop and "User ..."."""
+    """A text without what leaves its meaning alone: case, spacing, quotes, "the", a last stop, "User ...".
+
+    The ledger stores hashes of this, so a change to its result needs a migration.
+    """
     found: list[str] = []
     for place, part in enumerate(re.split(_LITERAL, text)):
         found += [part.strip("` ")] if place % 2 else _words_in(part)
@@ -49,7 +52,7 @@ def words(text: str) -> str:
     # A text that spells one word in two ways, as in "GitHub, not Github", is about the spelling.
     if len({each.casefold() for each in spellings}) < len(spellings):
         found += re.findall(_NAME, text)
-    line = re.sub(_OPENING, "", " ".join(found).removesuffix(f" {_STOP}").removesuffix(" it"))
+    line = re.sub(_OPENING, "", " ".join(found).removesuffix(f" {_STOP}").removesuffix(" it"), count=1)
     return re.sub(rf"^(?:i )?({_ADVERB}(?:{_ATTITUDE}))s? ", r"\1 ", line) or text
 
 
@@ -58,7 +61,7 @@ def _words_in(prose: str) -> list[str]:
         for sign, plain in _SIGNS.items():
             prose = prose.replace(sign, plain)
         prose = re.sub(_WIDE, lambda run: unicodedata.normalize("NFKC", run[0]), prose)
-        prose = re.sub(_UNSPACED, r" \g<0> ", unicodedata.normalize("NFC", prose))
+        prose = " ".join(re.split(_UNSPACED, unicodedata.normalize("NFC", prose)))
     spelt = re.findall(_WORD, re.sub(r",(?!\d)", " , ", re.sub(_SENTENCE_END, f" {_STOP} ", prose)))
     return [word for word in map(_plain, spelt) if word not in ("", "the")]
 

@@ -26,7 +26,7 @@ SLOT_BYTES = 2
 _UNITS = f"utf-16-{sys.byteorder[0]}e"
 _STEPS = 16  # length classes to each doubling
 
-LENGTHS = (0.0, *(2 ** (step / _STEPS) for step in range(255)))  # by class; class 0 is an empty slot
+LENGTHS = (0, *(round(2 ** (step / _STEPS)) for step in range(255)))  # by class; class 0 is an empty slot
 
 
 class Document(NamedTuple):
@@ -80,20 +80,19 @@ def _opening(text: str) -> str:
 def invert(documents: Iterable[Document], first_slot: int = 0) -> dict[str, Postings]:
     """The postings of documents that take consecutive slots."""
     slots: defaultdict[str, array[int]] = defaultdict(lambda: array("H"))
-    pairs: defaultdict[str, array[int]] = defaultdict(lambda: array("H"))  # slot, follower, slot, ...
+    pairs: defaultdict[str, array[int]] = defaultdict(lambda: array("I"))  # a slot and a follower in each
     for slot, (words, characters, _bytes) in enumerate(documents, first_slot):
         for word in words:
             slots[word].append(slot)
-        followers = array("H", _narrow(characters[1:]).encode(_UNITS))
-        for character, follower in zip(characters, followers, strict=False):
-            append = pairs[character].append
-            append(slot)
-            append(follower)
+        units = array("H", (slot, 0)) * len(characters)
+        units[1::2] = array("H", _narrow(characters[1:] + characters[-1:]).encode(_UNITS))
+        for character, both in zip(characters, array("I", units.tobytes()), strict=True):
+            pairs[character].append(both)
     pairs.pop(" ", None)
     found = {word: Postings(slots[word].tobytes()) for word in sorted(slots)}
     for character in sorted(pairs):
-        both = pairs.pop(character)
-        found[character] = Postings(both[::2].tobytes(), both[1::2].tobytes())
+        units = array("H", pairs.pop(character).tobytes())
+        found[character] = Postings(units[::2].tobytes(), units[1::2].tobytes())
     return found
 
 

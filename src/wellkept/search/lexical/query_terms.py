@@ -1,11 +1,9 @@
 """What to look for in a corpus to answer a query, and how much each thing weighs."""
 
-from collections.abc import Iterable
 from math import log
 from typing import Literal, NamedTuple
 
-from wellkept.search.lexical.corpus import Corpus, Tally, tally
-from wellkept.search.lexical.postings import add_into, count_into
+from wellkept.search.lexical.corpus import NOWHERE, Corpus, Tally
 from wellkept.search.text import spelling
 from wellkept.search.text.query import Query
 from wellkept.search.text.stopwords import WEAK_CHARACTERS, WEAK_WORDS
@@ -41,52 +39,48 @@ class QueryTerms:
         self._query = query
         self._corpus = corpus
         siblings = {stem: [] for stem in query.words} if query.exact else self._siblings()
-        self._found = corpus.postings(set(query.words).union(query.joined, *query.dates, *siblings.values()))
-        unspaced = corpus.unspaced((*query.characters, *query.pairs))
         for stem, others in siblings.items():
-            if stem in self._found:
+            if stem in query.words and corpus.words(stem).holders:
                 self._note_word(stem, others)
             else:
                 self._note_guess(stem, others)
         for stem in query.joined:
-            if stem in self._found:
-                self._note("guess", self._tally([stem]))
+            if corpus.words(stem).holders:
+                self._note("guess", corpus.words(stem))
+        unspaced = corpus.unspaced((*query.characters, *query.pairs))
         for character in query.characters:
             self._note("character", unspaced[character], suffices=character in query.lone)
         for pair in query.pairs:
             self._note("pair", unspaced[pair], 1 if WEAK_CHARACTERS.isdisjoint(pair) else WEAK)
         for position, days in enumerate(query.dates):
-            self._note("date", self._tally(days), suffices=query.only_dates and position == 0)
+            self._note("date", corpus.words(*days), suffices=query.only_dates and position == 0)
 
     def _note_word(self, stem: str, siblings: list[str]) -> None:
         typed = self._query.words[stem]
         factor = WEAK if stem in WEAK_WORDS else (min(len(typed), 10) / 6) ** LENGTH_POWER
         suffices = stem not in WEAK_WORDS or self._query.only_weak
         if not siblings:
-            self._note("word", self._tally([stem]), factor * (1 + WEIGHTS["sibling"]), suffices=suffices)
+            self._note("word", self._corpus.words(stem), factor * (1 + WEIGHTS["sibling"]), suffices=suffices)
             return
-        self._note("word", self._tally([stem]), factor, suffices=suffices)
-        self._note("sibling", self._tally([stem, *siblings]), factor, suffices=False)
+        self._note("word", self._corpus.words(stem), factor, suffices=suffices)
+        self._note("sibling", self._corpus.words(stem, *siblings), factor, suffices=False)
         longer = [term for term in siblings if term.startswith(typed)]
         if longer and (len(typed) > SHARED_PREFIX or typed == self._query.unfinished):
-            self._note("longer", self._tally(longer), suffices=suffices)
+            self._note("longer", self._corpus.words(*longer), suffices=suffices)
 
     def _note_guess(self, stem: str, siblings: list[str]) -> None:
         typed = self._query.words.get(stem, stem)
         guesses = {term for term in siblings if term.startswith((stem, typed))}
         if typed == self._query.unfinished:
-            inflected = self._corpus.postings(spelling.completions(typed))
-            self._found.update(inflected)
-            guesses.update(inflected)
+            guesses.update(term for term in spelling.completions(typed) if self._corpus.words(term).holders)
         if not guesses and self._query.typos and len(typed) >= spelling.MIN_LETTERS and typed.isalpha():
             guesses.update(spelling.guesses(stem, typed, self._corpus.vocabulary()))
-            self._found.update(self._corpus.postings(guesses))
         if guesses:
-            self._note("guess", self._tally(guesses))
+            self._note("guess", self._corpus.words(*guesses))
         else:
-            self._note("word", Tally(bytearray(), 0), WEAK if stem in WEAK_WORDS else 1 + WEIGHTS["sibling"])
+            self._note("word", NOWHERE, WEAK if stem in WEAK_WORDS else 1 + WEIGHTS["sibling"])
             if siblings:
-                self._note("sibling", self._tally(siblings), suffices=False)
+                self._note("sibling", self._corpus.words(*siblings), suffices=False)
 
     def _note(self, kind: Kind, counted: Tally, factor: float = 1, *, suffices: bool = True) -> None:
         lane, holders = counted
@@ -115,14 +109,3 @@ class QueryTerms:
             others.sort(key=lambda term: (not term.startswith(stem), len(term)))
             siblings[stem] = others[:MAX_SIBLINGS]
         return siblings
-
-    def _tally(self, terms: Iterable[str]) -> Tally:
-        """The count of all these terms together."""
-        lane = bytearray(len(self._corpus.lengths))
-        # Only a block's first term can use its ready lane, so the most frequent goes first.
-        blocks = [block for term in terms for block in self._found.get(term, ())]
-        filled = set()
-        for start, postings in sorted(blocks, key=lambda block: -len(block[1].slots)):
-            (add_into if start in filled else count_into)(lane, start, postings)
-            filled.add(start)
-        return tally(lane)

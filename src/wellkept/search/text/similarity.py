@@ -28,7 +28,9 @@ _NEGATING = set_of("""
 not no never cannot without avoid avoids stop stopped disable disabled dislike dislikes hate hates off false
 forbidden не нет
 """)
-_UNSPACED_NEGATING = "不(?![同过断仅])|别(?<![分区级类特识性告].)|没|勿|禁止|禁用|避免|无需|关闭|ない|ません|않"
+_UNSPACED_NEGATING = (
+    "不(?![同过断仅])|别(?<![分区级类特识性告].)|没|勿|禁止|禁用|避免|无需|关闭|ない|ません|않"
+)
 _NEGATION = rf"(?i)\b(?:{'|'.join(_NEGATING)})\b|n['’]t\b|{_UNSPACED_NEGATING}"
 # Words whose coming or going leaves a statement as it was.
 _FILLER = set_of("""
@@ -85,7 +87,9 @@ def relation(new: str, old: str) -> Relation | None:
     pairs = [(_shape(a), _shape(b)) for a, b in _alike_statements(ours, theirs)]
     # A statement that both texts make is no disagreement, whatever else resembles it.
     shared = {a for a, b in pairs if a == b}
-    if any(_same_topic(*pair) and _compare(*pair) == "contradicts" for pair in pairs if shared.isdisjoint(pair)):
+    if any(
+        _same_topic(*pair) and _compare(*pair) == "contradicts" for pair in pairs if shared.isdisjoint(pair)
+    ):
         return "contradicts"
     return "repeats" if whole or (shared and shared.issuperset(map(_shape, ours.statements))) else None
 

@@ -2,9 +2,9 @@
 
 from functools import lru_cache
 
+from wellkept.search.text import spelling
 from wellkept.search.text.query import Query, parse
-from wellkept.search.text.spelling import may_mean
-from wellkept.search.text.terms import stems_of_word, word_pattern
+from wellkept.search.text.terms import FIRST_UNSPACED, stems, stems_of_word, word_pattern
 
 SNIPPET_CHARS = 160
 _MAX_PLACES = 50  # for each term
@@ -90,7 +90,7 @@ def _word_places(text: str, query: Query) -> list[Place]:
         for start, _end, _opening in _occurrences(lower, opening):
             # The rest of a word, or of an identifier from one of its parts on.
             previous = lower[start - 1] if start else ""
-            if previous.isalpha() and previous < "\u0e01" and not text[start].isupper():
+            if previous.isalpha() and previous < FIRST_UNSPACED and not text[start].isupper():
                 continue
             word = words.match(text, start)
             if word and stem in stems_of_word(word[0]):
@@ -105,12 +105,11 @@ def _guessed_places(text: str, query: Query) -> list[Place]:
     """The slower search for what is spelt otherwise: accents, full-width letters, typos and word parts."""
     if not query.words:
         return []
-    found = list(word_pattern(text).finditer(text))
-    meant = {
-        word: stem
-        for word in {each[0] for each in found}
-        for term in stems_of_word(word)
-        for stem, typed in query.words.items()
-        if term.startswith(stem) or (len(typed) >= 4 and may_mean(stem, typed, term))
-    }
-    return [(*each.span(), meant[each[0]]) for each in found if each[0] in meant]
+    vocabulary = "\n".join(["", *stems(text), ""])
+    meant: dict[str, str] = {}  # the query's stem for each of the text's terms
+    for stem, typed in query.words.items():
+        meant |= dict.fromkeys(spelling.holding("\n" + stem, vocabulary), stem)
+        if len(typed) >= spelling.MIN_LETTERS:
+            meant |= dict.fromkeys(spelling.guesses(stem, typed, vocabulary), stem)
+    words = word_pattern(text).finditer(text) if meant else ()
+    return [(*word.span(), meant[term]) for word in words for term in stems_of_word(word[0]) if term in meant]

@@ -1,6 +1,5 @@
 """Stored words that a query's word may have meant: a typo of it, a part of it, or one it is part of."""
 
-import re
 from collections.abc import Iterator
 
 from wellkept.search.text.terms import stem as stem_of
@@ -17,8 +16,8 @@ def guesses(stem: str, typed: str, vocabulary: str) -> list[str]:
             # One slip leaves one end of a word whole.
             half = len(word) // 2
             pieces |= {"\n" + word[:half], word[half + 1 :] + "\n"}
-    candidates = {term for piece in pieces for term in _holding(piece, vocabulary)}
-    likely = [term for term in candidates if may_mean(stem, typed, term)]
+    candidates = {term for piece in pieces for term in holding(piece, vocabulary)}
+    likely = [term for term in candidates if _may_mean(stem, typed, term)]
     return sorted(likely, key=lambda term: (abs(len(term) - len(stem)), term))[:MAX_GUESSES]
 
 
@@ -33,7 +32,7 @@ def completions(typed: str) -> set[str]:
     }
 
 
-def may_mean(stem: str, typed: str, term: str) -> bool:
+def _may_mean(stem: str, typed: str, term: str) -> bool:
     if len(term) > len(stem) + 1:
         return _is_part(stem, term)
     if len(term) >= 5 and (typed.startswith(term) or (typed.endswith(term) and len(typed) > len(term) + 2)):
@@ -62,7 +61,8 @@ def _one_slip(word: str, term: str, typed_length: int) -> bool:
     return swapped or (at > 0 and len(word) >= 6 and word[at + 1 :] == term[at + 1 :])
 
 
-def _holding(piece: str, vocabulary: str) -> Iterator[str]:
-    for found in re.finditer(re.escape(piece), vocabulary):
-        inside = found.start() + 1
-        yield vocabulary[vocabulary.rfind("\n", 0, inside) + 1 : vocabulary.find("\n", inside)]
+def holding(piece: str, vocabulary: str) -> Iterator[str]:
+    """The terms that hold a piece. A line break in it stands for a term's start or end."""
+    at = -1
+    while (at := vocabulary.find(piece, at + 1)) >= 0:
+        yield vocabulary[vocabulary.rfind("\n", 0, at + 1) + 1 : vocabulary.find("\n", at + 1)]

@@ -16,6 +16,7 @@ from wellkept.model import Entry
 from wellkept.rules.visibility import View
 from wellkept.search.lexical.corpus import Corpus, PostingsByTerm
 from wellkept.search.lexical.postings import (
+    LENGTHS,
     SLOT_BYTES,
     Document,
     Postings,
@@ -32,15 +33,28 @@ BLOCK_SLOTS = 2048
 RECOUNT_EVERY = 128  # slots; in between, a search counts the newest occurrences itself
 
 SCHEMA = """
-CREATE TABLE blocks (id INTEGER PRIMARY KEY, workspace TEXT, preset TEXT, lengths BLOB, size INTEGER);
+CREATE TABLE blocks (
+    id INTEGER PRIMARY KEY, workspace TEXT, preset TEXT, lengths BLOB, total_length INTEGER, size INTEGER
+);
 CREATE INDEX blocks_by_place ON blocks (workspace, preset);
 CREATE TABLE entries (id TEXT UNIQUE, block INTEGER, slot INTEGER, size INTEGER, words TEXT, characters TEXT);
 CREATE UNIQUE INDEX entries_by_slot ON entries (block, slot);
 CREATE TABLE postings (block INTEGER, term TEXT, counts BLOB, slots BLOB, followers BLOB);
 CREATE UNIQUE INDEX postings_by_term ON postings (block, term);
+-- Each spaced term once for a workspace and preset, so that guessing at a word need not read every block.
+CREATE TABLE words (
+    workspace TEXT, preset TEXT, term TEXT, PRIMARY KEY (workspace, preset, term)
+) WITHOUT ROWID;
 """
 _EACH = "(SELECT value FROM json_each(?))"
-_RESIZE = "UPDATE blocks SET lengths = ?, size = size + ? WHERE id = ?"
+_PLACES = f"(SELECT DISTINCT workspace, preset FROM blocks WHERE id IN {_EACH})"
+_DROP_UNUSED_WORD = """
+DELETE FROM words WHERE (workspace, preset) = (SELECT workspace, preset FROM blocks WHERE id = ?) AND term = ?
+AND NOT EXISTS (
+    SELECT 1 FROM blocks CROSS JOIN postings ON block = id
+    WHERE (workspace, preset, postings.term) = (words.workspace, words.preset, words.term)
+)
+"""
 
 
 def apply(db: apsw.Connection, changes: Sequence[tuple[str, Entry | None]]) -> None:
@@ -63,7 +77,7 @@ def _block_with_room(db: apsw.Connection, place: tuple[str, str]) -> tuple[int, 
     for block, lengths in Table(db).rows(newest, *place):
         if len(lengths) < BLOCK_SLOTS:
             return block, lengths
-    db.execute("INSERT INTO blocks VALUES (NULL, ?, ?, x'', 0)", place)
+    db.execute("INSERT INTO blocks VALUES (NULL, ?, ?, x'', 0, 0)", place)
     return db.last_insert_rowid(), b""
 
 
@@ -88,9 +102,19 @@ def _append(db: apsw.Connection, block: int, lengths: bytes, entries: list[Entry
         " followers = unhex(hex(followers) || hex(excluded.followers))",
         ((block, term, new.slots, new.followers) for term, new in inverted.items()),
     )
-    db.execute(_RESIZE, (lengths + added, sum(sizes), block))
+    db.execute(
+        "INSERT OR IGNORE INTO words SELECT workspace, preset, value"
+        " FROM blocks, json_each(?) WHERE blocks.id = ?",
+        (_json(term for term, new in inverted.items() if not new.followers), block),
+    )
+    _resize(db, block, lengths + added, sum(sizes))
     if first // RECOUNT_EVERY != (first + len(added)) // RECOUNT_EVERY:
         _recount(db, block, first + len(added))
+
+
+def _resize(db: apsw.Connection, block: int, lengths: bytes, more_bytes: int) -> None:
+    sql = "UPDATE blocks SET lengths = ?, total_length = ?, size = size + ? WHERE id = ?"
+    db.execute(sql, (lengths, sum(map(LENGTHS.__getitem__, lengths)), more_bytes, block))
 
 
 def _recount(db: apsw.Connection, block: int, size: int) -> None:
@@ -127,18 +151,21 @@ def _remove(db: apsw.Connection, ids: list[str]) -> None:
         freed[block] += size
         terms[block].update(words.split(), characters, map(add, characters, characters[1:]))
     for block, gone in slots.items():
-        rows = f"SELECT rowid, slots, followers, counts FROM postings WHERE block = ? AND term IN {_EACH}"
-        for row, *postings in Table(db).rows(rows, block, _json(terms[block])):
+        rows = (
+            f"SELECT rowid, term, slots, followers, counts FROM postings WHERE block = ? AND term IN {_EACH}"
+        )
+        for row, term, *postings in Table(db).rows(rows, block, _json(terms[block])):
             left = without(Postings(*postings), gone)
             if left.slots or any(left.counts):
                 sql = "UPDATE postings SET (slots, followers, counts) = (?, ?, ?) WHERE rowid = ?"
                 db.execute(sql, (*left, row))
             else:
                 db.execute("DELETE FROM postings WHERE rowid = ?", (row,))
+                db.execute(_DROP_UNUSED_WORD, (block, term))
         before = db.execute("SELECT lengths FROM blocks WHERE id = ?", (block,)).get
         lengths = bytes(0 if slot in gone else length for slot, length in enumerate(before))
         if any(lengths):
-            db.execute(_RESIZE, (lengths, -freed[block], block))
+            _resize(db, block, lengths, -freed[block])
         else:
             db.execute("DELETE FROM blocks WHERE id = ?", (block,))
 
@@ -148,6 +175,7 @@ class _Block(msgspec.Struct, frozen=True):
     workspace: str
     preset: str
     lengths: bytes
+    total_length: int
     text_bytes: int
 
 
@@ -162,7 +190,9 @@ class Blocks(Corpus):
         )
         blocks = [block for row in rows if view.admits(block := _Block(*row))]
         lengths = b"".join(block.lengths for block in blocks)
-        super().__init__(lengths, sum(block.text_bytes for block in blocks))
+        super().__init__(
+            lengths, sum(block.total_length for block in blocks), sum(block.text_bytes for block in blocks)
+        )
         self._db = db
         self._ids = [block.id for block in blocks]
         self._listed = _json(self._ids)
@@ -179,20 +209,18 @@ class Blocks(Corpus):
         return found
 
     def starting_with(self, prefixes: Collection[str]) -> Iterable[str]:
-        rows = self._db.execute(
-            "SELECT DISTINCT term FROM json_each(?) AS prefix CROSS JOIN postings"
-            f" WHERE block IN {_EACH} AND term >= prefix.value AND term < prefix.value || char(0x10ffff)",
-            (_json(prefixes), self._listed),
+        return Table(self._db).column(
+            f"SELECT DISTINCT term FROM {_PLACES} CROSS JOIN json_each(?) CROSS JOIN words"
+            " USING (workspace, preset) WHERE term >= value AND term < value || char(0x10ffff)",
+            self._listed,
+            _json(prefixes),
         )
-        return [term for (term,) in rows]
 
     def vocabulary(self) -> str:
         if not self._vocabulary:
-            where = f"block IN {_EACH} AND term >= 'a' AND length(term) > 3"
-            terms = f"SELECT DISTINCT term FROM postings WHERE {where}"
-            sql = f"SELECT group_concat(term, char(10)) FROM ({terms})"
-            joined = self._db.execute(sql, (self._listed,)).get
-            self._vocabulary = f"\n{joined or ''}\n"
+            words = f"{_PLACES} CROSS JOIN words USING (workspace, preset)"
+            sql = f"SELECT group_concat(term, char(10)) FROM {words} WHERE term >= 'a' AND length(term) > 3"
+            self._vocabulary = f"\n{self._db.execute(sql, (self._listed,)).get or ''}\n"
         return self._vocabulary
 
     def entry_id(self, slot: int) -> str:
