@@ -144,6 +144,24 @@ def test_what_comes_or_goes_meanwhile_is_not_decided_unseen(new_site, browser):
         expect(rows).to_have_count(4)
 
 
+def test_keys_typed_before_a_form_has_loaded_reach_it_and_decide_nothing(new_site, browser):
+    propose(new_site, fact("Likes tea"), fact("Builds with make"))
+    with new_site.alone(browser) as page:
+        held = []
+        page.route(re.compile("view=form"), lambda route: held.append(route))
+        page.locator(".wk-item").first.focus()
+        with page.expect_request(re.compile("view=form")):
+            page.keyboard.press("e")
+        page.keyboard.type(" and dates")
+        held[0].continue_()
+        expect(page.get_by_role("dialog").locator("textarea")).to_have_value("Likes tea and dates")
+        page.keyboard.type(" daily")
+        page.keyboard.press("Control+Enter")
+        expect(page.locator(".wk-item")).to_contain_text(["Builds with make"])
+        expect(page.locator(".wk-item")).to_have_count(1)
+    assert stored(new_site) == ["Likes tea and dates daily"]
+
+
 def test_a_double_click_decides_one_row(new_site, browser):
     propose(new_site, fact("Likes tea"), fact("Builds with make"))
     with new_site.alone(browser) as page:

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from wellkept.rules.operations import Remove, Replace
+from wellkept.rules.operations import Consolidate, Remove, Replace
 
 FACTS = ["Prefers pnpm", "Deploys on Mondays", "Writes in Rust", "Lives in Lisbon", "Drinks green tea"]
 
@@ -164,3 +164,12 @@ def test_undo_after_a_dismissal_brings_the_proposal_back(wellkept, propose):
     wellkept("dismiss", propose(FACTS[1]))
     assert "waits in the inbox again" in wellkept("undo").out
     assert (stored(wellkept), waiting(wellkept)) == ({FACTS[0]}, [FACTS[1]])
+
+
+def test_only_widens_to_a_whole_merge_but_a_mistyped_id_approves_nothing(wellkept, propose):
+    tea, _cake = (wellkept("add", text, "--json").json["id"] for text in ("Likes tea", "Likes cake"))
+    merge = propose(Consolidate(("tea", "cake"), "Likes tea and cake"))
+    assert "Name entries of this proposal" in wellkept("approve", merge, "--only", "typo", status=1).err
+    assert stored(wellkept) == {"Likes tea", "Likes cake"}
+    wellkept("approve", merge, "--only", tea[:8])
+    assert stored(wellkept) == {"Likes tea and cake"}

@@ -48,6 +48,16 @@ def test_ticked_rows_and_parts_are_settled_at_once_and_undone_at_once(page):
     assert page.memory.verify() == []
 
 
+def test_the_inbox_tab_counts_what_the_rows_count(page):
+    page.propose(fact("Likes tea"))
+    page.propose(Seed(tuple(Draft(text=text, pinned=True) for text in ("Alpha", "Beta", "Gamma"))))
+    before = page.ask("status")
+    assert (before["sections"][0]["label"], len(page.rows())) == ("Inbox (4)", 4)
+    assert before["waiting"].endswith(": 4.")
+    page.post(do="decide", no=picks(page.rows()[-1:]))
+    assert page.ask("status", since=before["revision"])["sections"][0]["label"] == "Inbox (3)"
+
+
 @given(st.lists(st.sampled_from(["yes", "no", "later"]), min_size=5, max_size=5))
 @settings(max_examples=12, suppress_health_check=[HealthCheck.function_scoped_fixture])
 def test_each_row_gets_its_own_answer(open_page, home, answers):
@@ -199,6 +209,14 @@ def test_warnings_have_the_buttons_that_settle_them(page, workspace):
     page.press(page.ask("status")["warnings"][0], "Restore all")
     page.press(expired, "Archive all")
     assert (page.stored(), page.ask("status")["warnings"]) == (["Comes back", "Nobody reads this."], [])
+
+
+def test_a_link_that_overfills_a_budget_says_so(open_page, other_workspace):
+    page = open_page({"budgets": {"user": {"workspace": 30}}})
+    page.memory.add("Deploys go out on Tuesdays")
+    page.memory.acting_as(Caller(kind="person", workspace=str(other_workspace))).add("Logs are kept a month")
+    [warning] = page.post(do="link", path=str(other_workspace))["warnings"]
+    assert "exceed a budget" in warning
 
 
 def test_workspaces_are_linked_and_parted(page, home, other_workspace):

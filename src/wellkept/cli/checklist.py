@@ -4,7 +4,6 @@ import sys
 from collections.abc import Callable, Iterator
 from functools import cache
 from itertools import islice
-from typing import Any
 
 from prompt_toolkit import Application
 from prompt_toolkit.formatted_text import StyleAndTextTuples
@@ -33,14 +32,12 @@ class Checklist:
         # A batch may have thousands of parts, so only those that come into sight are worked out.
         self._lines = cache(lambda at: lines_of(items[at]))
         self._ticked: set[int] = set()
-        self._at = self._top = self._skipped = (
-            0  # the cursor, the first item in sight, and its rows above that
-        )
+        self._at = 0  # the item under the cursor
+        self._top = 0  # the first item on the screen
+        self._skipped = 0  # how many rows of that item are scrolled off the top
         self._complaint = ""
-        body, footer = (
-            Window(FormattedTextControl(self._body)),
-            Window(FormattedTextControl(self._footer), dont_extend_height=True),
-        )
+        body = Window(FormattedTextControl(self._body))
+        footer = Window(FormattedTextControl(self._footer), dont_extend_height=True)
         self._app: Application[tuple[list[Pick], list[Pick]]] = Application(
             Layout(HSplit([body, footer])),
             key_bindings=self._keys(),
@@ -54,46 +51,39 @@ class Checklist:
 
     def _keys(self) -> KeyBindings:
         keys, everything = KeyBindings(), set(range(len(self._items)))
-        can_be_approved = {at for at in everything if not self._items[at].proposal.is_outdated}
-        actions: dict[tuple[str, ...], Callable[[], Any]] = {
-            ("down", "j"): self._down,
-            ("up", "k"): self._up,
-            ("pagedown",): lambda: _repeat(self._down),
-            ("pageup",): lambda: _repeat(self._up),
-            (" ",): lambda: self._ticked.symmetric_difference_update({self._at}),
-            ("a",): lambda: (
-                self._ticked.clear()
-                if can_be_approved <= self._ticked
-                else self._ticked.update(can_be_approved)
-            ),
-            ("enter",): lambda: self._finish(self._ticked, set()),
-            ("d",): lambda: self._finish(set(), self._ticked),
-            ("x",): lambda: self._finish(self._ticked, everything - self._ticked),
-            ("q", "escape", "c-c"): lambda: self._app.exit(result=([], [])),
-        }
 
-        def answer(event: KeyPressEvent) -> None:
-            key = event.key_sequence[0].key
-            action = next(
-                (act for names, act in actions.items() if ("enter" if key == "c-m" else key) in names), None
-            )
-            self._complaint = "" if action else _("That key does nothing here.")
-            if action:
-                action()
+        def bind(*names: str, to: Callable[[], object], complaint: str = "") -> None:
+            def handle(_event: KeyPressEvent) -> None:
+                self._complaint = complaint
+                to()
 
-        for name in ("<any>", *(name for names in actions for name in names)):
-            keys.add(name)(answer)
+            for name in names:
+                keys.add(name)(handle)
+
+        bind("down", "j", to=self._down)
+        bind("up", "k", to=self._up)
+        bind("pagedown", to=lambda: _repeat(self._down))
+        bind("pageup", to=lambda: _repeat(self._up))
+        bind(" ", to=lambda: self._ticked.symmetric_difference_update({self._at}))
+        bind("a", to=self._toggle_all)
+        bind("enter", to=lambda: self._finish(self._ticked, set()))
+        bind("d", to=lambda: self._finish(set(), self._ticked))
+        bind("x", to=lambda: self._finish(self._ticked, everything - self._ticked))
+        bind("q", "escape", "c-c", to=lambda: self._app.exit(result=([], [])))
+        bind("<any>", to=lambda: None, complaint=_("That key does nothing here."))
         return keys
 
+    def _toggle_all(self) -> None:
+        """Items that are out of date cannot be approved, so they are not ticked."""
+        approvable = {at for at, item in enumerate(self._items) if not item.proposal.is_outdated}
+        self._ticked = set() if approvable <= self._ticked else self._ticked | approvable
+
     def _finish(self, yes: set[int], no: set[int]) -> None:
-        if self._ticked:
-            self._app.exit(
-                result=(
-                    [self._items[at].pick for at in sorted(yes)],
-                    [self._items[at].pick for at in sorted(no)],
-                )
-            )
-        self._complaint = _("Nothing is ticked yet.")
+        if not self._ticked:
+            self._complaint = _("Nothing is ticked yet.")
+            return
+        approved, dismissed = ([self._items[at].pick for at in sorted(some)] for some in (yes, no))
+        self._app.exit(result=(approved, dismissed))
 
     def _height(self) -> int:
         return max(2, self._app.output.get_size().rows - len(self._footer()))
@@ -128,12 +118,12 @@ class Checklist:
                 lead = " " * _MARGIN
         return rows
 
-    def _in_sight(self) -> Iterator[tuple[str, str]]:
+    def _visible_rows(self) -> Iterator[tuple[str, str]]:
         for at in range(self._top, len(self._items)):
             yield from self._rows(at)[self._skipped if at == self._top else 0 :]
 
     def _body(self) -> StyleAndTextTuples:
-        return [(style, f"{text}\n") for style, text in islice(self._in_sight(), self._height())]
+        return [(style, f"{text}\n") for style, text in islice(self._visible_rows(), self._height())]
 
     def _footer(self) -> StyleAndTextTuples:
         counts = _("Item {number} of {total}. Ticked: {count}.").format(

@@ -27,15 +27,9 @@ class _StoreScope(argparse.Action):
 
 
 def scope(help: str, default: Scope | None = None, *aliases: str) -> Argument:
+    names, choices = (*aliases, "--scope"), list(SCOPE_NAMES)
     return argument(
-        *aliases,
-        "--scope",
-        dest="scope",
-        action=_StoreScope,
-        choices=list(SCOPE_NAMES),
-        default=default,
-        metavar="S",
-        help=help,
+        *names, dest="scope", action=_StoreScope, choices=choices, default=default, metavar="S", help=help
     )
 
 
@@ -43,7 +37,11 @@ def track(help: str, default: str | None = None) -> Argument:
     return argument("--track", choices=TRACKS, default=default, metavar="T", help=help)
 
 
-def reach(terminal: Terminal, args: Args) -> "Memory":
+SCOPE_FILTER = scope(N_("only this workspace's entries (workspace), or only global ones (global)"))
+TRACK_FILTER = track(N_("only entries about you (user), or only those about the work (agent)"))
+
+
+def selected_memory(terminal: Terminal, args: Args) -> "Memory":
     """The memory of this workspace, or with `--all-workspaces` of them all."""
     return terminal.memory.everywhere() if args.all_workspaces else terminal.memory
 

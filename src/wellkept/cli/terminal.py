@@ -16,12 +16,17 @@ from wellkept.hosts.caller import Invoker, is_terminal
 from wellkept.rules.lines import Line, Span, plain
 from wellkept.rules.text import visible
 
-_COLOURS = {"heading": "1", "quiet": "2", "removed": "31", "added": "32", "warning": "33", "id": "36"}
-_COLOURS |= {
-    "quotation": "3",
+_COLOURS = {
+    "heading": "1",
+    "quiet": "2",
     "field": "2",
+    "quotation": "3",
+    "warning": "33",
+    "id": "36",
     "match": "1;35",
+    "removed": "31",
     "removed-word": "1;4;31",
+    "added": "32",
     "added-word": "1;4;32",
 }
 _SHORTEST_PART = 24  # columns

@@ -31,20 +31,6 @@ class Span(Struct, frozen=True):
 Line = Sequence[Span]
 
 
-class Gist(Struct, frozen=True, kw_only=True):
-    """A proposal or a ledger row in brief, as values that each front end lays out."""
-
-    text: str
-    about: str = ""
-    id: str = ""
-    when: str = ""
-
-    def line(self) -> Line:
-        lead = [Span(self.when + "  ", "quiet")] if self.when else []
-        lead += [Span(self.id + "  ", "id")] if self.id else []
-        return [*lead, Span(self.text), Span(f"  ({self.about})", "quiet")]
-
-
 def plain(line: Line) -> str:
     """The line without styles, with hidden characters spelt out."""
     return visible("".join(span.text for span in line))

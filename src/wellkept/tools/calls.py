@@ -9,7 +9,7 @@ from wellkept.model import Outcome, Stored, Waiting
 from wellkept.service.memory import Memory
 from wellkept.tools import facts, notes, records
 from wellkept.tools.results import Result, failure
-from wellkept.tools.schema import needed, parse
+from wellkept.tools.schema import parse, require
 
 if TYPE_CHECKING:
     from wellkept.service.learning.past import Dsh
@@ -82,8 +82,8 @@ def _learning(memory: Memory, tool: records.Facts, dsh: "Dsh | None") -> Result:
     from wellkept.tools import learning
 
     if tool.action != "propose":
-        return learning.handed(Learner(memory, dsh), tool.action)
-    needed(tool, "run")
+        return learning.task_result(Learner(memory, dsh), tool.action)
+    require(tool, "run")
     return learning.propose(Learner(memory, dsh), tool.run or "", tool.items or ())
 
 

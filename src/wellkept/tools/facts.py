@@ -14,7 +14,7 @@ from wellkept.service.memory import Memory
 from wellkept.tools import results
 from wellkept.tools.records import Facts, Recall, triggers
 from wellkept.tools.results import PAGE_BYTES, Item, Result, describe_freshness, freshness
-from wellkept.tools.schema import needed
+from wellkept.tools.schema import require
 
 if TYPE_CHECKING:
     from wellkept.service.learning.past import Dsh
@@ -26,16 +26,16 @@ _WHOLE_NOTE_CHARS = 1000  # a longer note would crowd out the other matches
 def operation(call: Facts) -> Operation:
     text, match = call.text or "", call.match or ""
     if call.action == "add":
-        needed(call, "text")
+        require(call, "text")
         layer: dict[str, Any] = {"track": call.track, "scope": call.scope or "workspace"}
         return Add(Draft(text=text, pinned=True, tags=call.tags or (), **layer, **triggers(call)))
     if call.action == "replace":
-        needed(call, "match", "text")
+        require(call, "match", "text")
         return Replace(match, text, call.tags, track=call.track, scope=call.scope, **triggers(call))
     if call.action == "remove":
-        needed(call, "match")
+        require(call, "match")
         return Remove(match, track=call.track, scope=call.scope)
-    needed(call, "matches", "text")
+    require(call, "matches", "text")
     return Consolidate(
         call.matches or (), text, call.tags, track=call.track, scope=call.scope, **triggers(call)
     )
@@ -80,14 +80,18 @@ def recall(memory: Memory, call: Recall, dsh: "Dsh | None") -> Result:
     if query:
         literal = memory.query(query, limit=MAX_ENTRIES, recall=False)
         ranked = [hit.entry for hit in memory.search(query, limit=limit + 1, recall=False)]
-        by_id = {entry.id: entry for entry in (*literal.entries, *ranked)}
-        joined = results.literal_first(
-            [entry.id for entry in literal.entries], [entry.id for entry in ranked]
-        )
-        best = [by_id[id] for id in joined[:limit]]
-        value, shown = _matches(memory, best, max(literal.total, len(joined)), query, PAGE_BYTES // 2)
+        joined = _literal_first(literal.entries, ranked)
+        total = max(literal.total, len(joined))
+        value, shown = _matches(memory, joined[:limit], total, query, PAGE_BYTES // 2)
     past, said = recall_history(memory, query, call.history_limit, dsh)
     return Result({"ok": True, "memory": value, "history": past}, f"{shown}\n\n{said}".lstrip())
+
+
+def _literal_first(literal: Sequence[Entry], ranked: Sequence[Entry]) -> list[Entry]:
+    """Entries that contain the exact query come before other hits. Each group is in the order of rank."""
+    rank = {entry.id: place for place, entry in enumerate(ranked)}
+    first = sorted(literal, key=lambda entry: rank.get(entry.id, len(rank)))
+    return list({entry.id: entry for entry in (*first, *ranked)}.values())
 
 
 def _matches(

@@ -20,7 +20,7 @@ def task(learner: Learner, name: str, *, by_shell: bool = False) -> tuple[str | 
     return learner.learn(by_shell=by_shell), _("There is no unread session in this workspace.")
 
 
-def handed(learner: Learner, name: str) -> Result:
+def task_result(learner: Learner, name: str) -> Result:
     text, why_not = task(learner, name)
     return Result({"action": name, "ok": True, "text": text or why_not}, text or why_not)
 
@@ -40,12 +40,12 @@ def propose(learner: Learner, run: str, items: Sequence[Any]) -> Result:
             _("Tell the user in one line that proposals wait, and that `wellkept review` shows them.")
         )
     value = {"action": "propose", "ok": not {"mend", "inbox-full"} & set(outcomes), "outcomes": outcomes}
-    return Result(value | {"text": (text := "\n".join(lines) or _("Done. Nothing was proposed."))}, text)
+    text = "\n".join(lines) or _("Done. Nothing was proposed.")
+    return Result(value | {"text": text}, text)
 
 
 def _without_nulls(item: object) -> object:
-    return (
-        {key: value for key, value in item.items() if value not in (None, "")}
-        if isinstance(item, dict)
-        else item
-    )
+    """Models send null or "" for the fields that they do not use."""
+    if not isinstance(item, dict):
+        return item
+    return {key: value for key, value in item.items() if value not in (None, "")}

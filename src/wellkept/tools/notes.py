@@ -11,7 +11,7 @@ from wellkept.service.memory import Memory
 from wellkept.tools import results
 from wellkept.tools.records import Forget, Get, List, Save, Search, Tool, triggers
 from wellkept.tools.results import Item, Result, describe_freshness, freshness, project_or_global
-from wellkept.tools.schema import invalid, needed
+from wellkept.tools.schema import invalid, require
 
 MAX_HITS = 50
 _MAX_LISTED = 300  # about what a page holds
@@ -42,7 +42,7 @@ def written(memory: Memory, call: Tool, stored: Stored) -> Result:
 
 
 def _add(call: Save) -> operations.Add:
-    needed(call, "title", "body")
+    require(call, "title", "body")
     draft = Draft(
         title=call.title or "",
         text=call.body or "",

@@ -4,8 +4,8 @@ Stored text only ever appears inside one line or as the very end of a result, so
 another item or for something that wellkept said.
 """
 
-from collections.abc import Callable, Iterable, Sequence
-from typing import Any, TypeVar
+from collections.abc import Callable, Iterable
+from typing import Any
 
 from msgspec import Struct
 
@@ -22,7 +22,6 @@ PAGE_BYTES = 30_000
 TITLES_FOR_NO_HIT = 20
 # A model is not told whether a person or a setting refused.
 _OUTCOMES = {"unavailable": "unavailable", "inbox-full": "unavailable", "cancelled": "cancelled"}
-_Key = TypeVar("_Key")
 
 
 class Result(Struct, frozen=True):
@@ -62,12 +61,6 @@ def nothing_found(memory: Memory) -> str:
     if found.total > len(found.entries):
         heading = _("No memory matches. Try other words, or memory_list for all {total} titles. The newest:")
     return "\n".join([heading.format(total=found.total), *map(title_line, found.entries)])
-
-
-def literal_first(literal: Iterable[_Key], ranked: Sequence[_Key]) -> list[_Key]:
-    """Join two kinds of match: what holds the very words comes first, and within each kind the better."""
-    rank = {key: place for place, key in enumerate(ranked)}
-    return list(dict.fromkeys([*sorted(literal, key=lambda key: rank.get(key, len(rank))), *ranked]))
 
 
 def project_or_global(entry: Entry) -> str:
@@ -110,8 +103,7 @@ def written_result(memory: Memory, stored: Stored, value: dict[str, Any], senten
         )
         lines.append(value["advice"])
         for other in related:
-            repeats = other.relation == "repeats"
-            relation = _("nearly the same") if repeats else _("similar")
+            relation = _("nearly the same") if other.relation == "repeats" else _("similar")
             lines.append(one_line(f"- {other.entry.short_id} ({relation}) · {other.entry.title}"))
     return Result(value, "\n".join(lines))
 

@@ -66,7 +66,7 @@ def parse(tool: type[Tool], arguments: object) -> Tool:
         needs = {field.encode_name for field in msgspec.structs.fields(tool) if field.required}
         given = {key: value for key, value in arguments.items() if value is not None}
         arguments = {
-            key: _understood(tool, key, value)
+            key: _corrected(tool, key, value)
             for key, value in given.items()
             if key in needs or isinstance(value, bool) or value not in ("", 0)
         }
@@ -76,7 +76,7 @@ def parse(tool: type[Tool], arguments: object) -> Tool:
         raise invalid(tool, _cause(str(error))) from None
 
 
-def _understood(tool: type[Tool], key: object, value: object) -> object:
+def _corrected(tool: type[Tool], key: object, value: object) -> object:
     """An argument as the model meant it, where that is beyond doubt."""
     if key == "scope" and isinstance(value, str):
         return (_AS_FOR_FACTS if tool is Facts else _AS_FOR_NOTES).get(value, value)
@@ -101,7 +101,7 @@ def invalid(tool: type[Tool], cause: str) -> WellkeptError:
     return WellkeptError("INVALID_INPUT", message.format(tool=tool.name, cause=cause))
 
 
-def needed(call: Tool, *names: str) -> None:
+def require(call: Tool, *names: str) -> None:
     """Refuse a call that lacks arguments which only some uses of its tool require."""
     for name in names:
         if getattr(call, name) is None:

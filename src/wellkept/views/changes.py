@@ -10,7 +10,7 @@ from wellkept.model import Change, Proposal, Stored
 from wellkept.rules import wording
 from wellkept.rules.approval import resemblance
 from wellkept.rules.diffs import diff
-from wellkept.rules.lines import Gist, Line, Span, indented, plain_text
+from wellkept.rules.lines import Line, Span, indented, plain_text
 from wellkept.rules.text import one_line
 from wellkept.rules.times import iso, local_day
 from wellkept.service.memory import Memory
@@ -73,12 +73,8 @@ def _done(verb: str, change: Change) -> Line:
     return [Span(f"{verb} "), Span(one_line(entry.short_id), "id"), Span(f"  {label(entry)}  "), about]
 
 
-def summary(proposal: Proposal, *, folder: bool = False) -> Line:
-    """A proposal on one line."""
-    return gist(proposal, folder=folder).line()
-
-
-def gist(proposal: Proposal, *, folder: bool = False, with_text: bool = True) -> Gist:
+def summary(proposal: Proposal, *, folder: bool = False, with_text: bool = True) -> Line:
+    """A proposal on one line. Pass `with_text=False` where unapproved text must not appear."""
     changes, main = proposal.plan.changes, _main(proposal)
     source = wording.source(proposal.plan.caller.source, proposal.plan.caller.host)
     about = [
@@ -97,7 +93,7 @@ def gist(proposal: Proposal, *, folder: bool = False, with_text: bool = True) ->
     what = verb(main, done=False) + (f": {label(main.entry)}" if with_text else "")
     if len(proposal.plan.parts) > 1:
         what = _("Tidy memory")
-    return Gist(id=proposal.id[:8], text=what, about=" · ".join(about))
+    return [Span(f"{proposal.id[:8]}  ", "id"), Span(what), Span(f"  ({' · '.join(about)})", "quiet")]
 
 
 def against_today(proposal: Proposal) -> list[Change]:
@@ -105,7 +101,7 @@ def against_today(proposal: Proposal) -> list[Change]:
     return [replace(change, before=today.get(change.entry.id) or change.before) for change in changes]
 
 
-def mendable(error: WellkeptError) -> bool:
+def is_fixable(error: WellkeptError) -> bool:
     """Whether changing the text could get a refused edit through."""
     return error.code in ("INVALID_INPUT", "SECRET_DETECTED", "BUDGET_EXCEEDED")
 

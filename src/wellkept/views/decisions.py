@@ -1,4 +1,4 @@
-"""Carrying out a person's answers, one or many, and taking them back."""
+"""Carrying out a person's answers to proposals, and undoing them. The CLI, /memory and the page share it."""
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
@@ -7,51 +7,73 @@ from typing import Literal
 from msgspec import Struct
 
 from wellkept.errors import WellkeptError
-from wellkept.locales import _
+from wellkept.locales import N_, _
 from wellkept.model import Edit, Plan, Proposal, Refused, Stored
 from wellkept.rules.operations import Undo
 from wellkept.rules.text import one_line
 from wellkept.service.memory import Memory
 
+Verb = Literal["approve", "dismiss", "lift"]  # to lift a dismissal is to put the proposal back in the inbox
+
+_COUNTS = {
+    "approved": N_("Approved: {count}."),
+    "dismissed": N_("Dismissed: {count}."),
+    "lifted": N_("Waiting again: {count}."),
+}
+
 
 class Pick(Struct, frozen=True):
-    """A proposal as it was shown, or some entries of it."""
+    """A proposal that the person has selected, or some parts of it."""
 
     id: str
-    shown: str
-    only: tuple[str, ...] = ()
+    shown: str  # the proposal's digest when they saw it
+    only: tuple[str, ...] = ()  # entry ids; empty for the whole proposal
 
 
 class Decision(Struct, frozen=True):
+    """The result of one answer."""
+
     id: str
     outcome: Literal["approved", "dismissed", "lifted", "skipped", "failed"]
     stored: Stored | None = None
     error: WellkeptError | None = None
-    put_back: bool = False  # the no has taken an outside edit out of the vault
-    change_id: str | None = None  # what `undo` takes
-    plan: Plan | None = None  # what was decided on, as it had waited
+    put_back: bool = False  # the dismissal has reverted an outside edit in the vault
+    change_id: str | None = None  # the id to give to `undo`
+    plan: Plan | None = None  # the plan as it was in the inbox, before any edit
 
     def sentence(self) -> str:
-        """What became of it, if nothing was stored."""
-        sentences = {
-            "dismissed": _("Dismissed {id}, and took it out of the vault.")
-            if self.put_back
-            else _("Dismissed {id}."),
-            "lifted": _("{id} waits in the inbox again."),
-        }
+        """Describe a decision that stored nothing."""
         if self.error:
             return f"{one_line(self.id[:8])}: {self.error.message}"
+        if self.put_back:
+            return _("Dismissed {id}, and took it out of the vault.").format(id=self.id[:8])
+        sentences = {"dismissed": _("Dismissed {id}."), "lifted": _("{id} waits in the inbox again.")}
         return sentences.get(self.outcome, _("You changed nothing.")).format(id=self.id[:8])
 
     @property
     def is_gone(self) -> bool:
-        """An earlier answer has settled it too."""
+        """Whether the proposal had left the inbox already, as when an earlier answer covered it too."""
         return self.error is not None and self.error.code == "PROPOSAL_NOT_FOUND"
 
+    @property
+    def size(self) -> int:
+        """How many items it covers. Each part of a batch counts, and a merge is one."""
+        return len(self.plan.units) if self.plan else 1
 
-def tally(decisions: Iterable[Decision]) -> Counter[str]:
-    """By outcome. Each part of a batch counts, and a merge is one."""
-    return Counter(each.outcome for each in decisions for _unit in (each.plan.units if each.plan else [None]))
+
+def totals(decisions: Iterable[Decision]) -> list[str]:
+    """A sentence such as "Approved: 3." for each kind of answer that was given."""
+    counts = Counter[str](each.outcome for each in decisions for _item in range(each.size))
+    return [_(sentence).format(count=counts[key]) for key, sentence in _COUNTS.items() if counts[key]]
+
+
+def find_waiting(memory: Memory, proposal_id: str) -> Proposal | None:
+    try:
+        return memory.proposal(proposal_id)
+    except WellkeptError as error:
+        if error.code != "PROPOSAL_NOT_FOUND":
+            raise
+        return None
 
 
 def decide(
@@ -62,12 +84,13 @@ def decide(
     edit: Edit | None = None,
     only: Collection[str] | None = None,
 ) -> Decision:
+    """Approve or dismiss one proposal. An error is returned, so that the caller can go on to the next."""
     plan = None
     try:
-        if proposal := waiting(memory, proposal_id):
+        if proposal := find_waiting(memory, proposal_id):
             proposal_id, plan = proposal.id, proposal.plan.with_only(set(only)) if only else proposal.plan
         outcome = memory.decide(proposal_id, answer, shown, only, edit)
-    except WellkeptError as error:  # the store's own trouble, which need not hold up the rest either
+    except WellkeptError as error:
         outcome = Refused(error)
     if isinstance(outcome, Stored):
         return Decision(proposal_id, "approved", outcome, change_id=outcome.change_id, plan=plan)
@@ -86,28 +109,39 @@ def lift(memory: Memory, proposal_id: str) -> Decision:
     return Decision(proposal.id, "lifted", plan=proposal.plan)
 
 
-def waiting(memory: Memory, proposal_id: str) -> Proposal | None:
-    try:
-        return memory.proposal(proposal_id)
-    except WellkeptError as error:
-        if error.code != "PROPOSAL_NOT_FOUND":
-            raise
-        return None
+def decide_by_id(memory: Memory, verb: Verb, proposal_id: str, only: Sequence[str] = ()) -> Decision:
+    """Carry out a typed command. `only` holds entry ids, or unique prefixes of them."""
+    if verb == "lift":
+        return lift(memory, proposal_id)
+    proposal = find_waiting(memory, proposal_id) if only else None
+    ids = _parts(proposal.plan, only) if proposal else None
+    return decide(memory, proposal_id, verb == "approve", only=ids)
 
 
-def settle(memory: Memory, yes: Sequence[Pick], no: Sequence[Pick]) -> list[Decision]:
-    """The approved parts of a batch are stored as one change. One that fails does not hold up the rest."""
-    found = {key: waiting(memory, key) for key in {pick.id for pick in (*yes, *no)}}
+def _parts(plan: Plan, prefixes: Sequence[str]) -> set[str]:
+    """The ids in the named parts. A prefix that names no single entry stays, so the service refuses it."""
+    ids = set[str]()
+    for prefix in prefixes:
+        matching = [change.entry.id for change in plan.changes if change.entry.id.startswith(prefix)]
+        matching = [prefix] if prefix in matching else matching
+        ids |= plan.whole_parts(matching) if len(matching) == 1 else {prefix}
+    return ids
+
+
+def decide_picks(memory: Memory, yes: Sequence[Pick], no: Sequence[Pick]) -> list[Decision]:
+    """Approve some picks and dismiss others. The approved parts of a batch are stored as one change."""
+    found = {key: find_waiting(memory, key) for key in {pick.id for pick in (*yes, *no)}}
     renewed: dict[tuple[str, str], str] = {}  # the digest of a batch once some of its parts have left it
     decisions: list[Decision] = []
-    # A no spreads to the same words wherever they wait, so it comes last. Only within a batch does it come
-    # first, so that a plain `undo` takes back what was approved of that.
+    # A dismissal also removes other proposals with the same text, so dismissals come last. Within a batch
+    # they come first, so that a plain `undo` reverts the parts that were approved.
     approved = {pick.id for pick in yes}
-    first, last = ([pick for pick in no if (pick.id in approved) == is_beside] for is_beside in (True, False))
+    first = [pick for pick in no if pick.id in approved]
+    last = [pick for pick in no if pick.id not in approved]
     for answer, picks in ((False, first), (True, yes), (False, last)):
-        for (key, shown), only in _joined(picks).items():
-            if (proposal := found[key]) and decisions and not waiting(memory, key):
-                continue
+        for (key, shown), only in _by_proposal(picks).items():
+            if (proposal := found[key]) and decisions and not find_waiting(memory, key):
+                continue  # an earlier answer has covered this one too
             decisions.append(decide(memory, key, answer, renewed.get((key, shown), shown), only=only or None))
             if proposal and only and not decisions[-1].error:
                 rest = {change.entry.id for change in proposal.plan.changes} - only
@@ -115,15 +149,16 @@ def settle(memory: Memory, yes: Sequence[Pick], no: Sequence[Pick]) -> list[Deci
     return decisions
 
 
-def _joined(picks: Iterable[Pick]) -> dict[tuple[str, str], set[str]]:
+def _by_proposal(picks: Iterable[Pick]) -> dict[tuple[str, str], set[str]]:
+    """The picked entry ids, for each proposal id and digest."""
     joined: dict[tuple[str, str], set[str]] = {}
     for pick in picks:
         joined.setdefault((pick.id, pick.shown), set()).update(pick.only)
     return joined
 
 
-def take_back(memory: Memory, decisions: Sequence[Decision]) -> list[Decision]:
-    """Undo answers, so that what they settled waits again, under the ids that come back."""
+def undo(memory: Memory, decisions: Sequence[Decision]) -> list[Decision]:
+    """Undo answers, so that their proposals wait again. Each result has the id that its proposal has now."""
     errors = {}
     for at, decision in reversed(list(enumerate(decisions))):
         try:
@@ -136,7 +171,7 @@ def take_back(memory: Memory, decisions: Sequence[Decision]) -> list[Decision]:
     results = []
     for at, decision in enumerate(decisions):
         proposal_id, plan = decision.id, decision.plan
-        # Sync keeps its own account of what it has offered, and takes the undo for a no.
+        # Sync records what it has offered and treats the undo as a dismissal, so its batch is not reopened.
         if at not in errors and decision.outcome == "approved" and plan and plan.origin != "sync":
             proposal_id = memory.reopen(plan).id
         results.append(

@@ -1,4 +1,4 @@
-"""Entries and budgets as a person sees them."""
+"""Entries as a person sees them."""
 
 from collections.abc import Iterable
 from datetime import date
@@ -7,16 +7,13 @@ from typing import Any, Unpack
 from msgspec import Struct
 
 from wellkept.locales import _
-from wellkept.model import Entry, Usage
+from wellkept.model import Entry
 from wellkept.rules import wording
-from wellkept.rules.budgets import TIGHT
 from wellkept.rules.filters import Filters
 from wellkept.rules.lines import Line, Span
 from wellkept.rules.text import first_line, one_line
 from wellkept.rules.times import local_day, today
 from wellkept.service.memory import Memory
-
-BAR_WIDTH = 20
 
 
 class Shown(Struct, frozen=True):
@@ -77,11 +74,16 @@ def place(entry: Entry, *, folder: bool = False) -> str:
     return f"{wording.kind(entry)} · {wording.where(entry, folder=folder)}"
 
 
+def has_own_title(entry: Entry) -> bool:
+    """An entry that was given no title uses its first line."""
+    return entry.title != first_line(entry.text)
+
+
 def label(entry: Entry) -> str:
     """One line that stands for an entry: the whole of a fact, the title of a note."""
     if not entry.pinned:
         return one_line(entry.title)
-    return one_line(entry.text if entry.title == first_line(entry.text) else f"{entry.title}: {entry.text}")
+    return one_line(f"{entry.title}: {entry.text}" if has_own_title(entry) else entry.text)
 
 
 def item(shown: Shown, *, folder: bool = False) -> Line:
@@ -127,10 +129,8 @@ def warnings(shown: Shown) -> dict[str, str]:
     """Each as a short mark, and as a sentence."""
     entry, approved, found = shown.entry, shown.approved, {}
     if shown.waiting:
-        mark, sentence = (
-            _("added outside"),
-            _("Added outside wellkept. Models do not get it until you approve {id}."),
-        )
+        mark = _("added outside")
+        sentence = _("Added outside wellkept. Models do not get it until you approve {id}.")
         if approved:
             mark = _("edited outside") if approved.workspace == entry.workspace else _("moved outside")
             sentence = _("Changed outside wellkept. Models get it as it was until you approve {id}.")
@@ -146,17 +146,3 @@ def warnings(shown: Shown) -> dict[str, str]:
         sentence = _("It cites files that no longer exist: {paths}")
         found[_("cites a missing file")] = sentence.format(paths=one_line(", ".join(shown.vanished)))
     return found
-
-
-def budget(usage: Usage) -> str:
-    return f"{usage.used}/{usage.limit}  {wording.layer(usage.track, usage.scope)}"
-
-
-def is_tight(usage: Usage) -> bool:
-    return usage.used >= TIGHT * usage.limit
-
-
-def budget_bar(usage: Usage) -> Line:
-    filled = min(BAR_WIDTH, -(-BAR_WIDTH * usage.used // usage.limit))
-    bar = Span("#" * filled, "warning" if is_tight(usage) else "added")
-    return [Span("["), bar, Span("." * (BAR_WIDTH - filled), "quiet"), Span(f"] {budget(usage)}")]

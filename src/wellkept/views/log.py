@@ -10,7 +10,7 @@ from wellkept.locales import N_, _
 from wellkept.model import Event, LogRow
 from wellkept.rules import wording
 from wellkept.rules.diffs import diff
-from wellkept.rules.lines import Gist, Line, Span
+from wellkept.rules.lines import Line, Span
 from wellkept.rules.text import clipped, one_line
 from wellkept.rules.times import iso
 from wellkept.service.learning.past import Dsh, Past
@@ -87,16 +87,19 @@ def session_names(memory: Memory, ids: Collection[str], dsh: Dsh | None = None) 
     }
 
 
-def gist(row: LogRow, names: Names, *, with_id: bool = True) -> Gist:
-    """When, which change, what, and on whose word."""
+def summary(row: LogRow, names: Names) -> Line:
+    """A row on one line: the time, the change's id, what happened, and who asked and decided."""
     event = row.event
-    when = datetime.fromtimestamp(event.at / 1000).strftime("%Y-%m-%d %H:%M")
-    return Gist(
-        when=when,
-        id=(event.change_id or "")[:8],
-        text=one_line(_what(row, names, with_id)),
-        about=_who(event, names),
-    )
+    return [
+        Span(f"{when(event)}  ", "quiet"),
+        *([Span(f"{event.change_id[:8]}  ", "id")] if event.change_id else []),
+        Span(what(row, names)),
+        Span(f"  ({who(event, names)})", "quiet"),
+    ]
+
+
+def when(event: Event) -> str:
+    return datetime.fromtimestamp(event.at / 1000).strftime("%Y-%m-%d %H:%M")
 
 
 def changed(memory: Memory, row: LogRow) -> list[Line]:
@@ -109,10 +112,11 @@ def changed(memory: Memory, row: LogRow) -> list[Line]:
     return [*lines, *([Span(source, "quiet")] for source in sources)]
 
 
-def _what(row: LogRow, names: Names, with_id: bool) -> str:
+def what(row: LogRow, names: Names, *, with_id: bool = True) -> str:
+    """What happened. `with_id` adds the id of an entry that changed."""
     if row.event.outcome == "applied":
-        return _applied(row, with_id)
-    return _not_applied(row) if row.event.action.endswith("-denied") else _other(row.event, names)
+        return one_line(_applied(row, with_id))
+    return one_line(_not_applied(row) if row.event.action.endswith("-denied") else _other(row.event, names))
 
 
 def _applied(row: LogRow, with_id: bool) -> str:
@@ -127,44 +131,33 @@ def _not_applied(row: LogRow) -> str:
     outcome, change = row.event.outcome, row.change
     # With nobody deciding, `dismissed` means that an earlier no has held.
     if outcome in _OUTCOMES and (outcome != "dismissed" or row.event.decided_by):
-        what = _(_OUTCOMES[outcome])
+        text = _(_OUTCOMES[outcome])
     else:
-        what = _("Refused, as {reason}").format(reason=wording.refusal(outcome))
-    return f"{what} · {verb(change, done=False)}: {label(change.entry)}" if change else what
+        text = _("Refused, as {reason}").format(reason=wording.refusal(outcome))
+    return f"{text} · {verb(change, done=False)}: {label(change.entry)}" if change else text
 
 
 def _other(event: Event, names: Names) -> str:
     sentence = _EMPTY.get(event.outcome) or _ACTIONS.get(event.action, event.action)
-    what = _(sentence).format(other=event.detail.get("other"), file=event.detail.get("file"))
+    text = _(sentence).format(other=event.detail.get("other"), file=event.detail.get("file"))
     about = _subjects(event)
     titles = [
         f"«{clipped(names.entries[key], _MAX_NAME)}»" for key in about[:_MAX_NAMED] if key in names.entries
     ]
     if (more := len(event.shown) - len(titles)) > 0:
         titles.append((_("and {count} more") if titles else _("entries: {count}")).format(count=more))
-    return f"{what}: {' '.join(titles)}" if titles else what
+    return f"{text}: {' '.join(titles)}" if titles else text
 
 
 def _subjects(event: Event) -> Sequence[str]:
     return event.shown or ([event.entry_id] if event.entry_id else [])
 
 
-def _who(event: Event, names: Names) -> str:
+def who(event: Event, names: Names) -> str:
+    """Who asked, through which interface and in which session, and who decided."""
     host, title = names.sessions.get(event.session or "", ("", ""))
-    asker = (
-        _("by you through {source}") if event.actor == "person" else _("asked by an agent through {source}")
-    )
-    if event.outcome == "returned" or (event.source in ("sync", "retention") and event.actor == "agent"):
-        asker = _("through {source}")
-    if event.source == "editor":
-        asker = _("outside wellkept")
-    if event.edited:
-        asker = _("edited by you, from a proposal through {source}")
-    parts = [
-        asker.format(
-            source=wording.source(event.source, event.host or (host if event.actor == "agent" else ""))
-        )
-    ]
+    source = wording.source(event.source, event.host or (host if event.actor == "agent" else ""))
+    parts = [_asker(event).format(source=source)]
     if title:
         parts.append(_("in «{title}»").format(title=title))
     if event.decided_by not in (None, "person", "new ledger"):
@@ -174,6 +167,18 @@ def _who(event: Event, names: Names) -> str:
     if event.undoes:
         parts.append(_("undoes {id}").format(id=event.undoes[:8]))
     return one_line(" · ".join(parts))
+
+
+def _asker(event: Event) -> str:
+    if event.edited:
+        return _("edited by you, from a proposal through {source}")
+    if event.source == "editor":
+        return _("outside wellkept")
+    if event.outcome == "returned" or (event.source in ("sync", "retention") and event.actor == "agent"):
+        return _("through {source}")  # it happened automatically, and nobody asked
+    return (
+        _("by you through {source}") if event.actor == "person" else _("asked by an agent through {source}")
+    )
 
 
 def record(memory: Memory, row: LogRow) -> dict[str, Any]:

@@ -6,10 +6,10 @@ from typing import Protocol
 
 from wellkept.errors import WellkeptError
 from wellkept.locales import _
-from wellkept.model import Edit, Entry, Proposal, Stored
+from wellkept.model import Edit, Entry, Proposal
 from wellkept.service.memory import Memory
 from wellkept.views import inbox
-from wellkept.views.decisions import Decision, Pick, decide, lift, settle, take_back, waiting
+from wellkept.views.decisions import Decision, Pick, decide, decide_picks, find_waiting, lift, undo
 
 
 class Reviewer(Protocol):
@@ -18,7 +18,7 @@ class Reviewer(Protocol):
     def choose(self, proposal: Proposal, choices: dict[str, str]) -> str:
         """One of the keys. The values say what each would do."""
 
-    def edit(self, entry: Entry, approve: Callable[[str], Stored]) -> Stored | None:
+    def edit(self, entry: Entry, approve: Callable[[str], Decision]) -> Decision | None:
         """Have the person change a text, for `approve`, which raises if it is refused. None if they don't."""
 
     def report(self, decision: Decision) -> None: ...
@@ -58,16 +58,16 @@ class _Review:
         choice = ""
         while self._at < len(self._ids) and choice != "quit":
             # An earlier answer may have settled it, or put it out of date.
-            proposal = waiting(self._memory, self._ids[self._at])
+            proposal = find_waiting(self._memory, self._ids[self._at])
             self._at += 1
             if proposal and choice == "all":
                 self._record([decide(self._memory, proposal.id, True)])
             elif proposal:
                 self._reviewer.show(proposal, self._at, len(self._ids))
-                choice = self._settle(proposal)
+                choice = self._ask_about(proposal)
         return self._decisions
 
-    def _settle(self, proposal: Proposal) -> str:
+    def _ask_about(self, proposal: Proposal) -> str:
         """Ask until an answer has settled something. A refusal leaves the other choices open."""
         similar, latest = inbox.replaceable(self._memory, proposal), Decision(proposal.id, "skipped")
         choices = self._choices(proposal, similar)
@@ -75,8 +75,11 @@ class _Review:
             if choice == "undo":
                 self._undo()
                 return choice
-            if choice in ("list", "pick"):
-                return self._several(proposal, choice)
+            if choice == "pick":
+                self._ask_about_parts(proposal)
+                return choice
+            if choice == "list":
+                return "quit" if self._run_checklist() else choice
             latest = self._answer(proposal, choice, similar)
             is_over = latest.is_gone or (latest.error and latest.error.code == "STALE_PLAN")
             if is_over or choice == "all" or latest.outcome in ("approved", "dismissed"):
@@ -140,32 +143,27 @@ class _Review:
         return True
 
     def _edit(self, proposal: Proposal, entry: Entry) -> Decision:
-        decision = Decision(proposal.id, "skipped")
-
-        def approve(text: str) -> Stored:
-            nonlocal decision
-            tried = decide(self._memory, proposal.id, True, proposal.digest, Edit(text=text))
-            if tried.error:
-                raise tried.error
-            assert tried.stored
-            decision = tried
-            return tried.stored
+        def approve(text: str) -> Decision:
+            decision = decide(self._memory, proposal.id, True, proposal.digest, Edit(text=text))
+            if decision.error:
+                raise decision.error
+            return decision
 
         try:
-            self._reviewer.edit(entry, approve)
+            return self._reviewer.edit(entry, approve) or Decision(proposal.id, "skipped")
         except WellkeptError as error:
             return Decision(proposal.id, "failed", error=error)
-        return decision
 
-    def _several(self, proposal: Proposal, choice: str) -> str:
-        checklist = self._reviewer.checklist if choice == "list" else None
-        yes, no = checklist(inbox.items(self._memory.inbox())) if checklist else self._pick(proposal)
-        self._record(settle(self._memory, yes, no))
-        if checklist and not (yes or no):
+    def _run_checklist(self) -> bool:
+        """Returns whether anything was ticked. If not, the current proposal is asked about again."""
+        assert self._reviewer.checklist
+        yes, no = self._reviewer.checklist(inbox.items(self._memory.inbox()))
+        self._record(decide_picks(self._memory, yes, no))
+        if not (yes or no):
             self._at -= 1
-        return "quit" if checklist and (yes or no) else choice
+        return bool(yes or no)
 
-    def _pick(self, proposal: Proposal) -> tuple[list[Pick], list[Pick]]:
+    def _ask_about_parts(self, proposal: Proposal) -> None:
         """Ask about each part of a batch."""
         parts, picked = inbox.items_of(proposal), {"approve": list[Pick](), "dismiss": list[Pick]()}
         others = {"dismiss": _("Dismiss"), "skip": _("Skip"), "quit": _("Stop for now")}
@@ -175,7 +173,7 @@ class _Review:
             if (choice := self._reviewer.choose(part.proposal, choices)) == "quit":
                 break
             picked.get(choice, []).append(part.pick)
-        return picked["approve"], picked["dismiss"]
+        self._record(decide_picks(self._memory, picked["approve"], picked["dismiss"]))
 
     def _record(self, decisions: list[Decision]) -> None:
         self._decisions += decisions
@@ -187,7 +185,7 @@ class _Review:
         """What the last answer settled is asked about again, and then the present one."""
         undone, self._last = self._last, []
         self._at -= 1
-        for decision, result in reversed(list(zip(undone, take_back(self._memory, undone), strict=True))):
+        for decision, result in reversed(list(zip(undone, undo(self._memory, undone), strict=True))):
             if result.error:
                 self._reviewer.report(result)
                 continue

@@ -19,6 +19,7 @@ from wellkept.errors import WellkeptError
 from wellkept.locales import _, speaking
 from wellkept.service.memory import Memory
 from wellkept.views.page import api
+from wellkept.views.page.request import Viewer
 from wellkept.web import page_files
 
 _COOKIE = "wellkept"
@@ -104,7 +105,7 @@ class Server:
                 return Response(status_code=413)
             action = await request.body()
         answer = await run_in_threadpool(
-            api.respond_anywhere, self._memory, dict(request.query_params), action
+            api.respond, Viewer(self._memory), dict(request.query_params), action
         )
         return Response(msgspec.json.encode(answer), media_type="application/json")
 

@@ -10,7 +10,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TypeVar
 
-from wellkept.cli.commands.writing import NOT_SECRET, offering_to_overrule, print_written
+from wellkept.cli.commands.writing import NOT_SECRET, print_written, suggesting_not_secret
 from wellkept.cli.options import ENTRY, decoded
 from wellkept.cli.parsing import Args, command
 from wellkept.cli.terminal import Terminal
@@ -21,7 +21,7 @@ from wellkept.model import Stored
 from wellkept.rules.names import draft_prefix
 from wellkept.rules.operations import Rewrite
 from wellkept.service.host_files import make_folder
-from wellkept.views.changes import mendable
+from wellkept.views.changes import is_fixable
 
 T = TypeVar("T")
 
@@ -41,7 +41,7 @@ def edit_command(terminal: Terminal, args: Args) -> None:
     entry, opened = memory.get(args.id), memory.file_text(args.id)
 
     def rewrite(content: str) -> Stored:
-        with offering_to_overrule(terminal):
+        with suggesting_not_secret(terminal):
             return memory.write(Rewrite(entry.id, content, opened, args.not_secret))
 
     # Overruling the screen is a change by itself, as for a file that was edited by hand and then refused.
@@ -85,7 +85,7 @@ def _edit_until_taken(terminal: Terminal, draft: Path, original: bytes, use: Cal
         try:
             return use(decoded(edited))
         except WellkeptError as error:
-            if not (mendable(error) and terminal.confirm(error.message + "\n" + _("Edit it again?"))):
+            if not (is_fixable(error) and terminal.confirm(error.message + "\n" + _("Edit it again?"))):
                 raise
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from wellkept.cli.options import ALL_WORKSPACES, ENTRIES, one_or_all, reach
+from wellkept.cli.options import ALL_WORKSPACES, ENTRIES, one_or_all, selected_memory
 from wellkept.cli.parsing import Args, argument, command, count
 from wellkept.cli.terminal import Terminal
 from wellkept.errors import WellkeptError
@@ -32,7 +32,7 @@ LOG_ROWS = 30
 )
 def log_command(terminal: Terminal, args: Args) -> None:
     terminal.require_person()  # the log holds texts that were refused
-    memory = reach(terminal, args)
+    memory = selected_memory(terminal, args)
     limit = args.limit or (None if args.id or terminal.json else LOG_ROWS)
     rows = memory.log(args.id, limit=limit, reads=args.all or terminal.json)
     if terminal.json:
@@ -40,9 +40,8 @@ def log_command(terminal: Terminal, args: Args) -> None:
         return terminal.print_json([log.record(memory, row) | shown for row in rows])
     names = log.names_in(memory, rows)
     for row in rows:
-        terminal.say(
-            [log.gist(row, names).line(), *indented(log.changed(memory, row) if args.id or args.diff else ())]
-        )
+        diff = log.changed(memory, row) if args.id or args.diff else ()
+        terminal.say([log.summary(row, names), *indented(diff)])
     if args.id:
         terminal.say(_sessions_shown(memory, memory.shown_to(args.id)))
     elif not rows:
@@ -64,7 +63,7 @@ def log_command(terminal: Terminal, args: Args) -> None:
     examples=["wellkept undo"],
 )
 def undo_command(terminal: Terminal, args: Args) -> None:
-    memory = reach(terminal, args)
+    memory = selected_memory(terminal, args)
     written = memory.write(Undo(args.change))
     changes = [change_record(memory, change) for change in written.changes]
     terminal.result({"change": written.change_id, "changes": changes}, outcome(written, diffs=True))
@@ -79,7 +78,7 @@ def undo_command(terminal: Terminal, args: Args) -> None:
 )
 def purge_command(terminal: Terminal, args: Args) -> None:
     terminal.require_person()
-    memory = reach(terminal, args)
+    memory = selected_memory(terminal, args)
     ids = list(dict.fromkeys(map(memory.whole_id, args.ids)))  # first, so that one wrong id erases nothing
     if not (args.yes or terminal.confirm(_purge_question(memory, ids))):
         raise WellkeptError("WRITE_DENIED", _("Nothing was erased. To purge without being asked, add --yes."))

@@ -1,21 +1,23 @@
 """The inbox, for scripts and quick looks."""
 
-from collections.abc import Callable
-from functools import partial
 from typing import Any
 
-from wellkept.cli.options import ALL_WORKSPACES, reach
+from wellkept.cli.options import ALL_WORKSPACES, selected_memory
 from wellkept.cli.parsing import Args, UsageError, argument, command
 from wellkept.cli.terminal import Terminal
 from wellkept.locales import N_, _
 from wellkept.service.memory import Memory
 from wellkept.views import changes, inbox
-from wellkept.views.decisions import Decision, decide, lift
+from wellkept.views.decisions import Decision, Verb, decide_by_id
 
 IDS = argument("ids", nargs="*", metavar="ID", help=N_("an id from `wellkept inbox`"))
 ALL = argument("--all", action="store_true", help=N_("all of them in this workspace, and the global ones"))
 ONLY = argument(
-    "--only", action="append", metavar="ENTRY", help=N_("of a batch, just this entry's part; repeat for more")
+    "--only",
+    action="append",
+    default=[],
+    metavar="ENTRY",
+    help=N_("of a batch, just this entry's part; repeat for more"),
 )
 
 
@@ -27,7 +29,7 @@ ONLY = argument(
 )
 def inbox_command(terminal: Terminal, args: Args) -> None:
     terminal.require_person()
-    memory = reach(terminal, args)
+    memory = selected_memory(terminal, args)
     proposals = memory.inbox(dismissed=args.dismissed)
     if terminal.json:
         return terminal.print_json([changes.proposal_record(memory, proposal) for proposal in proposals])
@@ -44,7 +46,7 @@ def inbox_command(terminal: Terminal, args: Args) -> None:
 
 @command(IDS, ALL, ONLY, ALL_WORKSPACES, examples=["wellkept approve 5d1e8f30", "wellkept approve --all"])
 def approve_command(terminal: Terminal, args: Args) -> int:
-    return _decide_each(terminal, args, partial(_answer, True, args.only))
+    return _decide_each(terminal, args, "approve")
 
 
 @command(
@@ -56,30 +58,18 @@ def approve_command(terminal: Terminal, args: Args) -> int:
     examples=["wellkept dismiss 5d1e8f30", "wellkept dismiss --lift --all"],
 )
 def dismiss_command(terminal: Terminal, args: Args) -> int:
-    return _decide_each(terminal, args, lift if args.lift else partial(_answer, False, args.only))
+    return _decide_each(terminal, args, "lift" if args.lift else "dismiss")
 
 
-def _answer(answer: bool, named: list[str] | None, memory: Memory, id: str) -> Decision:
-    if not named:
-        return decide(memory, id, answer)
-    plan = memory.proposal(id).plan
-    ids = [change.entry.id for change in plan.changes]
-
-    def whole(prefix: str) -> str:
-        matching = [each for each in ids if each.startswith(prefix)]
-        return matching[0] if len(matching) == 1 else prefix
-
-    return decide(memory, id, answer, only=plan.whole_parts(list(map(whole, named))))
-
-
-def _decide_each(terminal: Terminal, args: Args, carry_out: Callable[[Memory, str], Decision]) -> int:
+def _decide_each(terminal: Terminal, args: Args, verb: Verb) -> int:
     """One that fails does not hold up the rest."""
     if bool(args.ids) == args.all:
         raise UsageError(_("Give either ids or --all."))
     terminal.require_person()
-    memory, decisions = reach(terminal, args), []
-    ids = args.ids or [proposal.id for proposal in memory.inbox(dismissed=carry_out is lift)]
-    for decision in (carry_out(memory, id) for id in dict.fromkeys(ids)):
+    memory, decisions = selected_memory(terminal, args), []
+    ids = args.ids or [proposal.id for proposal in memory.inbox(dismissed=verb == "lift")]
+    for id in dict.fromkeys(ids):
+        decision = decide_by_id(memory, verb, id, args.only)
         # Under --all, an earlier decision may have settled this one with it.
         if args.ids or not decision.is_gone:
             report(terminal, decision)

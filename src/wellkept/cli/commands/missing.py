@@ -1,6 +1,6 @@
 """`missing`: entries that are withheld because their files have gone."""
 
-from wellkept.cli.options import ALL_WORKSPACES, reach
+from wellkept.cli.options import ALL_WORKSPACES, selected_memory
 from wellkept.cli.parsing import Args, argument, command
 from wellkept.cli.terminal import Terminal
 from wellkept.errors import WellkeptError
@@ -37,13 +37,13 @@ def missing_command(terminal: Terminal, args: Args) -> None:
 
 def _open(terminal: Terminal, args: Args) -> Memory:
     try:
-        return reach(terminal, args)
+        return selected_memory(terminal, args)
     except WellkeptError as error:
         # An unplugged disk looks the same as a lost vault, so only an order starts a new one.
         if error.code != "VAULT_MISSING" or args.action is None:
             raise
     start_vault_again(terminal.home, terminal.config)
-    return reach(terminal, args)
+    return selected_memory(terminal, args)
 
 
 def _list(terminal: Terminal, memory: Memory, folder: bool) -> None:

@@ -1,6 +1,13 @@
 """Commands that only read."""
 
-from wellkept.cli.options import ALL_WORKSPACES, ENTRIES, one_or_all, reach, scope, track
+from wellkept.cli.options import (
+    ALL_WORKSPACES,
+    ENTRIES,
+    SCOPE_FILTER,
+    TRACK_FILTER,
+    one_or_all,
+    selected_memory,
+)
 from wellkept.cli.parsing import Args, argument, command, count
 from wellkept.cli.terminal import Terminal
 from wellkept.errors import WellkeptError
@@ -11,14 +18,12 @@ from wellkept.service.memory import Memory
 from wellkept.views import entries
 from wellkept.views.search import highlighted, listed, searched
 
-SCOPE = scope(N_("only workspace, or only global"))
-TRACK = track(N_("only user, or only agent"))
 LIMIT = argument("--limit", type=count, metavar="N", help=N_("at most this many"))
 
 
 @command(
-    SCOPE,
-    TRACK,
+    SCOPE_FILTER,
+    TRACK_FILTER,
     argument("--facts", dest="pinned", action="store_const", const=True, help=N_("only facts")),
     argument("--notes", dest="pinned", action="store_const", const=False, help=N_("only notes")),
     argument("--tag", help=N_("only those with this tag")),
@@ -28,7 +33,7 @@ LIMIT = argument("--limit", type=count, metavar="N", help=N_("at most this many"
     examples=["wellkept list", "wellkept list --facts --scope global", "wellkept list --archived"],
 )
 def list_command(terminal: Terminal, args: Args) -> None:
-    memory = reach(terminal, args)
+    memory = selected_memory(terminal, args)
     filters = Filters(
         scope=args.scope, track=args.track, pinned=args.pinned, tag=args.tag, archived=args.archived
     )
@@ -38,14 +43,14 @@ def list_command(terminal: Terminal, args: Args) -> None:
 
 @command(
     argument("text", nargs="+", metavar="TEXT", help=N_("the text to look for, in any letter case")),
-    SCOPE,
-    TRACK,
+    SCOPE_FILTER,
+    TRACK_FILTER,
     LIMIT,
     ALL_WORKSPACES,
     examples=['wellkept query "from main"'],
 )
 def query_command(terminal: Terminal, args: Args) -> None:
-    memory = reach(terminal, args)
+    memory = selected_memory(terminal, args)
     page = memory.query(" ".join(args.text), track=args.track, scope=args.scope, limit=args.limit)
     _print_list(terminal, memory, entries.as_shown(memory, page.entries), page.total, args.all_workspaces)
 
@@ -66,13 +71,13 @@ def _print_list(
 
 @command(
     argument("query", nargs="+", metavar="QUERY", help=N_("words or a question; never syntax")),
-    SCOPE,
+    SCOPE_FILTER,
     argument("--limit", type=count, default=8, metavar="N", help=N_("at most this many (default 8)")),
     ALL_WORKSPACES,
     examples=["wellkept search how do we release", "wellkept search pnpm --limit 3 --json"],
 )
 def search_command(terminal: Terminal, args: Args) -> None:
-    memory, query = reach(terminal, args), " ".join(args.query)
+    memory, query = selected_memory(terminal, args), " ".join(args.query)
     matches = searched(memory, query, Filters(scope=args.scope), args.limit)
     if terminal.json:
         found = [(entries.record(memory, one.shown), one.snippet, one.score) for one in matches]
@@ -92,7 +97,7 @@ def search_command(terminal: Terminal, args: Args) -> None:
     examples=["wellkept get 3f2a9c1e"],
 )
 def get_command(terminal: Terminal, args: Args) -> None:
-    memory = reach(terminal, args)
+    memory = selected_memory(terminal, args)
     found = [_find(memory, id, args.archived) for id in args.ids]
     lines = [line for shown in found for line in ([], *entries.in_full(memory, shown))]
     terminal.result(one_or_all([entries.record(memory, shown) for shown in found], args.ids), lines[1:])
@@ -114,8 +119,10 @@ def _find(memory: Memory, id: str, archived: bool) -> entries.Shown:
 
 @command(examples=["wellkept budgets"])
 def budgets_command(terminal: Terminal, args: Args) -> None:
+    from wellkept.views import budgets
+
     usages = terminal.memory.budgets()
-    terminal.result(usages, map(entries.budget_bar, usages))
+    terminal.result(usages, map(budgets.bar, usages))
 
 
 @command(examples=["wellkept snapshot"])

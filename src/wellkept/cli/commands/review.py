@@ -5,12 +5,12 @@ from collections.abc import Callable
 
 from wellkept.cli.commands.editing import edit_text
 from wellkept.cli.commands.inbox import finish, report
-from wellkept.cli.options import ALL_WORKSPACES, reach
+from wellkept.cli.options import ALL_WORKSPACES, selected_memory
 from wellkept.cli.parsing import Args, argument, command
 from wellkept.cli.terminal import Terminal
 from wellkept.hosts.caller import is_terminal
 from wellkept.locales import N_, _
-from wellkept.model import Entry, Proposal, Stored
+from wellkept.model import Entry, Proposal
 from wellkept.rules.lines import Line, Span
 from wellkept.rules.text import one_line
 from wellkept.service.memory import Memory
@@ -44,12 +44,12 @@ _SYNONYMS = {"y": "a", "yes": "a", "": "s"}
 )
 def review_command(terminal: Terminal, args: Args) -> int:
     terminal.require_person()
-    memory = reach(terminal, args)
+    memory = selected_memory(terminal, args)
     decisions = review(memory, _Prompts(terminal, memory, args.all_workspaces), dismissed=args.dismissed)
     if args.dismissed and not decisions:
         terminal.say(_("Nothing is dismissed."))
     left = memory.waiting()
-    terminal.say(_("Still waiting: {count}").format(count=left) if left else _("Nothing is waiting."))
+    terminal.say(_("Still waiting: {count}.").format(count=left) if left else _("Nothing is waiting."))
     return finish(terminal, decisions)
 
 
@@ -92,7 +92,7 @@ class _Prompts:
         self._terminal.note("")
         return "quit"
 
-    def edit(self, entry: Entry, approve: Callable[[str], Stored]) -> Stored | None:
+    def edit(self, entry: Entry, approve: Callable[[str], Decision]) -> Decision | None:
         return edit_text(self._terminal, entry.id, f"{entry.text}\n", approve)
 
     def report(self, decision: Decision) -> None:

@@ -11,9 +11,8 @@ from wellkept.locales import N_, _
 from wellkept.rules.text import one_line
 from wellkept.service.sync.exchange import Report, sync
 from wellkept.service.workspaces import links
+from wellkept.views.changes import MAX_LISTED
 from wellkept.views.entries import label
-
-MAX_LISTED = 20
 
 
 @command(

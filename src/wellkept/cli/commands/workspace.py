@@ -7,6 +7,7 @@ from wellkept.cli.terminal import Terminal
 from wellkept.locales import N_, _
 from wellkept.rules.text import one_line
 from wellkept.service.workspaces import links
+from wellkept.views import workspaces
 
 
 def _actions(parser: ArgumentParser) -> None:
@@ -38,10 +39,9 @@ def workspace_command(terminal: Terminal, args: Args) -> None:
     elif args.action == "link":
         link(terminal, args.path)
     else:
-        parted = links.unlink(terminal.memory, args.path)
-        sentence = _("This folder and {path} now keep their memory apart.")
-        lines = [sentence.format(path=one_line(path)) for path in parted]
-        terminal.result({"unlinked": parted}, "\n".join(lines) or _("This folder is linked to no other."))
+        paths = links.unlink(terminal.memory, args.path)
+        text = "\n".join(map(workspaces.unlinked, paths)) or _("This folder is not linked to any other.")
+        terminal.result({"unlinked": paths}, text)
 
 
 def _list(terminal: Terminal) -> None:
@@ -56,10 +56,7 @@ def _list(terminal: Terminal) -> None:
 
 def link(terminal: Terminal, path: str) -> None:
     linked = links.link(terminal.memory, path)
-    sentence = _(
-        "This folder now shares its memory with {path}. `wellkept workspace unlink` takes that back."
-    )
-    terminal.result({"linked": linked}, sentence.format(path=one_line(linked)))
-    if any(usage.used > usage.limit for usage in terminal.memory.budgets()):
-        warning = _("Together their facts exceed a budget. See `wellkept budgets`, and unpin or merge some.")
+    advice = _("To undo that, run `wellkept workspace unlink`.")
+    terminal.result({"linked": linked}, f"{workspaces.linked(linked)} {advice}")
+    for warning in workspaces.link_warnings(terminal.memory):
         terminal.note(warning)

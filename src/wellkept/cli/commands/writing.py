@@ -5,51 +5,37 @@ from contextlib import contextmanager
 from functools import partial
 from typing import Any
 
-from wellkept.cli.options import ENTRIES, given_text, one_or_all, scope, track
+from wellkept.cli.options import ENTRIES, SCOPE_FILTER, TRACK_FILTER, given_text, one_or_all, scope, track
 from wellkept.cli.parsing import Args, UsageError, argument, command
 from wellkept.cli.terminal import Terminal
 from wellkept.errors import WellkeptError
 from wellkept.locales import N_, _
 from wellkept.model import CONFIDENCES, Draft, Stored
-from wellkept.rules.operations import (
-    Add,
-    Consolidate,
-    Forget,
-    ForgetExpired,
-    Operation,
-    Restore,
-    Several,
-    Update,
-)
+from wellkept.rules import operations
 from wellkept.rules.wording import SCOPE_NAMES
 from wellkept.views.changes import outcome, similar
 
-SCOPE = scope(N_("workspace (the default) or global; project and user-global mean the same"), "workspace")
-FACT_TRACK = track(N_("user (about you; the default) or agent (conventions, lessons)"), "user")
-TAGS = argument("--tag", action="append", default=[], help=N_("a tag; repeat it for more"))
-CONFIDENCE = argument(
-    "--confidence", choices=CONFIDENCES, default="medium", metavar="C", help=N_("low, medium or high")
+NOT_SECRET = argument(
+    "--not-secret", action="store_true", help=N_("store the text even though it seems to contain a secret")
 )
-TRIGGERS = (
-    argument(
-        "--cue", action="append", default=[], help=N_("other words that should find it; repeat for more")
-    ),
-    argument(
-        "--path",
-        action="append",
-        default=[],
-        metavar="GLOB",
-        help=N_("files that bring it up; repeat for more"),
+_repeated = partial(argument, action="append", default=[])
+NEW_ENTRY = (
+    scope(N_("workspace (the default) or global; project and user-global mean the same"), "workspace"),
+    _repeated("--tag", help=N_("a tag; repeat it for more")),
+    _repeated("--cue", help=N_("more words that a search should find it by; repeat it for more")),
+    _repeated(
+        "--path", metavar="GLOB", help=N_("give it to an agent that opens such a file; repeat it for more")
     ),
     argument("--expires", default="", metavar="DATE", help=N_("the last day on which models get it")),
-)
-NOT_SECRET = argument(
-    "--not-secret", action="store_true", help=N_("store this text though it looks like it holds a secret")
+    argument(
+        "--confidence", choices=CONFIDENCES, default="medium", metavar="C", help=N_("low, medium or high")
+    ),
+    NOT_SECRET,
 )
 
 
 @contextmanager
-def offering_to_overrule(terminal: Terminal) -> Iterator[None]:
+def suggesting_not_secret(terminal: Terminal) -> Iterator[None]:
     """Only a person is told that the secret screen can be overruled, for only they can do it."""
     try:
         yield
@@ -60,12 +46,6 @@ def offering_to_overrule(terminal: Terminal) -> Iterator[None]:
         raise WellkeptError(error.code, f"{error.message} {advice}", **error.details) from None
 
 
-def apply(terminal: Terminal, operation: Operation) -> None:
-    print_written(terminal, written := terminal.memory.write(operation))
-    if isinstance(operation, Add) and not terminal.json:
-        terminal.say(similar(terminal.memory, written))
-
-
 def print_written(terminal: Terminal, written: Stored) -> None:
     """The entry as it now stands, and the change that `undo` takes."""
     record = terminal.memory.record(written.entries[0])
@@ -74,12 +54,8 @@ def print_written(terminal: Terminal, written: Stored) -> None:
 
 @command(
     argument("text", nargs="+", metavar="TEXT", help=N_("the fact, or - to read standard input")),
-    FACT_TRACK,
-    SCOPE,
-    TAGS,
-    *TRIGGERS,
-    CONFIDENCE,
-    NOT_SECRET,
+    track(N_("user (about you; the default) or agent (conventions, lessons)"), "user"),
+    *NEW_ENTRY,
     examples=[
         'wellkept add "Answer in British English" --scope global',
         'wellkept add "Tests run with make test" --track agent --tag testing',
@@ -93,14 +69,8 @@ def add_command(terminal: Terminal, args: Args) -> None:
     argument("--title", required=True, help=N_("what the note is about")),
     argument("text", nargs="+", metavar="BODY", help=N_("the note, or - to read standard input")),
     track(N_("agent (conventions, lessons; the default) or user (about you)"), "agent"),
-    SCOPE,
-    TAGS,
-    *TRIGGERS,
-    CONFIDENCE,
-    NOT_SECRET,
-    examples=[
-        'wellkept save --title Backups "The database is copied every night."',
-    ],
+    *NEW_ENTRY,
+    examples=['wellkept save --title Backups "The database is copied every night."'],
 )
 def save_command(terminal: Terminal, args: Args) -> None:
     _store(terminal, args, pinned=False, title=args.title)
@@ -122,8 +92,11 @@ def _store(terminal: Terminal, args: Args, *, pinned: bool, title: str = "") -> 
         confidence=args.confidence,
         not_secret=args.not_secret,
     )
-    with offering_to_overrule(terminal):
-        apply(terminal, Add(draft))
+    with suggesting_not_secret(terminal):
+        written = terminal.memory.write(operations.Add(draft))
+    print_written(terminal, written)
+    if not terminal.json:
+        terminal.say(similar(terminal.memory, written))
 
 
 @command(
@@ -131,23 +104,24 @@ def _store(terminal: Terminal, args: Args, *, pinned: bool, title: str = "") -> 
         "matches", nargs="+", metavar="MATCH", help=N_("a fact's id, or a piece of text that only it holds")
     ),
     argument("--into", required=True, metavar="TEXT", help=N_("the fact that replaces them")),
-    track(N_("only user, or only agent")),
-    scope(N_("only workspace, or only global")),
+    TRACK_FILTER,
+    SCOPE_FILTER,
     examples=['wellkept consolidate pnpm tabs --into "Prefers pnpm and tabs"'],
 )
 def consolidate_command(terminal: Terminal, args: Args) -> None:
     text = given_text(terminal, [args.into])
-    apply(terminal, Consolidate(tuple(args.matches), text, track=args.track, scope=args.scope))
+    merge = operations.Consolidate(tuple(args.matches), text, track=args.track, scope=args.scope)
+    print_written(terminal, terminal.memory.write(merge))
 
 
 @command(ENTRIES, examples=["wellkept pin 3f2a9c1e"])
 def pin_command(terminal: Terminal, args: Args) -> None:
-    _apply_to_each(terminal, args, partial(Update, pinned=True))
+    _apply_to_each(terminal, args, partial(operations.Update, pinned=True))
 
 
 @command(ENTRIES, examples=["wellkept unpin 7be04d55 3f2a9c1e"])
 def unpin_command(terminal: Terminal, args: Args) -> None:
-    _apply_to_each(terminal, args, partial(Update, pinned=False))
+    _apply_to_each(terminal, args, partial(operations.Update, pinned=False))
 
 
 @command(
@@ -158,7 +132,7 @@ def unpin_command(terminal: Terminal, args: Args) -> None:
 def move_command(terminal: Terminal, args: Args) -> None:
     if not (target := args.scope or SCOPE_NAMES.get(args.ids.pop())) or not args.ids:
         raise UsageError(_("Say where to: `--to global` or `--to workspace`."))
-    _apply_to_each(terminal, args, partial(Update, scope=target))
+    _apply_to_each(terminal, args, partial(operations.Update, scope=target))
 
 
 @command(
@@ -170,9 +144,9 @@ def forget_command(terminal: Terminal, args: Args) -> None:
     if args.expired == bool(args.ids):
         raise UsageError(_("Give an id, or --expired."))
     if not args.expired:
-        _apply_to_each(terminal, args, Forget)
+        _apply_to_each(terminal, args, operations.Forget)
         return
-    written = terminal.memory.write(ForgetExpired())
+    written = terminal.memory.write(operations.ForgetExpired())
     records = [terminal.memory.record(entry) for entry in written.entries]
     terminal.result(
         {"entries": records, "change": written.change_id}, outcome(written) or _("Nothing has expired.")
@@ -181,11 +155,11 @@ def forget_command(terminal: Terminal, args: Args) -> None:
 
 @command(ENTRIES, examples=["wellkept restore a1c07b92"])
 def restore_command(terminal: Terminal, args: Args) -> None:
-    _apply_to_each(terminal, args, Restore)
+    _apply_to_each(terminal, args, operations.Restore)
 
 
 def _apply_to_each(terminal: Terminal, args: Args, operation: Callable[[str], Any]) -> None:
     """As one change, so that one wrong id changes nothing and one undo takes it all back."""
-    written = terminal.memory.write(Several(tuple(map(operation, args.ids))))
+    written = terminal.memory.write(operations.Several(tuple(map(operation, args.ids))))
     records = [{**terminal.memory.record(entry), "change": written.change_id} for entry in written.entries]
     terminal.result(one_or_all(records, args.ids), outcome(written))

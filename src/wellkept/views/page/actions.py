@@ -15,9 +15,9 @@ from wellkept.rules.text import clipped, first_line, one_line, split_list, tidy
 from wellkept.rules.validation import invalid
 from wellkept.service.memory import Memory
 from wellkept.service.workspaces import links
-from wellkept.views import changes, decisions, sharing
+from wellkept.views import changes, decisions, sharing, workspaces
 from wellkept.views.decisions import Decision, Pick
-from wellkept.views.entries import Shown, label, warnings
+from wellkept.views.entries import Shown, has_own_title, label, warnings
 from wellkept.views.page.forms import share_request
 from wellkept.views.page.request import Kind, Viewer, Way
 from wellkept.views.page.widgets import Json, button
@@ -80,17 +80,14 @@ def act(viewer: Viewer, action: Action) -> Json:
             return _take_back(memory, action.id)
         case "link":
             path = links.link(memory, action.path)
-            said = _("This folder now shares its memory with {path}.").format(path=one_line(path))
-            return _done(said, undo=button(_("Undo"), "unlink", path=path))
-        case "share":
-            return _done(
-                sharing.outcome(
-                    memory.share(share_request(action.ids, action.path, action.way), action.shown)
-                )
-            )
+            undo = button(_("Undo"), "unlink", path=path)
+            return _done(workspaces.linked(path), workspaces.link_warnings(memory), undo)
         case "unlink":
             [path] = links.unlink(memory, action.path)
-            return _done(_("This folder and {path} now keep their memory apart.").format(path=one_line(path)))
+            return _done(workspaces.unlinked(path))
+        case "share":
+            request = share_request(action.ids, action.path, action.way)
+            return _done(sharing.outcome(memory.share(request, action.shown)))
     return _written(memory, _write(memory, action))
 
 
@@ -113,7 +110,7 @@ def _operation(memory: Memory, action: Action) -> operations.Operation:
         case "update":
             entry = memory.get(action.id, recall=False)
             # Without a title of its own, an entry goes by its first line.
-            is_cleared = action.text and entry.title != first_line(entry.text)
+            is_cleared = action.text and has_own_title(entry)
             return operations.Update(
                 entry.id,
                 shown=action.shown,
@@ -137,7 +134,7 @@ def _operation(memory: Memory, action: Action) -> operations.Operation:
 
 def _decide(memory: Memory, action: Action) -> list[Decision]:
     if action.text is None and not action.replaces:
-        return decisions.settle(memory, action.yes, action.no)
+        return decisions.decide_picks(memory, action.yes, action.no)
     if len(action.yes) != 1 or action.no:
         raise invalid(_("Only a change that brings one new text can be edited."))
     [pick] = action.yes
@@ -171,14 +168,8 @@ def _write(memory: Memory, action: Action) -> Stored:
 
 
 def _decided(made: list[Decision]) -> Json:
-    counts = decisions.tally(made)
-    sentences = {
-        "approved": _("Approved: {count}."),
-        "dismissed": _("Dismissed: {count}."),
-        "lifted": _("Waiting again: {count}."),
-    }
-    said = " ".join(sentence.format(count=counts[key]) for key, sentence in sentences.items() if counts[key])
-    if counts.total() == 1 and said:
+    said = " ".join(decisions.totals(made))
+    if said and sum(each.size for each in made) == 1:
         said += f" «{_name(made[0])}»"
     undo = None
     if undoable := [each for each in made if each.change_id or each.outcome == "lifted"]:
@@ -192,7 +183,7 @@ def _decided(made: list[Decision]) -> Json:
 def _take_back(memory: Memory, key: str) -> Json:
     if (made := _undoable.pop(key, None)) is None:
         raise invalid(_("That can no longer be undone from here. The audit can undo each change."))
-    failures = [_failure(each, each.error) for each in decisions.take_back(memory, made) if each.error]
+    failures = [_failure(each, each.error) for each in decisions.undo(memory, made) if each.error]
     return _done(_("Undone.") if len(failures) < len(made) else "", failures)
 
 
@@ -201,11 +192,10 @@ def _failure(decision: Decision, error: WellkeptError) -> str:
 
 
 def _name(decision: Decision) -> str:
-    entries = [change.entry for change in decision.plan.changes] if decision.plan else []
-    return "".join(
-        clipped(label(entry), _MAX_NAME)
-        for entry in (decision.stored.entries if decision.stored else entries)[:1]
-    )
+    """The start of the first entry that the decision was about."""
+    proposed = [change.entry for change in decision.plan.changes] if decision.plan else []
+    entries = decision.stored.entries if decision.stored else proposed
+    return clipped(label(entries[0]), _MAX_NAME) if entries else ""
 
 
 def _written(memory: Memory, written: Stored) -> Json:

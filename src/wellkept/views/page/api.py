@@ -1,4 +1,4 @@
-"""The two doors of the Memory page: one to look, which never counts as recall, and one to act."""
+"""The Memory page's one endpoint. A query asks for a view, which never counts as recall; a post acts."""
 
 import os
 from collections.abc import Callable
@@ -10,7 +10,6 @@ from wellkept.errors import WellkeptError
 from wellkept.locales import _, speaking
 from wellkept.rules.text import visible
 from wellkept.rules.validation import converted, invalid
-from wellkept.service.memory import Memory
 from wellkept.service.workspaces import links
 from wellkept.views.page import actions, entries, forms, history, inbox, status
 from wellkept.views.page.request import Params, Viewer
@@ -18,50 +17,41 @@ from wellkept.views.page.widgets import Json
 
 
 def respond(viewer: Viewer, query: dict[str, str], action: bytes | str | None = None) -> Json:
-    """The answer to a query string, or to the `action` that was posted. An error is an answer too."""
-    return _answered(viewer.memory, lambda: _respond(viewer, query, action))
-
-
-def respond_anywhere(memory: Memory, query: dict[str, str], action: bytes | None) -> Json:
-    """The same outside a host's session, where the page names its workspace."""
-
-    def answer() -> Json:
-        path = query.get("workspace")
-        if path and not os.path.isdir(path) and path not in (each.path for each in links.workspaces(memory)):  # noqa: PTH112
-            raise invalid(_("There is no folder {path}.").format(path=path))
-        return _respond(Viewer(status.in_workspace(memory, path) if path else memory), query, action)
-
-    return _answered(memory, answer)
+    """Answer a query string, or carry out the `action` that was posted. An error is returned as JSON too."""
+    with speaking(viewer.memory.config.language):
+        try:
+            viewer = _in_workspace(viewer, query.get("workspace"))
+            answer = _view(viewer, query) if action is None else actions.act(viewer, _decoded(action))
+            return dict(msgspec.to_builtins(answer))
+        except WellkeptError as error:
+            again = error.details.get("again")  # what a form adds to its request if it is submitted again
+            return {"error": {"code": error.code, "message": visible(error.message), "again": again}}
 
 
 def max_action_bytes(config: Config) -> int:
-    """In bytes: a text in which every character is escaped, or a page of ticks."""
+    """Enough for the longest text with every character escaped, or for a whole page of ticked rows."""
     return 6 * config.max_file_bytes + 2**21
 
 
-def _answered(memory: Memory, answer: Callable[[], Json]) -> Json:
-    with speaking(memory.config.language):
-        try:
-            return dict(msgspec.to_builtins(answer()))
-        except WellkeptError as error:
-            return {
-                "error": {
-                    "code": error.code,
-                    "message": visible(error.message),
-                    "again": error.details.get("again"),
-                }
-            }
+def _in_workspace(viewer: Viewer, path: str | None) -> Viewer:
+    """Under `wellkept ui` the page names its workspace. In DSH the session decides."""
+    if viewer.dsh or not path:
+        return viewer
+    if not os.path.isdir(path) and path not in (each.path for each in links.workspaces(viewer.memory)):  # noqa: PTH112
+        raise invalid(_("There is no folder {path}.").format(path=path))
+    return Viewer(status.in_workspace(viewer.memory, path))
 
 
-def _respond(viewer: Viewer, query: dict[str, str], action: bytes | str | None) -> Json:
-    if action is None:
-        params = converted({name: value for name, value in query.items() if value}, Params, strict=False)
-        return _VIEWS[params.view](viewer, params)
+def _view(viewer: Viewer, query: dict[str, str]) -> Json:
+    params = converted({name: value for name, value in query.items() if value}, Params, strict=False)
+    return _VIEWS[params.view](viewer, params)
+
+
+def _decoded(action: bytes | str) -> actions.Action:
     try:
-        decoded = msgspec.json.decode(action, type=actions.Action)
+        return msgspec.json.decode(action, type=actions.Action)
     except (msgspec.DecodeError, UnicodeError) as error:
         raise invalid(_("Invalid input: {cause}").format(cause=error)) from None
-    return actions.act(viewer, decoded)
 
 
 def _snapshot(viewer: Viewer, _params: Params) -> Json:

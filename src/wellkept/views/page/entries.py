@@ -1,19 +1,18 @@
 """The page's entries: budgets and filters, a page of the list or of a search, and one entry."""
 
-from msgspec.structs import replace
+from functools import partial
 
 from wellkept.locales import _
-from wellkept.model import Change, Entry, Page, Usage
+from wellkept.model import Change, Entry, Usage
 from wellkept.rules import wording
 from wellkept.rules.diffs import diff
-from wellkept.rules.filters import Filter, Filters
+from wellkept.rules.filters import Filters
 from wellkept.rules.lines import Span
-from wellkept.rules.text import first_line, folded, one_line
-from wellkept.rules.visibility import EVERYTHING
+from wellkept.rules.text import one_line
 from wellkept.search.text.snippets import snippet
+from wellkept.service.browsing import in_state
 from wellkept.service.memory import Memory
-from wellkept.service.use import never_used
-from wellkept.views import entries
+from wellkept.views import budgets, entries
 from wellkept.views.entries import Shown
 from wellkept.views.page import history, markdown
 from wellkept.views.page.request import Params, Viewer
@@ -37,14 +36,8 @@ def overview(viewer: Viewer, params: Params) -> Json:
     filters = {
         "show": (_("Show"), {"": _("Current entries"), **states}),
         "kind": (_("Kind"), {"": _("Facts and notes"), "fact": _("Facts"), "note": _("Notes")}),
-        "track": (
-            _("Subject"),
-            {"": _("Any subject"), **wording.translated(wording.TRACKS)},
-        ),
-        "scope": (
-            _("Applies to"),
-            {"": _("Here and everywhere"), **wording.translated(wording.SCOPES)},
-        ),
+        "track": (_("Subject"), {"": _("Any subject"), **wording.translated(wording.TRACKS)}),
+        "scope": (_("Applies to"), {"": _("Here and everywhere"), **wording.translated(wording.SCOPES)}),
         "tag": (_("Tag"), {"": _("Any tag"), **tags}),
     }
     return {
@@ -67,7 +60,7 @@ def _budget(usage: Usage) -> Json:
         "used": usage.used,
         "limit": usage.limit,
         "amount": f"{usage.used}/{usage.limit}",
-        "tight": entries.is_tight(usage),
+        "tight": budgets.is_tight(usage),
     }
 
 
@@ -81,57 +74,29 @@ def page(viewer: Viewer, params: Params) -> Json:
         rows = [_row(match.shown, params.q, match.snippet) for match in matches[:size]]
         pages = paging(offset, size, len(rows), more=len(matches) > size)
     else:
-        found, total = (
-            _set_apart(memory, params, filters, size)
-            if params.show
-            else listed(memory, filters, size, offset)
-        )
+        found, total = _listed(memory, params, filters, size)
         rows = [_row(shown, params.q, snippet(shown.entry.text, params.q)) for shown in found]
         pages = paging(offset, size, len(rows), total)
     return {"rows": rows, "paging": pages, "empty": [] if rows else _nothing(params)}
 
 
-def _set_apart(memory: Memory, params: Params, filters: Filters, size: int) -> tuple[list[Shown], int]:
-    """The index knows nothing of these lists, so a search of them looks for the very characters."""
-    text, end = params.q.strip(), params.offset + size
-    if params.show == "unused":
-        part = never_used(memory, end, text, **filters)
-    elif params.show == "archived":
-        filters["archived"] = True
-        part = (
-            memory.query(text, limit=end, recall=False, **filters)
-            if text
-            else memory.list(limit=end, **filters)
-        )
-    else:
-        wanted = Filter(EVERYTHING, filters["pinned"], params.track, params.tag)
-        found = [
-            entry
-            for entry in (memory.missing() if params.show == "missing" else memory.expired())
-            if wanted.admits(replace(entry, archived_at=None)) and params.scope in (None, entry.scope)
-            if folded(text) in folded(f"{entry.title}\n{entry.text}")
-        ]
-        part = Page(tuple(found), len(found))
-    return entries.as_shown(memory, part.entries[params.offset : end]), part.total
+def _listed(memory: Memory, params: Params, filters: Filters, size: int) -> tuple[list[Shown], int]:
+    if params.show in (None, "dismissed", "everything"):
+        return listed(memory, filters, size, params.offset)
+    found = in_state(memory, params.show, params.q.strip(), params.offset + size, **filters)
+    return entries.as_shown(memory, found.entries[params.offset :]), found.total
 
 
 def _nothing(params: Params) -> list[str]:
-    if (
-        params.q.strip()
-        or params.kind
-        or params.track
-        or params.scope
-        or params.tag
-        or params.show
-        or params.offset
-    ):
+    filters = params.q.strip(), params.kind, params.track, params.scope, params.tag, params.show
+    if any(filters) or params.offset:
         return [_("Nothing matches."), _("Try other words, or fewer filters.")]
     return [_("Nothing is remembered here yet."), _("Ask the agent to remember something, or add it here.")]
 
 
 def _row(shown: Shown, query: str, excerpt: str) -> Json:
     entry = shown.entry
-    title = excerpt if entry.pinned and not _is_titled(entry) else entry.title
+    title = excerpt if entry.pinned and not entries.has_own_title(entry) else entry.title
     return {
         "id": entry.id,
         "title": highlighted(title, query),
@@ -151,10 +116,6 @@ def _about(entry: Entry, query: str) -> list[Span]:
     return [*lead, Span(one_line(" · ".join(rest)))]
 
 
-def _is_titled(entry: Entry) -> bool:
-    return entry.title != first_line(entry.text)
-
-
 def _badges(shown: Shown) -> list[Json]:
     entry = shown.entry
     badges = {wording.kind(entry): "info" if entry.pinned else "neutral"}
@@ -172,18 +133,16 @@ def one(viewer: Viewer, params: Params) -> Json:
     entry = shown.entry
     fields = {**entries.details(memory, entry), _("Sessions shown it"): str(len(memory.shown_to(entry.id)))}
     return {
-        "title": highlighted(entry.title, params.q) if _is_titled(entry) else [],
+        "title": highlighted(entry.title, params.q) if entries.has_own_title(entry) else [],
         # Text that awaits consent is shown to the letter.
         "text": (markdown.literal if shown.waiting else markdown.formatted)(entry.text, params.q),
         "badges": _badges(shown),
         "about": _about(entry, params.q),
         "warnings": list(entries.warnings(shown).values()),
-        "pending": json_lines(diff(Change(shown.approved, entry), context=2))
-        if shown.waiting and shown.approved
-        else [],
+        "pending": json_lines(diff(Change(shown.approved, entry), context=2) if shown.approved else []),
         "buttons": viewer.buttons(*_buttons(shown)),
         "fields": [(name, highlighted(one_line(value), params.q)) for name, value in fields.items()],
-        **history.of_entry(viewer, entry.id, params.offset),
+        **history.cards(viewer, entry.id, params.offset),
     }
 
 
@@ -191,30 +150,21 @@ def _buttons(shown: Shown) -> list[Json]:
     entry = shown.entry
     if shown.waiting:
         return [link(_("Decide in the inbox"), "inbox")]
+    restore = button(_("Restore"), "restore", ids=[entry.id])
     if entry.missing:
-        return [
-            button(_("Restore"), "restore", ids=[entry.id]),
-            button(_("I meant to delete it"), "confirm-deleted", ids=[entry.id]),
-        ]
+        return [restore, button(_("I meant to delete it"), "confirm-deleted", ids=[entry.id])]
     if entry.archived:
-        return [button(_("Restore"), "restore", ids=[entry.id])]
-    is_global = entry.scope == "user-global"
-    return [
+        return [restore]
+    update = partial(button, do="update", id=entry.id, shown=entry.digest)
+    buttons = [
         form_button(_("Edit…"), "edit", id=entry.id),
-        button(
-            _("Unpin to a note") if entry.pinned else _("Pin as a fact"),
-            "update",
-            id=entry.id,
-            shown=entry.digest,
-            kind="note" if entry.pinned else "fact",
-        ),
-        button(
-            _("Move to this workspace") if is_global else _("Move to every workspace"),
-            "update",
-            id=entry.id,
-            shown=entry.digest,
-            scope="workspace" if is_global else "user-global",
-        ),
-        *([] if is_global or entry.preset else [form_button(_("Share…"), "preview", ids=entry.id)]),
-        button(_("Archive"), "archive", ids=[entry.id]),
+        update(_("Unpin to a note"), kind="note")
+        if entry.pinned
+        else update(_("Pin as a fact"), kind="fact"),
     ]
+    if entry.scope == "user-global":
+        buttons.append(update(_("Move to this workspace"), scope="workspace"))
+    else:
+        buttons.append(update(_("Move to every workspace"), scope="user-global"))
+        buttons += [] if entry.preset else [form_button(_("Share…"), "preview", ids=entry.id)]
+    return [*buttons, button(_("Archive"), "archive", ids=[entry.id])]

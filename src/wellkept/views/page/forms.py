@@ -1,17 +1,18 @@
 """The page's forms: their fields, and the request that their values complete."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 from wellkept.locales import _
 from wellkept.model import Edit, Entry, Share
 from wellkept.rules import wording
-from wellkept.rules.text import clipped, first_line, one_line
+from wellkept.rules.text import clipped, one_line
 from wellkept.rules.validation import invalid
 from wellkept.service.workspaces import links
 from wellkept.views import inbox, sharing
 from wellkept.views.decisions import Pick
-from wellkept.views.entries import label
+from wellkept.views.entries import has_own_title, label
 from wellkept.views.page.request import Params, Viewer, Way
 from wellkept.views.page.widgets import Json, button, form_button, json_lines, options
 
@@ -32,20 +33,20 @@ def form(viewer: Viewer, params: Params) -> Json:
 def _add(_viewer: Viewer, _params: Params) -> Json:
     blank = Entry(id="", title="", text="", pinned=True, workspace="here", track="user")
     track = _choice("track", _("Subject"), blank.track, wording.translated(wording.TRACKS))
-    overrule = {
+    not_secret = {
         "name": "notSecret",
         "label": _("It is no secret; store it"),
         "kind": "check",
         "value": "",
         "after": "SECRET_DETECTED",
     }
-    fields = [*_wording(blank), *_placing(blank), track, *_finding(blank), overrule]
+    fields = [*_text_fields(blank), *_placement_fields(blank), track, *_search_fields(blank), not_secret]
     return {"title": _("Add to memory"), "fields": fields, "submit": button(_("Save"), "add")}
 
 
 def _edit(viewer: Viewer, params: Params) -> Json:
     entry = viewer.memory.get(params.id, recall=False)
-    fields = [*_wording(entry), *_placing(entry), *_finding(entry)]
+    fields = [*_text_fields(entry), *_placement_fields(entry), *_search_fields(entry)]
     return {
         "title": _("Edit"),
         "fields": fields,
@@ -81,7 +82,7 @@ def _proposal(viewer: Viewer, params: Params) -> Json:
     if not (new := item.proposal.plan.new_text):
         raise invalid(_("Only a change that brings one new text can be edited."))
     # A file that was edited outside stays where its owner has put it.
-    fields = [*_wording(new.entry), *_placing(new.entry)[: 1 if new.found else 2]]
+    fields = [*_text_fields(new.entry), *_placement_fields(new.entry)[: 1 if new.found else 2]]
     return {
         "title": _("Edit, then approve"),
         "fields": fields,
@@ -128,21 +129,15 @@ def _preview(viewer: Viewer, params: Params) -> Json:
     preview = viewer.memory.preview_share(share_request(ids, params.to, params.way))
     lines, is_changed = sharing.preview_lines(preview, with_commands=False), preview.after != preview.before
     buttons = [form_button(_("Choose entries or file…"), "share", ids=params.ids, to=params.to)]
+    preview_button = partial(form_button, form="preview", to=params.to)
     named = [item for item in preview.items if item.entry and item.entry.id in ids]
     if any(item.is_conflict or item.state == "edited" for item in named):
-        buttons.append(
-            form_button(_("Put mine in its place…"), "preview", ids=params.ids, to=params.to, way="overwrite")
-        )
-    if taken := [
-        item.id
-        for item in preview.items
-        if item.theirs and (item in named or item.state == "withdrawn") and not params.way
-    ]:
-        buttons.append(
-            form_button(
-                _("Take out of the file…"), "preview", ids="\n".join(taken), to=params.to, way="remove"
-            )
-        )
+        buttons.append(preview_button(_("Put mine in its place…"), ids=params.ids, way="overwrite"))
+    in_file = [
+        item.id for item in preview.items if item.theirs and (item in named or item.state == "withdrawn")
+    ]
+    if in_file and not params.way:
+        buttons.append(preview_button(_("Take out of the file…"), ids="\n".join(in_file), way="remove"))
     write = button(
         _("Write the file"), "share", ids=ids, path=params.to, way=params.way, shown=preview.digest
     )
@@ -160,15 +155,15 @@ def share_request(ids: Sequence[str], to: str, way: Way | None) -> Share:
     return Share(tuple(ids), to.strip(), remove=way == "remove", overwrite=way == "overwrite")
 
 
-def _wording(entry: Entry) -> list[Json]:
-    title = "" if entry.title == first_line(entry.text) else entry.title
+def _text_fields(entry: Entry) -> list[Json]:
+    title = entry.title if has_own_title(entry) else ""
     return [
         _text("text", _("Text"), entry.text) | {"kind": "area"},
         _text("title", _("Title (optional)"), title),
     ]
 
 
-def _placing(entry: Entry) -> list[Json]:
+def _placement_fields(entry: Entry) -> list[Json]:
     kinds = {"fact": _("Fact: always in the prompt"), "note": _("Note: found when it is needed")}
     return [
         _choice("kind", _("Kind"), "fact" if entry.pinned else "note", kinds),
@@ -176,7 +171,7 @@ def _placing(entry: Entry) -> list[Json]:
     ]
 
 
-def _finding(entry: Entry) -> list[Json]:
+def _search_fields(entry: Entry) -> list[Json]:
     return [
         _text("tags", _("Tags"), ", ".join(entry.tags)),
         _text("cues", _("Also found by"), ", ".join(entry.cues)),

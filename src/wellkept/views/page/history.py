@@ -2,42 +2,38 @@
 
 from wellkept.locales import _
 from wellkept.model import LogRow
-from wellkept.rules.text import visible
 from wellkept.views import log
 from wellkept.views.page.request import Params, Viewer
 from wellkept.views.page.widgets import Json, button, json_lines, options, paging
 
 
 def audit(viewer: Viewer, params: Params) -> Json:
-    answer = _page(viewer, None, params.offset, reads=params.show == "everything")
+    answer = cards(viewer, None, params.offset, reads=params.show == "everything")
     nothing = [_("Nothing has happened yet."), _("Every change, decision and refusal is listed here.")]
     choices = {"": _("Changes and decisions"), "everything": _("Everything, with what models read")}
     return answer | {"choices": options(choices), "empty": [] if answer["cards"] else nothing}
 
 
-def of_entry(viewer: Viewer, id: str, offset: int) -> Json:
-    return _page(viewer, id, offset, reads=False)
-
-
-def _page(viewer: Viewer, id: str | None, offset: int, *, reads: bool) -> Json:
+def cards(viewer: Viewer, id: str | None, offset: int, *, reads: bool = False) -> Json:
+    """One page of the history of an entry, or of all entries if `id` is None."""
     size = viewer.memory.config.panel_audit_limit
     rows = viewer.memory.log(id, limit=size + 1, offset=offset, reads=reads)
     names = log.names_in(viewer.memory, rows, viewer.dsh)
-    cards = [_card(viewer, row, names, of_entry=id is not None) for row in rows[:size]]
-    return {"cards": cards, "paging": paging(offset, size, len(cards), more=len(rows) > size)}
+    shown = [_card(viewer, row, names, of_entry=id is not None) for row in rows[:size]]
+    return {"cards": shown, "paging": paging(offset, size, len(shown), more=len(rows) > size)}
 
 
 def _card(viewer: Viewer, row: LogRow, names: log.Names, *, of_entry: bool) -> Json:
-    event, head = row.event, log.gist(row, names, with_id=False)
-    title, after, is_applied = head.text, row.change and row.change.after, event.outcome == "applied"
+    event, title = row.event, log.what(row, names, with_id=False)
+    after, is_applied = row.change and row.change.after, event.outcome == "applied"
     if of_entry and is_applied and after and not (after.archived or after.missing):
         title = _("Version {number}").format(number=after.version)
     is_decision = event.outcome in ("dismissed", "rejected") or event.action in ("link", "unlink")
     can_undo = (is_applied and row.change and event.action != "adopt") or (is_decision and event.decided_by)
     return {
         "key": str(row.seq),
-        "title": visible(title),
-        "about": visible(f"{head.when} · {head.about}"),
+        "title": title,
+        "about": f"{log.when(event)} · {log.who(event, names)}",
         "lines": json_lines(log.changed(viewer.memory, row)),
         "buttons": viewer.buttons(
             button(_("Undo this change"), "undo", id=event.change_id) if can_undo else None

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from wellkept.locales import _
 from wellkept.rules.text import one_line, visible
 from wellkept.rules.times import today
+from wellkept.service.browsing import count_waiting_parts
 from wellkept.service.memory import Memory
 from wellkept.service.workspaces import links
 from wellkept.views import reminders
@@ -20,11 +21,12 @@ def status(viewer: Viewer, params: Params) -> Json:
     """It does little while nothing changes."""
     memory = viewer.memory
     head, language = memory.revision(), memory.config.language
-    problems, count = memory.problems(look=False), memory.waiting(look=False)
-    revision = f"{head}.{count}.{language}.{today()}.{zlib.crc32(repr(problems).encode())}"
+    problems, proposals = memory.problems(look=False), memory.waiting(look=False)
+    revision = f"{head}.{proposals}.{language}.{today()}.{zlib.crc32(repr(problems).encode())}"
     news = {"revision": revision, "notices": [visible(notice) for notice in memory.notices()]}
     if revision == params.since:
         return news
+    count = count_waiting_parts(memory)  # as many as the inbox has rows
     sections = {
         "inbox": _("Inbox ({count})").format(count=count) if count else _("Inbox"),
         "entries": _("Entries"),
@@ -51,7 +53,7 @@ def _workspaces(memory: Memory) -> dict[str, str]:
     """This one first."""
     labels = {}
     for each in (each for each in links.workspaces(memory) if each.path):
-        count = in_workspace(memory, each.path).waiting(look=False)
+        count = count_waiting_parts(in_workspace(memory, each.path))
         name = each.path.rpartition("/")[2]
         label = _("{path} ({count} waiting)").format(path=name, count=count) if count else name
         labels[each.path] = one_line(f"{label} · {each.path}")
@@ -87,7 +89,9 @@ def _warnings(viewer: Viewer) -> list[Json]:
     return [{"text": visible(text), "buttons": viewer.buttons(*buttons)} for text, buttons in found]
 
 
-def _words(is_alone: bool) -> dict[str, str]:
+def _words(is_standalone: bool) -> dict[str, str]:
+    """The fixed labels of the page's scripts, which hold no text of their own."""
+    stopped = _("`wellkept ui` has stopped. Start it again, and open its new address.")
     return {
         "title": _("Memory"),
         "close": _("Close"),
@@ -95,9 +99,7 @@ def _words(is_alone: bool) -> dict[str, str]:
         "show": _("Show"),
         "hide": _("Hide"),
         "down": _("Memory is not available right now. If this lasts, run `wellkept doctor`."),
-        "unreachable": _("`wellkept ui` has stopped. Start it again, and open its new address.")
-        if is_alone
-        else _("DSH does not answer."),
+        "unreachable": stopped if is_standalone else _("DSH does not answer."),
         "arrived": _("New since you began, and left waiting: {count}"),
         "retry": _("Try again"),
         "search": _("Search memory"),

@@ -3,10 +3,33 @@ import { buttons, diff, find, h, line, plainButton, redraw } from './widgets.js'
 /** @import { Answers, Button, Field, Words } from './answers.js' */
 
 /**
- * @param {HTMLElement} parent @param {Words} words @param {Answers['form']} form
+ * Until the form has loaded, an invisible field takes the keyboard. Otherwise what is typed ahead would be
+ * lost, or would act as the inbox's shortcuts.
+ * @param {HTMLElement} parent @param {Words} words @param {Promise<Answers['form']>} loading
  * @param {(button: Button) => Promise<unknown>} carryOut which throws if it is refused
  */
-export function openForm(parent, words, form, carryOut) {
+export async function openForm(parent, words, loading, carryOut) {
+  const opener = /** @type {HTMLElement | null} */ (document.activeElement)
+  const ahead = h('textarea', {
+    class: 'wk-ahead', tabindex: -1, onkeydown: (/** @type {Event} */ event) => event.stopPropagation(),
+  })
+  parent.append(ahead)
+  ahead.focus({ preventScroll: true })
+  const form = await loading.finally(() => {
+    ahead.remove()
+    opener?.focus({ preventScroll: true }) // the dialog returns the focus here when it closes
+  })
+  showForm(parent, words, form, carryOut)
+  const field = /** @type {HTMLTextAreaElement | null} */ (document.activeElement)
+  if (!field?.matches('textarea, input[type=text]')) return
+  field.setRangeText(ahead.value, field.value.length, field.value.length, 'end')
+}
+
+/**
+ * @param {HTMLElement} parent @param {Words} words @param {Answers['form']} form
+ * @param {(button: Button) => Promise<unknown>} carryOut
+ */
+function showForm(parent, words, form, carryOut) {
   const failure = h('div')
   const controls = form.fields.map(control)
   const labels = form.fields.map(({ label, kind, name, after, suggestions }, at) =>

@@ -106,7 +106,7 @@ export function createPage(connection, switchTo) {
   /** @param {Button} button */
   async function carryOut({ request, form, go }) {
     if (request) await send(request)
-    if (form && wording) openForm(element, wording.words, await connection.ask('form', form), carryOut)
+    if (form && wording) await openForm(element, wording.words, connection.ask('form', form), carryOut)
     if (go) show(go.section ?? '', { ...go, section: '' })
   }
 

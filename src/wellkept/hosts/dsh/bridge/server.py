@@ -81,28 +81,30 @@ class Bridge:
         self._overrides: Any = None
         self._config = Config()
         self._store: Memory | None = None
-        self._methods: dict[str, Callable[[Call, _Params], object]] = {
-            "open": lambda _call, _params: self._tell_waiting(),  # a damaged store shows before any turn
+        self._methods: dict[str, Callable[[_Params], object]] = {
+            "open": lambda _params: self._tell_waiting(),  # this reports a damaged store before any turn
             "snapshot": self._snapshot,
             "hints": self._hints,
             "touched": self._touched,
-            "delivered": lambda _call, params: self._memory(params.session.agent()).delivered(params.offer),
+            "delivered": lambda params: self._memory(params.session.agent()).delivered(params.offer),
             "turnEnding": self._turn_ending,
             "tool": self._tool,
             "compacted": self._compacted,
             "news": self._turn_started,
-            "command": self._command,
             "panel": self._panel,
         }
 
     def handle(self, call: Call) -> object:
         with speaking(self._config.language):
-            if call.method == "hello" and not self._greeted:
-                return self._hello(_decode(call, _Hello))
-            if self._greeted and call.method in self._methods:
-                return self._methods[call.method](call, _decode(call, _Params))
-            if self._greeted and call.method == "service":
-                return self._service(call)
+            match call.method, self._greeted:
+                case "hello", False:
+                    return self._hello(_decode(call, _Hello))
+                case "service", True:
+                    return self._service(call)
+                case "command", True:
+                    return self._command(call, _decode(call, _Params))
+                case method, True if method in self._methods:
+                    return self._methods[method](_decode(call, _Params))
             raise WellkeptError("INVALID_INPUT", _("The bridge does not expect this call."))
 
     def close(self) -> None:
@@ -115,7 +117,7 @@ class Bridge:
             if self._store is None:
                 from wellkept.service.memory import Memory
 
-                settings = {"config": self._overrides, "config_origin": _row()}
+                settings = {"config": self._overrides, "config_origin": _config_origin()}
                 self._store = Memory(self._home, **settings, caller=_OWNER, progress=self._progress)
         return self._store.acting_as(caller)
 
@@ -123,7 +125,7 @@ class Bridge:
         if hello.home.strip():  # it may be relative to DSH's folder, which is not ours
             self._home = find_home(Path(hello.cwd) / Path(hello.home).expanduser())
         self._overrides = hello.config
-        self._config = config = load_config(self._home, hello.config, _row())
+        self._config = config = load_config(self._home, hello.config, _config_origin())
         self._greeted = True
         with speaking(config.language):
             return {
@@ -154,7 +156,7 @@ class Bridge:
             if self._waiting > before:
                 self._tell(*reminders.waiting(self._waiting, "host"))
 
-    def _turn_started(self, call: Call, params: _Params) -> None:
+    def _turn_started(self, params: _Params) -> None:
         from wellkept.service.learning import reminder
         from wellkept.views import reminders
 
@@ -163,10 +165,8 @@ class Bridge:
         if not params.has_panel:
             self._tell_notices(params.session)
             person = self._memory(params.session.person())
-            for sentence in (
-                *reminders.missing(person.count_missing(), "terminal"),
-                *reminders.warnings(person),
-            ):
+            missing = reminders.missing(person.count_missing(), "terminal")
+            for sentence in missing + reminders.warnings(person):
                 if sentence not in self._told:
                     self._told.add(sentence)
                     self._tell(visible(sentence))
@@ -176,14 +176,14 @@ class Bridge:
         for sentence in self._memory(session.person()).notices():
             self._tell(visible(sentence))
 
-    def _snapshot(self, call: Call, params: _Params) -> str:
+    def _snapshot(self, params: _Params) -> str:
         memory = self._memory(params.session.agent())
         if params.left_out:
             memory.snapshot_left_out()
             return ""
         return memory.snapshot(inherit=params.session.forked_from)
 
-    def _hints(self, call: Call, params: _Params) -> Offer:
+    def _hints(self, params: _Params) -> Offer:
         """The plugin may have stopped waiting, so an offer counts as shown only when it says `delivered`."""
         said = sessions.typed(params.messages)
         if not said.strip():
@@ -193,7 +193,7 @@ class Bridge:
             memory.heard(said)
         return memory.offer_for_message(said)
 
-    def _touched(self, call: Call, params: _Params) -> Offer:
+    def _touched(self, params: _Params) -> Offer:
         from wellkept.hosts.touched import files_of
 
         files = files_of(params.name, params.arguments, params.directory)
@@ -202,7 +202,7 @@ class Bridge:
         opened = params.name in ("read", "write", "edit")  # after these DSH loads subfolders' rule files
         return self._memory(params.session.agent()).offer_for_files(files, opened=opened)
 
-    def _turn_ending(self, call: Call, params: _Params) -> str:
+    def _turn_ending(self, params: _Params) -> str:
         memory = self._memory(params.session.agent())
         if memory.catch_request():
             self._tell_waiting()
@@ -210,7 +210,7 @@ class Bridge:
             self._tell_notices(params.session)
         return memory.look_back(printing=not params.has_panel)
 
-    def _tool(self, call: Call, params: _Params) -> object:
+    def _tool(self, params: _Params) -> object:
         from wellkept.tools import calls
 
         name, arguments, asked = params.name, params.arguments, params.asked
@@ -230,7 +230,7 @@ class Bridge:
                 self._tell_waiting()
         return result
 
-    def _compacted(self, call: Call, params: _Params) -> None:
+    def _compacted(self, params: _Params) -> None:
         self._memory(params.session.agent()).compacted()
         self._memory(params.session.agent("compaction")).propose_summary(params.summary)
         self._tell_waiting()
@@ -248,14 +248,12 @@ class Bridge:
             from wellkept.service.learning.learner import Learner
             from wellkept.tools import learning
 
-            return learning.task(
-                Learner(self._memory(params.session.agent()), params.session.profile()), name
-            )
+            return learning.task(Learner(self._memory(session.agent()), session.profile()), name)
 
-        person = self._memory(params.session.person())
-        return command.run(person, params.input, ask, task, params.session.private_preset)
+        session = params.session
+        return command.run(self._memory(session.person()), params.input, ask, task, session.private_preset)
 
-    def _panel(self, call: Call, params: _Params) -> object:
+    def _panel(self, params: _Params) -> object:
         from wellkept.views.page import api, request
 
         # Nothing that the page shows reaches a model, so the person roams there.
@@ -276,7 +274,7 @@ class Bridge:
             raise
 
 
-def _row() -> str:
+def _config_origin() -> str:
     return _("the `wellkept` row of this DSH profile's cordis.patch.yml")
 
 

@@ -59,7 +59,7 @@ class _Input(Struct, frozen=True, rename="camel"):
     def check_place(self, session: Session) -> None:
         """dsh-memento lets these keys aim a write anywhere. Here the session alone decides."""
         aimed = self.scope == "workspace" and self.workspace_key
-        is_elsewhere = aimed and not same_folder(self.workspace_key, session.cwd)
+        is_elsewhere = aimed and _canonical(self.workspace_key) != _canonical(session.cwd)
         if is_elsewhere or self.agent_key not in ("", session.preset):
             raise invalid(_("`workspaceKey` and `agentKey` must be the session's own. Nothing was changed."))
 
@@ -126,8 +126,9 @@ def _result(action: str, memory: Memory, stored: Stored) -> dict[str, object]:
 def _reader(call: ServiceCall, open_as: Open) -> Memory:
     if call.session:
         return open_as(replace(call.session.agent(_SOURCE), has_model=False))
-    caller = Caller(session=call.session_id, source=_SOURCE, preset=call.agent_key or "", roams=True)
-    return open_as(replace(caller, has_model=False)).everywhere()
+    preset = call.agent_key or ""
+    caller = Caller(session=call.session_id, source=_SOURCE, preset=preset, roams=True, has_model=False)
+    return open_as(caller).everywhere()
 
 
 def _read(call: ServiceCall, memory: Memory) -> object:
@@ -160,9 +161,5 @@ def _audit_row(row: LogRow) -> dict[str, object]:
     }
 
 
-def same_folder(one: str | None, other: str | None) -> bool:
-    return bool(one and other and _canonical(one) == _canonical(other))
-
-
-def _canonical(folder: str) -> str:
-    return os.path.normcase(os.path.realpath(folder))
+def _canonical(folder: str | None) -> str | None:
+    return folder and os.path.normcase(os.path.realpath(folder))

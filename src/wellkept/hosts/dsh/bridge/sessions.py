@@ -4,7 +4,6 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING, NamedTuple
 
 from msgspec import Struct
-from msgspec.structs import replace
 
 from wellkept.formats.rule_files import is_usual_dsh
 from wellkept.model import SHARED, Caller, Waiting
@@ -33,12 +32,15 @@ class Session(Struct, frozen=True, rename="camel"):
         return SHARED if preset in ("", self.default_preset) else preset
 
     def agent(self, source: str = "memory-tool") -> Caller:
-        preset, never = self.private_preset, self.stance == "never"
-        caller = Caller(
-            workspace=self.cwd, preset=preset, session=self.id, source=source, host="dsh", never=never
+        return Caller(
+            workspace=self.cwd,
+            preset=self.private_preset,
+            session=self.id,
+            source=source,
+            host="dsh",
+            never=self.stance == "never",
+            has_rule_files=self.rule_loaders is None or any(map(is_usual_dsh, self.rule_loaders)),
         )
-        has_files = self.rule_loaders is None or any(map(is_usual_dsh, self.rule_loaders))
-        return replace(caller, has_rule_files=has_files)
 
     def profile(self) -> "Dsh":
         from wellkept.service.learning.past import Dsh

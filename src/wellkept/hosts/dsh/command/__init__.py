@@ -8,9 +8,9 @@ import re
 from collections.abc import Callable
 
 from wellkept.errors import WellkeptError
-from wellkept.hosts.dsh.command.cards import Ask, review
-from wellkept.hosts.dsh.command.grammar import Misused, bullets
-from wellkept.hosts.dsh.command.verbs import ALIASES, VERBS, Typed
+from wellkept.hosts.dsh.command.cards import Ask
+from wellkept.hosts.dsh.command.grammar import BadUsage, bullets
+from wellkept.hosts.dsh.command.verbs import ALIASES, VERBS, Invocation
 from wellkept.locales import _, speaking
 from wellkept.model import SHARED
 from wellkept.rules.text import one_line, visible
@@ -30,18 +30,22 @@ def run(
 ) -> dict[str, str]:
     """Answer one command. `memory` acts as the person in that session. `send` is for its model."""
     verb, rest = [*raw_input.strip().split(maxsplit=1), "", ""][:2]
-    verb = ALIASES.get(verb.lower(), verb.lower())
+    verb = _verb(verb)
     with speaking(memory.config.language):
         try:
             if task and verb in TASKS and not rest:
                 text, why_not = task(verb)
                 sent = _("Handed to the agent. What it proposes will wait in /memory review.")
                 return _answer("success", sent) | {"send": text} if text else _answer("success", why_not)
-            return _answer("success", _carry_out(memory, verb, rest, ask, preset))
-        except Misused:
+            return _answer("success", _carry_out(verb, Invocation(memory, rest, preset, ask)))
+        except BadUsage:
             return _answer("error", _usage(verb))
         except WellkeptError as error:
-            return _answer("error", _in_our_terms(error, verb))
+            return _answer("error", _with_advice(error, verb))
+
+
+def _verb(word: str) -> str:
+    return ALIASES.get(word.lower(), word.lower())
 
 
 def _answer(kind: str, text: str) -> dict[str, str]:
@@ -49,31 +53,28 @@ def _answer(kind: str, text: str) -> dict[str, str]:
     return {"kind": kind, "text": visible(text) + "\n" * (len(text) > _ONE_ROW and "\n" not in text)}
 
 
-def _carry_out(memory: Memory, verb: str, rest: str, ask: Ask, preset: str) -> str:
+def _carry_out(verb: str, call: Invocation) -> str:
     if verb == "help":
-        asked = ALIASES.get(rest.lower(), rest.lower())
-        return _usage(asked) if asked in VERBS else _with_waiting(memory, _help())
+        topic = _verb(call.rest)
+        return _usage(topic) if topic in VERBS else bullets(_help(), _reminders(call.memory))
     if verb not in VERBS:
-        raise invalid(_("/memory has no `{verb}`.").format(verb=one_line(verb[:40])) + "\n" + _help())
-    if verb == "review" and rest.lower() in ("", "dismissed"):
-        return review(memory, ask, dismissed=bool(rest))
-    function, arguments, _summary = VERBS[verb]
-    if function is None or (rest and not arguments):
-        raise Misused
-    return _with_waiting(memory, function(Typed(memory, rest, preset)), "" if rest else verb)
+        raise invalid(_("/memory has no verb `{verb}`.").format(verb=one_line(verb[:40])) + "\n" + _help())
+    if call.rest and not VERBS[verb].arguments:
+        raise BadUsage
+    text = VERBS[verb].run(call)
+    return text if verb == "review" else bullets(text, _reminders(call.memory, "" if call.rest else verb))
 
 
-def _with_waiting(memory: Memory, text: str, listed: str = "") -> str:
-    """What needs the person follows every answer, but the one that has just listed it."""
+def _reminders(memory: Memory, listed: str = "") -> list[str]:
+    """These follow an answer. The one for a list that the answer has just shown is left out."""
     waiting, missing = memory.waiting(), memory.count_missing()
-    return bullets(
-        text,
-        reminders.waiting(0 if listed == "proposals" else waiting, "command")
-        + reminders.missing(0 if listed == "missing" else missing, "command"),
-    )
+    return [
+        *reminders.waiting(0 if listed == "proposals" else waiting, "command"),
+        *reminders.missing(0 if listed == "missing" else missing, "command"),
+    ]
 
 
-def _in_our_terms(error: WellkeptError, verb: str) -> str:
+def _with_advice(error: WellkeptError, verb: str) -> str:
     """The service's advice names commands of the terminal. Most of them are verbs here too."""
     if error.code == "SECRET_DETECTED" and verb in ("add", "save"):
         return f"{error.message} {_('If it is no secret, type it again with --not-secret.')}"
@@ -85,17 +86,14 @@ def _in_our_terms(error: WellkeptError, verb: str) -> str:
 
 
 def _help() -> str:
-    verbs = (
-        f"{verb} {arguments}".strip() + f" — {_(summary)}"
-        for verb, (_function, arguments, summary) in VERBS.items()
-    )
+    verbs = (f"{name} {verb.arguments}".strip() + f" — {_(verb.summary)}" for name, verb in VERBS.items())
     return bullets(_("Usage: /memory"), [*verbs, _flags_explained()])
 
 
-def _usage(verb: str) -> str:
-    _function, arguments, summary = VERBS[verb]
-    flags = [_flags_explained()] if "[flags]" in arguments else []
-    return bullets(f"{_('Usage: /memory')} {verb} {arguments}".strip(), [_(summary), *flags])
+def _usage(name: str) -> str:
+    verb = VERBS[name]
+    flags = [_flags_explained()] if "[flags]" in verb.arguments else []
+    return bullets(f"{_('Usage: /memory')} {name} {verb.arguments}".strip(), [_(verb.summary), *flags])
 
 
 def _flags_explained() -> str:

@@ -7,13 +7,13 @@ from typing import Any
 from wellkept.errors import WellkeptError
 from wellkept.hosts.dsh.command.grammar import bullets
 from wellkept.locales import _
-from wellkept.model import Entry, Proposal, Stored
+from wellkept.model import Entry, Proposal
 from wellkept.rules.lines import Line, Span, plain_text
 from wellkept.rules.validation import invalid
 from wellkept.service.memory import Memory
 from wellkept.views import changes, inbox
 from wellkept.views import review as loop
-from wellkept.views.decisions import Decision, tally
+from wellkept.views.decisions import Decision, totals
 
 # From DSH's questions to its answers, `{id, selected, custom?}`. None: the card was closed, or never shown.
 Ask = Callable[[list[dict[str, Any]]], Sequence[Mapping[str, Any]] | None]
@@ -25,13 +25,7 @@ def review(memory: Memory, ask: Ask, *, dismissed: bool) -> str:
     decisions = loop.review(memory, cards, dismissed=dismissed)
     if not cards.was_shown:
         return _("Nothing is dismissed.") if dismissed else _("Nothing is waiting.")
-    made = tally(decisions)
-    counts = _("Approved: {approved}. Dismissed: {dismissed}. Still waiting: {waiting}.")
-    if dismissed:
-        counts = _("Waiting again: {lifted}.")
-    counts = counts.format(
-        waiting=memory.waiting(), **{key: made[key] for key in ("approved", "dismissed", "lifted")}
-    )
+    counts = " ".join([*totals(decisions), _("Still waiting: {count}.").format(count=memory.waiting())])
     if failures := [each.sentence() for each in decisions if each.error]:
         raise invalid(bullets(_("Not all of it was stored."), [*failures, counts, *cards.remarks]))
     return bullets(counts, cards.remarks)
@@ -85,7 +79,7 @@ class _Cards:
             return self.choose(proposal, choices)
         return self._chosen
 
-    def edit(self, entry: Entry, approve: Callable[[str], Stored]) -> Stored | None:
+    def edit(self, entry: Entry, approve: Callable[[str], Decision]) -> Decision | None:
         """The plugin's own card starts with the `draft`. A text that is refused comes back as that."""
         text, question = self._typed or entry.text, _("Edit the text, then approve it.")
         while True:
@@ -100,7 +94,7 @@ class _Cards:
             try:
                 return approve(text)
             except WellkeptError as error:
-                if not changes.mendable(error):
+                if not changes.is_fixable(error):
                     raise
                 question = error.message
 

@@ -19,7 +19,7 @@ _QUOTES = {'"': '"', "'": "'", "“": "”", "‘": "’", "「": "」", "«": "
 _PHRASE = "|".join(rf"{start}[^{end}]+{end}(?!\S)" for start, end in _QUOTES.items())
 
 
-class Misused(Exception):
+class BadUsage(Exception):
     """What follows the verb is not what it takes."""
 
 
@@ -80,7 +80,7 @@ def unquoted(text: str) -> str:
 def around_arrow(text: str) -> tuple[str, str]:
     head, *tail = re.split(r"\s=>\s" if re.search(r"\s=>\s", text) else "=>", text, maxsplit=1)
     if not tail:
-        raise Misused
+        raise BadUsage
     return head, tail[0]
 
 
