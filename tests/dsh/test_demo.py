@@ -1,21 +1,38 @@
 """`wellkept demo`, which `make run` calls."""
 
 import os
+import re
+
+import pytest
 
 from tests.dsh.homes import wellkept
+from wellkept.config import config_path
 from wellkept.hosts.dsh.demo.story import play
 
 
-def test_with_no_terminal_the_example_approves_and_the_next_session_knows(home, workspace, tmp_path):
+@pytest.mark.parametrize(
+    ("language", "quotation", "fact"),
+    [
+        ("en", "«we use pnpm here, never npm»", "This project uses pnpm, never npm."),
+        ("zh", "我们这里用 pnpm，不用 npm", "本项目使用 pnpm，不用 npm。"),
+    ],
+)
+def test_a_correction_is_proposed_approved_and_given_to_the_next_session(
+    home, workspace, tmp_path, language, quotation, fact
+):
     temporary = tmp_path / "temporary"
     temporary.mkdir()
+    config_path(home).parent.mkdir(parents=True)
+    config_path(home).write_text(f"language: {language}", encoding="utf-8")
+    before = set(home.parent.rglob("*"))
     done = wellkept("demo", cwd=workspace, TMPDIR=str(temporary), PATH=os.defpath)
     assert (done.returncode, done.stderr) == (0, "")
-    first, second = done.stdout.split("Session 2")
-    assert "model is scripted" in first
-    assert "approved by the example" in first
-    assert "This project uses pnpm, never npm." in second
-    assert [*home.parent.iterdir(), *workspace.iterdir(), *temporary.iterdir()] == []
+    _opening, work, proposal, approval, next_session = re.split(r"(?m)^\d\. ", done.stdout)
+    assert "pnpm add" in work and fact not in work
+    assert quotation in proposal and f"+ {fact}" in proposal
+    assert "--yes" in approval and ".md" in approval
+    assert f"- {fact}" in next_session
+    assert {*home.parent.rglob("*"), *workspace.iterdir(), *temporary.iterdir()} == before
 
 
 def test_a_refusal_leaves_the_next_session_unaware():

@@ -13,8 +13,9 @@ from tests.dsh.homes import BROKEN_WEB, add_rival, fake_dsh, make_profile, wellk
 from tests.platforms import WINDOWS, as_stored, needs_modes
 from wellkept.config import Config, config_path
 from wellkept.errors import WellkeptError
+from wellkept.hosts.dsh.setup.bundles import WEB_FIX
 from wellkept.hosts.dsh.setup.doctor import check_dsh
-from wellkept.hosts.dsh.setup.install import WEB_FIX, install
+from wellkept.hosts.dsh.setup.install import install
 from wellkept.hosts.dsh.setup.profiles import Profile, shared_packages
 from wellkept.model import Caller
 from wellkept.service.memory import Memory

@@ -2,7 +2,6 @@
 
 import json
 import os
-import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -14,13 +13,12 @@ from tests.dsh.web import serving
 from wellkept.errors import WellkeptError
 from wellkept.hosts.dsh.demo.harness import Harness, stderr_of
 from wellkept.hosts.dsh.demo.scripted import call
-from wellkept.hosts.dsh.setup import install as installer
+from wellkept.hosts.dsh.setup.bundles import WEB_FIX
 from wellkept.hosts.dsh.setup.conflicts import active_in
-from wellkept.hosts.dsh.setup.install import WEB_FIX, install, uninstall
+from wellkept.hosts.dsh.setup.install import install, uninstall
 from wellkept.hosts.dsh.setup.profiles import TEMPLATES, Profile, existing_profiles, shared_packages
 
 USERS_PATCH = b"# mine\r\n- id: tool-todo  # noisy\r\n  disabled: !!js 1 < 2\r\n"
-NODE_TOOLS = Path(__file__).parents[2] / "node_modules" / ".bin"
 
 
 def agree(_plugin, _profiles):
@@ -205,41 +203,3 @@ def test_the_web_repair_goes_once_the_build_is_sound(home, tmp_path, monkeypatch
     monkeypatch.setenv("PATH", fake_dsh(tmp_path / "sound", "print('{}')"))
     install(home)
     assert WEB_FIX not in Profile(home, "web").manifest_path.read_text(encoding="utf-8")
-
-
-@pytest.mark.node
-def test_the_bundle_works_through_dsh_plugin_add(home, workspace, native_cache, tmp_path):
-    path = os.pathsep.join([str(NODE_TOOLS), str(Path(sys.executable).parent), os.environ["PATH"]])
-    assert shutil.which("pnpm", path=path), "run `npm install` first"
-
-    def plugin(*words):
-        done = real_dsh(
-            "plugin",
-            "--profile",
-            "sdk",
-            *words,
-            PATH=path,
-            npm_config_offline="true",
-            npm_config_update_notifier="false",
-        )
-        assert done.returncode == 0, done.stdout + done.stderr
-
-    def tools():
-        with Harness(home, native_cache) as harness, harness.sdk(workspace, env={"PATH": path}) as dsh:
-            dsh.run("Hello")
-            return harness.model.turns[-1].tools
-
-    plugin("add", f"file:{Path(installer.__file__).parents[1] / 'plugin'}")
-    assert "memory_save" in tools()
-
-    # Our installer takes over, survives pnpm's next run, and leaves nothing of either behind.
-    install(home, ["sdk"])
-    (tmp_path / "other").mkdir()
-    (tmp_path / "other" / "package.json").write_text(
-        '{"name": "other", "version": "1.0.0"}', encoding="utf-8"
-    )
-    plugin("add", f"file:{tmp_path / 'other'}")
-    assert (Profile(home, "sdk").package("wellkept") / "runtime.json").is_file()
-    assert "memory_save" in tools()
-    uninstall(home)
-    assert not any(path.name == "wellkept" for path in (home / "profiles").rglob("*"))

@@ -30,6 +30,7 @@ _NO_AUTO_MEMORY = "CLAUDE_CODE_DISABLE_AUTO_MEMORY"
 
 class ClaudeCode(SettingsHost):
     name = "claude-code"
+    program = "claude"
     servers_key = "mcpServers"
     server: ClassVar = {"type": "stdio", "alwaysLoad": True}  # the first request waits for such a server
     file_tools = "Read|Edit|MultiEdit|Write|NotebookEdit|Grep|Bash|PowerShell"

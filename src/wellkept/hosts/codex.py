@@ -16,7 +16,7 @@ from wellkept.tools.records import TASKS
 
 
 class Codex(SettingsHost):
-    name = "codex"
+    name = program = "codex"
     servers_key = "mcp_servers"
     server: ClassVar = {
         # The SDK is slow to load on a cold disk, and a call lasts while the person reads its question.
@@ -42,9 +42,9 @@ class Codex(SettingsHost):
     def folder(self) -> Path:
         return folders.codex()
 
-    def own_files(self, home: Path) -> dict[Path, bytes]:
+    def own_files(self) -> dict[Path, bytes]:
         """Codex offers no server's prompts, so each task is a skill."""
-        files = super().own_files(home)
+        files = {}
         for name, about in TASKS.items():
             fields = {
                 "name": f"{NAME}-{name}",

@@ -26,14 +26,25 @@ class Option(Struct, frozen=True):
 
 
 class Host(Protocol):
-    """`names` are of profiles. Installing and uninstalling may be repeated, and return lines to print."""
+    """Installing and uninstalling may be repeated, and return lines to print. Only DSH has `profiles`."""
 
-    def install(self, home: Path, names: Sequence[str], may_disable: Consent) -> list[str]: ...
+    name: str
+
+    def is_present(self, home: Path) -> bool:
+        """Whether this machine has the host."""
+
+    def is_connected(self, home: Path) -> bool:
+        """Whether wellkept is installed in it. `check` tells whether that works."""
+
+    def places(self, home: Path, profiles: Sequence[str]) -> list[Path]:
+        """The host's files and folders that installing and uninstalling change."""
+
+    def install(self, home: Path, profiles: Sequence[str], may_disable: Consent) -> list[str]: ...
 
     def options(self, home: Path, workspace: Path) -> Iterable[Option]:
-        """After installing: those that are not in effect yet."""
+        """Those that are not in effect yet. They are offered after installing."""
 
-    def uninstall(self, home: Path, names: Sequence[str]) -> list[str]: ...
+    def uninstall(self, home: Path, profiles: Sequence[str]) -> list[str]: ...
 
     def check(self, home: Path, config: Config | None) -> Iterable[Finding]:
         """For the doctor. `config` is None if its file is broken."""

@@ -2,16 +2,18 @@
 
 from pathlib import Path
 
-from wellkept.hosts.caller import install_record
 from wellkept.hosts.claude_code import ClaudeCode
 from wellkept.hosts.codex import Codex
 from wellkept.hosts.dsh.setup import doctor
 from wellkept.hosts.dsh.setup import install as dsh
-from wellkept.hosts.dsh.setup.profiles import shared_packages
 from wellkept.hosts.host import Host, Option
 
 
 class _Dsh:
+    name = "dsh"
+    is_present = staticmethod(dsh.is_present)
+    is_connected = staticmethod(dsh.is_connected)
+    places = staticmethod(dsh.places)
     install = staticmethod(dsh.install)
     uninstall = staticmethod(dsh.uninstall)
     check = staticmethod(doctor.check_dsh)
@@ -24,6 +26,4 @@ HOSTS: dict[str, Host] = {"dsh": _Dsh(), "claude-code": ClaudeCode(), "codex": C
 
 
 def connected_hosts(home: Path) -> list[str]:
-    """Those in which `install` has been run. `doctor` tells whether they work."""
-    marks = {name: install_record(home, name) for name in HOSTS} | {"dsh": shared_packages(home) / dsh.PLUGIN}
-    return [name for name, mark in marks.items() if mark.exists()]
+    return [name for name, host in HOSTS.items() if host.is_connected(home)]

@@ -4,7 +4,6 @@ import os
 import shutil
 import tempfile
 from contextlib import suppress
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -15,12 +14,12 @@ from wellkept.locales import _
 from wellkept.model import Progress
 from wellkept.rules.filters import Filter
 from wellkept.service.client import Client, enter
+from wellkept.service.installation import require_extra
 from wellkept.service.recall import embeddings
 from wellkept.store import files
 from wellkept.store.index.cache import UNREADABLE
 from wellkept.store.store import Store
 
-_EXTRA = ("huggingface_hub", "numpy", "onnx", "onnxruntime", "safetensors", "tokenizers", "tqdm")
 _WEIGHTS = "model.safetensors"
 _EXPORTED = ("onnx/model.onnx", "model.onnx")
 _POOLING = "1_Pooling/config.json"
@@ -65,14 +64,8 @@ def embed_all(memory: Client, progress: Progress) -> None:
                 progress(_("Embedding"), min(done, total), total)
 
 
-def _require_extra() -> None:
-    if missing := [module for module in _EXTRA if not find_spec(module)]:
-        message = _("Search by meaning needs {module}. Install wellkept with the extra `[semantic]`.")
-        raise WellkeptError("MISSING_EXTRA", message.format(module=missing[0]))
-
-
 def _require_model(store: Store) -> None:
-    _require_extra()
+    require_extra("semantic")
     if not embeddings.model_folder(store.home, store.config.semantic.model).is_dir():
         message = _("The model is not here yet. Run `wellkept semantic download`.")
         raise WellkeptError("MISSING_EXTRA", message)
@@ -85,7 +78,7 @@ def _require_model(store: Store) -> None:
 
 def download(home: Path, model: str, progress: Progress) -> None:
     """Fetch a model by its hub name, or read it from a folder, and prepare it. A failure leaves nothing."""
-    _require_extra()
+    require_extra("semantic")
     target = embeddings.model_folder(home, model)
     files.make_folder(target.parent)
     with tempfile.TemporaryDirectory(prefix=files.TEMP_PREFIX, dir=target.parent) as scratch:

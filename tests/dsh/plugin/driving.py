@@ -112,7 +112,7 @@ class Driver:
         found = []
         for process in psutil.Process().children(recursive=True):
             try:
-                ours = process.cmdline()[-1:] == ["bridge"]
+                ours = "bridge" in process.cmdline()
                 if ours and process.parent().environ().get("DEEPSEEK_BASE_URL") == self.model.url:
                     # On Windows a virtual environment's Python only starts the real one.
                     inner = (child for child in process.children() if child.name() == process.name())

@@ -186,6 +186,17 @@ def test_with_python_gone_dsh_says_so_and_memory_returns_with_it(harness, worksp
         assert "error" not in host.panel(view="status", session=session)
 
 
+def test_a_plugin_of_another_version_works_and_says_what_to_run(harness, workspace):
+    install(harness.home, ["web"])
+    script = runtime_file(harness).with_name("tools.js")
+    script.write_bytes(script.read_bytes() + b"// an earlier release\n")
+    with web(harness, workspace) as host:
+        session = host.session(workspace)
+        assert "memory" in host.say(session).tools
+        [warning] = host.panel(view="status", session=session)["incidents"]
+        assert "Run `wellkept install dsh`" in warning and warning in host.told()
+
+
 def test_without_optional_services_memory_still_works(harness, workspace):
     with owner(harness.home, workspace) as memory:
         memory.add("Known without extras")

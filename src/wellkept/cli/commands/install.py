@@ -1,5 +1,10 @@
 """`wellkept install` and `wellkept uninstall`."""
 
+import compileall
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+from textwrap import indent
+
 from wellkept.cli.parsing import Args, UsageError, argument, command
 from wellkept.cli.terminal import Terminal
 from wellkept.config import config_path
@@ -7,21 +12,76 @@ from wellkept.errors import WellkeptError
 from wellkept.hosts.host import Host, Option
 from wellkept.hosts.known import HOSTS
 from wellkept.locales import N_, _
+from wellkept.rules import wording
 from wellkept.rules.commands import shell_line
-from wellkept.service import recommended
+from wellkept.service import installation, recommended
 from wellkept.service.transfer.importing import ImportReport, importable
 from wellkept.views.transfer import preview_lines
 
-_HOST = argument("host", metavar="HOST", choices=list(HOSTS), help=N_("dsh, claude-code or codex"))
-_PROFILE = argument(
-    "--profile", metavar="NAME", action="append", help=N_("only this DSH profile; may be repeated")
+_SHARED_ARGUMENTS = (
+    argument("host", metavar="HOST", nargs="?", choices=list(HOSTS), help=N_("dsh, claude-code or codex")),
+    argument("--profile", metavar="NAME", action="append", help=N_("only this DSH profile; may be repeated")),
+    argument("--dry-run", action="store_true", help=N_("name the hosts and their files, and change nothing")),
 )
 
 
+class _Run:
+    """One run over some hosts. Lines are printed as they come, so that each question follows its context."""
+
+    def __init__(self, terminal: Terminal, args: Args) -> None:
+        terminal.require_person()
+        if args.profile and args.host != "dsh":
+            raise UsageError(_("Only dsh has profiles. Name it: `dsh --profile NAME`."))
+        self._terminal, self._args = terminal, args
+        self._messages: list[str] = []
+        self._outcomes = dict.fromkeys(HOSTS, "skipped")
+
+    def hosts(self, is_wanted: Callable[[Host], bool]) -> list[Host]:
+        """The named host, or else all that are wanted."""
+        return [HOSTS[self._args.host]] if self._args.host else list(filter(is_wanted, HOSTS.values()))
+
+    def tell(self, lines: Iterable[str], margin: str = "") -> None:
+        for line in lines:
+            self._messages.append(line)
+            if not self._terminal.json:
+                self._terminal.say(indent(line, margin))
+
+    def change(self, host: Host, steps: Iterable[str]) -> None:
+        """Take the steps, which must be lazy. Unless the host was named, its failure stops no other."""
+        self.tell([_titles([host]) + ":"])
+        try:
+            self.tell(self._preview(host) if self._args.dry_run else steps, "  ")
+            self._outcomes[host.name] = "planned" if self._args.dry_run else "done"
+        except (WellkeptError, OSError) as error:
+            if self._args.host:
+                raise
+            self._outcomes[host.name] = "failed"
+            self.tell([_("Failed: {cause}").format(cause=error)], "  ")
+
+    def has_changed_a_host(self) -> bool:
+        return "done" in self._outcomes.values()
+
+    def finish(self, **more: object) -> int:
+        """Print the result, and return the exit status."""
+        failed = [host for host in HOSTS.values() if self._outcomes[host.name] == "failed"]
+        if failed:
+            sentence = _("It failed for {hosts}. Mend that and run this again.")
+            self.tell([sentence.format(hosts=_titles(failed))])
+        if self._args.dry_run:
+            self.tell([_("This was a dry run, so nothing changed.")])
+        record = {"host": self._args.host, "hosts": self._outcomes, "messages": self._messages, **more}
+        self._terminal.result(record, [])
+        return 1 if failed else 0
+
+    def _preview(self, host: Host) -> list[str]:
+        paths = host.places(self._terminal.home, self._args.profile or ())
+        may_create = self._args.command == "install"
+        return [_("Would update {path}").format(path=path) for path in paths if may_create or path.exists()]
+
+
 @command(
-    _HOST,
-    _PROFILE,
-    argument("--yes", action="store_true", help=N_("say yes to every question about the host")),
+    *_SHARED_ARGUMENTS,
+    argument("--yes", action="store_true", help=N_("say yes to every question about a host")),
     argument(
         "--recommended", action="store_true", help=N_("add the recommended settings that you have not set")
     ),
@@ -32,14 +92,73 @@ _PROFILE = argument(
         help=N_("import Claude Code's auto memory and switch it off"),
     ),
     examples=[
-        "wellkept install dsh",
+        "wellkept install",
         "wellkept install dsh --profile desktop",
         "wellkept install claude-code --allow-tools --replace-auto-memory",
     ],
-    details=N_("For DSH it covers every existing profile and `web`.\nRun it again after an upgrade."),
+    details=N_(
+        "With no HOST, it connects each host that it finds on this machine.\n"
+        "For DSH it covers every existing profile and `web`.\nRun it again after an upgrade."
+    ),
 )
 def install_command(terminal: Terminal, args: Args) -> int:
-    terminal.require_person()
+    run = _Run(terminal, args)
+    hosts = run.hosts(lambda host: host.is_present(terminal.home))
+    if not args.host:
+        run.tell(_what_was_found(hosts))
+    found = importable(terminal.home, terminal.workspace)
+    for host in hosts:
+        run.change(host, _connect(terminal, args, host, found))
+    status = 0
+    if run.has_changed_a_host():
+        # uv compiles nothing as it installs, and the first hooks have no time to spare for that.
+        compileall.compile_dir(Path(__file__).parents[2], quiet=2)
+        try:
+            run.tell(_recommend(terminal, args))
+        except WellkeptError as error:  # the hosts are set up, so only --recommended makes this a failure
+            terminal.note(f"wellkept: {error.message}")
+            status = int(args.recommended)
+        run.tell(_advice(found))
+    return run.finish(importable=found) or status
+
+
+@command(
+    *_SHARED_ARGUMENTS,
+    examples=["wellkept uninstall", "wellkept uninstall dsh --profile web"],
+    details=N_("With no HOST, it disconnects every host that is connected."),
+)
+def uninstall_command(terminal: Terminal, args: Args) -> int:
+    def disconnect(host: Host) -> Iterator[str]:
+        yield from host.uninstall(terminal.home, args.profile or ())
+
+    run = _Run(terminal, args)
+    hosts = run.hosts(lambda host: host.is_connected(terminal.home))
+    for host in hosts:
+        run.change(host, disconnect(host))
+    if not hosts:
+        run.tell([_("No host is connected, so nothing changed.")])
+    return run.finish()
+
+
+def _titles(hosts: Iterable[Host]) -> str:
+    return ", ".join(wording.source("", host.name) for host in hosts)
+
+
+def _what_was_found(hosts: list[Host]) -> Iterator[str]:
+    if not hosts:
+        message = _(
+            "DSH, Claude Code and Codex were not found, so nothing changed.\n"
+            "Install one of them and run this again, or name one that is here: `wellkept install codex`.\n"
+            "Any other MCP host can run `wellkept mcp` as a server.\nThe [dsh] extra brings DSH."
+        )
+        raise WellkeptError("INSTALL_FAILED", f"{message} {installation.how_to_add('dsh')}")
+    yield _("Found: {hosts}.").format(hosts=_titles(hosts))
+    if absent := [host for host in HOSTS.values() if host not in hosts]:
+        yield _("Not found, so skipped: {hosts}.").format(hosts=_titles(absent))
+
+
+def _connect(terminal: Terminal, args: Args, host: Host, importable: list[Path]) -> Iterator[str]:
+    """Install into one host. What its own options offer to import is taken out of `importable`."""
 
     def may_disable(plugin: str, profiles: list[str]) -> bool:
         question = _(
@@ -47,22 +166,25 @@ def install_command(terminal: Terminal, args: Args) -> int:
         )
         return args.yes or terminal.confirm(question.format(plugin=plugin, profiles=", ".join(profiles)))
 
-    host, found = _host(args), importable(terminal.home, terminal.workspace)
-    lines = host.install(terminal.home, args.profile or (), may_disable)
+    yield from host.install(terminal.home, args.profile or (), may_disable)
     for option in host.options(terminal.home, terminal.workspace):
-        lines += _put(terminal, args, option)
-        found = [path for path in found if path not in option.imports]
-    status = 0
-    try:
-        lines += _recommend(terminal, args)
-    except WellkeptError as error:  # the host is set up by now, and the person must still hear of that
-        terminal.note(f"wellkept: {error.message}")
-        status = int(args.recommended)
-    if found:
-        lines.append(_("Found memory that you could bring in. Each import shows a preview first:"))
-        lines += ["  " + shell_line("wellkept", "import", path) for path in found]
-    terminal.result({"host": args.host, "messages": lines, "importable": found}, "\n".join(lines))
-    return status
+        yield from _offer(terminal, args, host, option)
+        importable[:] = [path for path in importable if path not in option.imports]
+
+
+def _offer(terminal: Terminal, args: Args, host: Host, option: Option) -> list[str]:
+    is_agreed: bool = args.yes or getattr(args, option.flag.replace("-", "_"))
+
+    def confirm(preview: ImportReport) -> bool:
+        terminal.say(preview_lines(preview))
+        return is_agreed or terminal.confirm(_("Import these?"))
+
+    if is_agreed or terminal.confirm(option.question):
+        return option.accept(confirm)
+    if terminal.interactive:
+        return []
+    line = shell_line("wellkept", "install", host.name, f"--{option.flag}")
+    return [_("{question} To say yes, run: {command}").format(question=option.question, command=line)]
 
 
 def _recommend(terminal: Terminal, args: Args) -> list[str]:
@@ -82,29 +204,12 @@ def _recommend(terminal: Terminal, args: Args) -> list[str]:
     return [_("Added the recommended settings to {path}.").format(path=config_path(terminal.home)), *settings]
 
 
-def _put(terminal: Terminal, args: Args, option: Option) -> list[str]:
-    is_agreed: bool = args.yes or getattr(args, option.flag.replace("-", "_"))
-
-    def confirm(preview: ImportReport) -> bool:
-        terminal.say(preview_lines(preview))
-        return is_agreed or terminal.confirm(_("Import these?"))
-
-    if is_agreed or terminal.confirm(option.question):
-        return option.accept(confirm)
-    if terminal.interactive:
-        return []
-    line = shell_line("wellkept", "install", args.host, f"--{option.flag}")
-    return [_("{question} To say yes, run: {command}").format(question=option.question, command=line)]
-
-
-@command(_HOST, _PROFILE, examples=["wellkept uninstall dsh", "wellkept uninstall dsh --profile web"])
-def uninstall_command(terminal: Terminal, args: Args) -> None:
-    terminal.require_person()
-    lines = _host(args).uninstall(terminal.home, args.profile or ())
-    terminal.result({"host": args.host, "messages": lines}, "\n".join(lines))
-
-
-def _host(args: Args) -> Host:
-    if args.profile and args.host != "dsh":
-        raise UsageError(_("Only dsh has profiles."))
-    return HOSTS[args.host]
+def _advice(importable: list[Path]) -> Iterator[str]:
+    if importable:
+        yield _("Found memory that you could bring in. Each import shows a preview first:")
+        yield from ("  " + shell_line("wellkept", "import", path) for path in importable)
+    if installation.is_temporary():
+        yield _(
+            "This wellkept runs from a cache, and hosts will lose it when that is emptied."
+            " Install it with `uv tool install` or `pipx install`, then run `wellkept install` again."
+        )

@@ -17,7 +17,7 @@ from wellkept.hosts.settings import trial
 from wellkept.hosts.settings.files import SettingsFile
 from wellkept.hosts.settings.record import Record
 from wellkept.locales import _
-from wellkept.rules.commands import own_command, shell_line
+from wellkept.rules.commands import find_program, own_command, shell_line
 from wellkept.service.doctor.findings import Finding, action, fine
 from wellkept.service.host_files import rewrite
 
@@ -34,6 +34,7 @@ class SettingsHost(ABC):
     """A host that is told of servers and hooks in two settings files."""
 
     name: str
+    program: str  # its command
     servers_key: str
     server: ClassVar[Entry]  # what it wants beside `command` and `args`
     beside_servers: ClassVar[Entry] = {}  # top-level settings, for a user who has not set them
@@ -56,9 +57,9 @@ class SettingsHost(ABC):
     def folder(self) -> Path:
         """Where it keeps its transcripts, among other things."""
 
-    def own_files(self, home: Path) -> dict[Path, bytes]:
-        """Those that are wholly ours."""
-        return {folders.note_of(home, self.name): os.fsencode(self.folder().absolute())}
+    def own_files(self) -> dict[Path, bytes]:
+        """The files in its folder that are wholly ours, each in a subfolder of its own."""
+        return {}
 
     def options(self, home: Path, workspace: Path) -> Iterable[Option]:
         return ()
@@ -70,22 +71,34 @@ class SettingsHost(ABC):
         message = _("{path} switches hooks off, so sessions start without memory.")
         return action(self.name, message, _("Remove `{key}`.").format(key=key), path=file.path)
 
-    def install(self, home: Path, names: Sequence[str] = (), may_disable: Consent | None = None) -> list[str]:
+    def is_present(self, home: Path) -> bool:
+        """An editor's extension brings no command, but it fills the folder."""
+        return find_program(self.program) is not None or any(self.folder().glob("*"))
+
+    def is_connected(self, home: Path) -> bool:
+        return install_record(home, self.name).exists()
+
+    def places(self, home: Path, profiles: Sequence[str]) -> list[Path]:
+        return [*(file.path for file in self.files()), *self.own_files()]
+
+    def install(
+        self, home: Path, profiles: Sequence[str] = (), may_disable: Consent | None = None
+    ) -> list[str]:
         servers, hooks = files = self.files()
         record, lines = Record(home, self.name), []
         self._add(home, servers, hooks, record)
         if not _is_ours(self._server_in(servers), _SERVER_WORDS):
             sentence = _("{path} has a server named wellkept that you wrote. It stays.")
             lines.append(sentence.format(path=servers.path))
-        for file in files:  # only the first can still be refused, so neither is changed alone
-            is_changed = record.save(file)
-            sentence = _("Added wellkept to {path}.") if is_changed else _("Nothing to change in {path}.")
-            lines.append(sentence.format(path=file.path))
-        for path, content in self.own_files(home).items():
+        # Only the first file can still be refused, so neither is changed alone.
+        changed = [file for file in files if record.save(file)]
+        lines += [_("Added wellkept to {path}.").format(path=file.path) for file in changed]
+        for path, content in self.own_files().items():
             rewrite(path, content)
-        return [*lines, *map(_, self.next_steps)]
+        rewrite(folders.note_of(home, self.name), os.fsencode(self.folder().absolute()))
+        return [*lines, *map(_, self.next_steps)] if changed else [*lines, _("Already installed.")]
 
-    def uninstall(self, home: Path, names: Sequence[str] = ()) -> list[str]:
+    def uninstall(self, home: Path, profiles: Sequence[str] = ()) -> list[str]:
         servers, hooks = files = self.files()
         record, lines = Record(home, self.name), []
         if _is_ours(self._server_in(servers), _SERVER_WORDS):
@@ -100,15 +113,16 @@ class SettingsHost(ABC):
                 lines.append(_("Removed wellkept from {path}.").format(path=file.path))
                 if record.has_made(file) and file.path.read_bytes().strip() in (b"", b"{}"):
                     file.path.unlink()
-        for path in (record.path, *self.own_files(home)):
+        for path in (record.path, folders.note_of(home, self.name), *self.own_files()):
             path.unlink(missing_ok=True)
-            with suppress(OSError):  # the folders that were made for it, unless they hold more by now
-                for folder in path.parents[:2] if self.folder() in path.parents else ():
-                    folder.rmdir()
+        for path in self.own_files():
+            with suppress(OSError):  # a folder that holds more by now stays
+                path.parent.rmdir()
+                path.parent.parent.rmdir()
         return [*lines, _("Your memory is kept.")] if lines else [_("wellkept was not installed there.")]
 
     def check(self, home: Path, config: Config | None) -> Iterator[Finding]:
-        if not install_record(home, self.name).exists():
+        if not self.is_connected(home):
             return
         try:
             servers, hooks = self.files()

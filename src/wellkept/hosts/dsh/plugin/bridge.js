@@ -1,13 +1,12 @@
 // JSON-RPC calls to the Python bridge, which is started when needed and again after a failure.
 
 import { Child } from './child.js'
+import { neverStarted } from './python.js'
 
 const DEFAULT_LIMIT_MS = 60_000
 export const LONG_LIMIT_MS = 600_000 // for an import, or the first look at a large vault
 const LIMIT_AFTER_CANCEL_MS = 1000
 const PAUSE_AFTER_FAILED_START_MS = 3000
-// The only sentence here: it is needed when Python, which words everything else, has never answered.
-const NEVER_STARTED = 'Memory is off: the Python bridge did not start ({cause}). Run `wellkept doctor`.'
 
 /**
  * @typedef {object} Settings
@@ -44,13 +43,13 @@ export class Bridge {
   #started
   #greeted = false
   #closed = new AbortController()
-  #outage = NEVER_STARTED
+  #outage = neverStarted()
 
   /**
    * @param {Settings} settings
    * @param {object} [events]
    * @param {(setup: any) => void} [events.onStart]
-   * @param {(text: string) => void} [events.onNews] a sentence for the person
+   * @param {(text: string, lasts: boolean) => void} [events.onNews] a sentence for the person
    * @param {(error: Error) => void} [events.onFailure]
    */
   constructor(settings, events = {}) {
@@ -190,7 +189,7 @@ export class Bridge {
     if (method === undefined) {
       this.#waiting.get(id)?.settle(error && memoryError({ message: error.message, ...error.data }), result)
     } else if (id === undefined) {
-      this.#events.onNews?.(params?.text)
+      this.#events.onNews?.(params?.text, method === 'warn')
     } else {
       const child = this.#child
       try {

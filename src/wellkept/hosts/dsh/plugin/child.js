@@ -1,9 +1,10 @@
 // One run of the Python bridge: a child process that exchanges JSON lines with us.
 
 import { spawn } from 'node:child_process'
-import { existsSync, readFileSync } from 'node:fs'
 import { parse } from 'node:path'
 import { createInterface } from 'node:readline'
+
+import { bridgeCommand } from './python.js'
 
 // What Python needs to start and to find its files. Anything else may be a credential.
 const INHERITED = new Set(
@@ -16,12 +17,6 @@ const SILENT_PINGS = 5
 const SILENT_PINGS_AT_START = 20
 export const EXIT_GRACE_MS = 5000
 const STDERR_KEPT = 400
-
-/** @returns {string[]} the interpreter that `wellkept install` recorded, or else `wellkept` on PATH */
-function command() {
-  const recorded = new URL('runtime.json', import.meta.url)
-  return existsSync(recorded) ? JSON.parse(readFileSync(recorded, 'utf8')).command : ['wellkept', 'bridge']
-}
 
 /** Half of a surrogate pair has no UTF-8 form. @param {string} _key @param {unknown} value */
 const wellFormed = (_key, value) => (typeof value === 'string' ? value.toWellFormed() : value)
@@ -42,7 +37,7 @@ export class Child {
    */
   constructor(onMessage, onEnd) {
     this.#onEnd = onEnd
-    const [program, ...args] = command()
+    const [program, ...args] = bridgeCommand()
     const inherited = Object.entries(process.env).filter(([name]) => INHERITED.has(name.toUpperCase()))
     const child = spawn(program, args, {
       // Not the project's folder: a program or module of the same name there would run in place of ours.

@@ -54,7 +54,7 @@ window.__ModuleLoader__.load({
           document.head.append(Object.assign(document.createElement('link'), styles))
           ready.set({ module, wording: body })
         }
-        outage.set(body?.error ? `${NAME} doctor\n${body.error.message}` : '')
+        outage.set(body?.error?.message ?? '')
         await new Promise((resolve) => setTimeout(resolve, response?.status === 404 ? UNSERVED_RETRY_MS : RETRY_MS))
       }
     }

@@ -29,8 +29,12 @@ export async function apply(ctx, config) {
   let active = true
   /** @type {Map<string, number>} when each one last happened */
   const failures = new Map()
-  const incidents = () =>
-    [...failures].filter(([, at]) => performance.now() - at < INCIDENT_MS).map(([text]) => text)
+  /** @type {Set<string>} these hold until DSH restarts */
+  const warnings = new Set()
+  const incidents = () => [
+    ...warnings,
+    ...[...failures].filter(([, at]) => performance.now() - at < INCIDENT_MS).map(([text]) => text),
+  ]
   /** @param {Error} error */
   const report = ({ message }) => {
     if (active && !incidents().includes(message)) tell(message)
@@ -45,7 +49,10 @@ export async function apply(ctx, config) {
   let standIns = []
   const settings = { config, home: process.env.DSH_HOME, cwd: process.cwd() }
   const bridge = new Bridge(settings, {
-    onNews: tell,
+    onNews(text, lasts) {
+      tell(text)
+      if (lasts) warnings.add(text)
+    },
     onFailure: report,
     async onStart(setup) {
       guarded = setup.guard

@@ -13,8 +13,8 @@ from msgspec import Meta, Struct
 from wellkept.config import Config, config_path, load_config, vault_path
 from wellkept.errors import WellkeptError
 from wellkept.hosts.dsh.setup import executables
+from wellkept.hosts.dsh.setup.bundles import PLUGIN, RUNTIME, WEB_FIX, is_current
 from wellkept.hosts.dsh.setup.conflicts import active_in
-from wellkept.hosts.dsh.setup.install import PLUGIN, RUNTIME, WEB_FIX, package_files, read_package
 from wellkept.hosts.dsh.setup.patches import Script, read_patch
 from wellkept.hosts.dsh.setup.profiles import DESKTOP, Profile, existing_profiles
 from wellkept.locales import _
@@ -34,7 +34,7 @@ def check_dsh(home: Path, config: Config | None) -> Iterator[Finding]:
         yield action("plugin", error.message, _("Give yourself access to it."))
         return
     if not profiles:
-        yield note("plugin", _("DSH has no profiles in {home}.").format(home=home), "wellkept install dsh")
+        yield note("plugin", _("DSH has no profiles in {home}."), "wellkept install dsh", home=home)
         return
     checks = _Checks(config)
     yield from checks.find_dsh()
@@ -147,8 +147,7 @@ class _Checks:
 
 
 def _freshness(profile: Profile, package: Path) -> Iterator[Finding]:
-    held = read_package(package)
-    if any(held.get(path) != data for path, data in package_files(PLUGIN).items() if path != Path(RUNTIME)):
+    if not is_current(package):
         message = _("The plugin in profile {name} is damaged, or from another version of wellkept.")
         yield _reinstall("plugin", message, profile)
 

@@ -9,95 +9,98 @@ from wellkept.config import Config, config_path, load_config
 from wellkept.errors import WellkeptError
 from wellkept.hosts.dsh.guard import guarded
 from wellkept.hosts.dsh.setup import conflicts, executables
+from wellkept.hosts.dsh.setup.bundles import GUARD, PLUGIN, RUNTIME, SOURCES, WEB_FIX, read_files
 from wellkept.hosts.dsh.setup.patches import PATCH
 from wellkept.hosts.dsh.setup.profiles import Profile, existing_profiles, named_profile, shared_packages
 from wellkept.hosts.host import Consent
 from wellkept.locales import _
 from wellkept.rules.commands import own_command
 from wellkept.service.host_files import is_link, remove, rewrite
-
-PLUGIN = "wellkept"
-WEB_FIX = "wellkept-web-fix"
-RUNTIME = "runtime.json"
-GUARD = "guard.json"  # the plugin keeps it up to date
-_SOURCES = {PLUGIN: Path(__file__).parents[1] / "plugin", WEB_FIX: Path(__file__).parents[1] / "web-fix"}
+from wellkept.service.installation import how_to_add
 
 
-def install(home: Path, names: Sequence[str] = (), may_disable: Consent | None = None) -> list[str]:
-    """Install into the named profiles, else every existing one and `web`. Returns lines for the person."""
-    names = names or sorted({"web", *(profile.name for profile in existing_profiles(home))})
-    profiles = [named_profile(home, name) for name in dict.fromkeys(names)]
+def is_present(home: Path) -> bool:
+    """The home alone proves nothing, because wellkept keeps its own files there."""
+    return any(home.glob("profiles/*/package.json")) or executables.find_dsh() is not None
+
+
+def is_connected(home: Path) -> bool:
+    """The second place is where `dsh plugin add` puts the plugin."""
+    return (shared_packages(home) / PLUGIN).exists() or any(home.glob(f"profiles/*/node_modules/{PLUGIN}"))
+
+
+def places(home: Path, profiles: Sequence[str]) -> list[Path]:
+    return [shared_packages(home) / PLUGIN, *(each.manifest_path for each in _chosen(home, profiles))]
+
+
+def install(home: Path, profiles: Sequence[str] = (), may_disable: Consent | None = None) -> list[str]:
+    chosen = _chosen(home, profiles)
     with _clear_errors():
-        for profile in profiles:
-            if profile.exists():
-                profile.rows()  # a broken file stops us before anything has changed
+        for profile in filter(Profile.exists, chosen):
+            profile.rows()  # a broken file stops us before anything has changed
         first_time = not (shared_packages(home) / PLUGIN).exists()
         refreshed = _copy_package(home, PLUGIN)
         _write_guard(home)
         lines = []
-        for profile in profiles:
+        for profile in chosen:
             if not profile.exists():
                 profile.create()
             changed = _switch_on(profile, PLUGIN) or refreshed
             line = _("Installed in profile {name}.") if changed else _("Already installed in profile {name}.")
             lines.append(line.format(name=profile.name))
         dsh = executables.find_dsh()
-        lines += _mend_web(profiles, dsh) if dsh else []
-        lines += _settle_conflicts(profiles, may_disable)
+        lines += _mend_web(chosen, dsh) if dsh else []
+        lines += _settle_conflicts(chosen, may_disable)
     privacy = _(
         "Privacy: DSH sends the prompt, which holds your memory, and by default its session log"
         " to your model provider."
     )
     lines += [*([privacy] if first_time else []), _("Restart DSH if it is running.")]
-    if any(profile.name == "web" for profile in profiles):
+    if any(profile.name == "web" for profile in chosen):
         lines.append(_how_to_start(home, dsh))
     return lines
 
 
-def uninstall(home: Path, names: Sequence[str] = ()) -> list[str]:
-    """Undo `install`. Memory, settings and sessions stay."""
-    chosen = [named_profile(home, name) for name in dict.fromkeys(names)] or existing_profiles(home)
-    profiles = [profile for profile in chosen if profile.exists()]
+def uninstall(home: Path, profiles: Sequence[str] = ()) -> list[str]:
+    """Undo `install`, or `dsh plugin add`. Memory, settings and sessions stay."""
+    chosen = list(filter(Profile.exists, _chosen(home, profiles)))
     lines = []
     with _clear_errors():
-        for profile in profiles:
+        for profile in chosen:
             profile.bundles()  # a broken file stops us before anything has changed
-        patches = [profile.patch_paths[0] for profile in profiles]
-        others = [profile for profile in existing_profiles(home) if profile not in profiles]
+        patches = [profile.patch_paths[0] for profile in chosen]
+        others = [profile for profile in existing_profiles(home) if profile not in chosen]
         still_used = {bundle for profile in others for bundle in profile.bundles()}
         for path in patches if PLUGIN in still_used else [*patches, home / PATCH]:
             for row_id in conflicts.enable_again(path):
                 lines.append(_("Enabled {row} again in {path}.").format(row=row_id, path=path))
-        for profile in profiles:
+        for profile in chosen:
             if _switch_off(profile, PLUGIN):
                 lines.append(_("Removed from profile {name}.").format(name=profile.name))
             if _switch_off(profile, WEB_FIX):
                 lines.append(_("Removed the web repair from profile {name}.").format(name=profile.name))
-        for package in _SOURCES.keys() - still_used:
+        for package in SOURCES.keys() - still_used:
             remove(shared_packages(home) / package)
     if not lines:
         return [_("wellkept was not installed there, so nothing changed.")]
     return [*lines, _("Your memory, settings and sessions are kept. Restart DSH if it is running.")]
 
 
-def package_files(name: str) -> dict[Path, bytes]:
-    """What an up-to-date copy of one of our bundles holds."""
-    files = read_package(_SOURCES[name])
-    if name == PLUGIN:
-        files[Path(RUNTIME)] = json.dumps({"command": own_command("bridge")}).encode("utf-8")
-    return files
-
-
-def read_package(folder: Path) -> dict[Path, bytes]:
-    return {path.relative_to(folder): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+def _chosen(home: Path, names: Sequence[str]) -> list[Profile]:
+    """The named profiles, or else every existing one and `web`."""
+    names = names or sorted({"web", *(profile.name for profile in existing_profiles(home))})
+    return [named_profile(home, name) for name in dict.fromkeys(names)]
 
 
 def _copy_package(home: Path, name: str) -> bool:
+    """False if the copy was up to date."""
     target = shared_packages(home) / name
     if is_link(target):
         remove(target)
-    files = package_files(name)
-    stale = read_package(target).keys() - files.keys() - {Path(GUARD)}
+    files = read_files(SOURCES[name])
+    if name == PLUGIN:
+        files[Path(RUNTIME)] = json.dumps({"command": own_command("bridge")}).encode("utf-8")
+    stale = read_files(target).keys() - files.keys() - {Path(GUARD)}
     for path in stale:
         (target / path).unlink()
     written = [rewrite(target / path, data) for path, data in files.items()]
@@ -175,7 +178,8 @@ def _disable(profile: Profile, conflict: conflicts.Conflict) -> str:
 
 def _how_to_start(home: Path, dsh: str | None) -> str:
     if dsh is None:
-        return _("No `dsh` command was found. DSH Desktop needs none; wellkept's [dsh] extra brings one.")
+        absent = _("No `dsh` command was found. DSH Desktop needs none; wellkept's [dsh] extra brings one.")
+        return f"{absent} {how_to_add('dsh')}"
     return _("Start it with: {command}").format(command=executables.command_line(dsh, home, "web"))
 
 
