@@ -5,7 +5,6 @@ Peak memory is read from /proc, so it runs on Linux.
 """
 
 import argparse
-import compileall
 import json
 import shutil
 import subprocess
@@ -15,11 +14,10 @@ from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 
-import wellkept
 from benchmarks import panel, peers, subjects
 from benchmarks.corpus import Corpus
-from benchmarks.subjects import Place
-from benchmarks.timing import interleaved, summary, timed
+from benchmarks.subjects import new_place
+from benchmarks.timing import compile_package, interleaved, summary, table, timed
 from wellkept import Caller
 from wellkept.hosts.dsh.setup.install import install
 
@@ -30,29 +28,17 @@ FEATURES = (
     "query",
     "list",
     "snapshot",
+    "hint",
+    "note for a file",
     "write",
     "write, with its question",
+    "propose and approve",
+    "write and undo",
     "consolidate",
     "log",
     "verify",
 )
-
-
-def new_place(folder: Path, notes=()) -> Place:
-    place = Place(folder / ".dsh", folder / "project")
-    place.workspace.mkdir(parents=True)
-    with place.open(kind="person") as owner:
-        owner.seed(notes)
-        owner.search("index")
-    return place
-
-
-def table(title: str, columns: dict[str, dict[str, str]]) -> None:
-    rows = dict.fromkeys(row for order in (FEATURES, *columns.values()) for row in order)
-    print(f"\n| {title} | {' | '.join(columns)} |\n|---|{'--:|' * len(columns)}")
-    for row in rows:
-        if any(row in cells for cells in columns.values()):
-            print(f"| {row} | {' | '.join(cells.get(row, '') for cells in columns.values())} |", flush=True)
+GROWING = ("write", "write, with its question", "propose and approve")
 
 
 def interfaces(folder: Path, notes, language: str, options) -> None:
@@ -60,7 +46,6 @@ def interfaces(folder: Path, notes, language: str, options) -> None:
     openers = {
         "Python": lambda corpus: subjects.library(place, corpus),
         "CLI": lambda corpus: subjects.command_line(place, corpus),
-        "hook": lambda corpus: subjects.hook(place, corpus),
         "MCP": lambda corpus: subjects.mcp(place, corpus),
         "server-memory": lambda corpus: peers.server_memory(folder, notes, corpus, options.node),
     }
@@ -83,7 +68,7 @@ def interfaces(folder: Path, notes, language: str, options) -> None:
             }
             interleaved(actions, 2)
             # A small store must stay small while its writes are timed.
-            rounds = min(options.rounds, len(notes) // 5) if "write" in feature else options.rounds
+            rounds = min(options.rounds, len(notes) // 5) if feature in GROWING else options.rounds
             for name, samples in interleaved(
                 actions, 20 if feature in ("start", "verify") else rounds
             ).items():
@@ -97,7 +82,7 @@ def interfaces(folder: Path, notes, language: str, options) -> None:
         **{feature: summary(each) for feature, each in samples.items()},
         "peak MB": f"{peak:.0f}",
     }
-    table(f"{len(notes):,} notes, {language}", columns)
+    table(f"{len(notes):,} notes, {language}", columns, FEATURES)
 
 
 def later(language: str, name: str) -> Corpus:
@@ -212,13 +197,13 @@ def main() -> None:
         "--basic-memory", type=Path, help="the basic-memory program; it takes minutes to index"
     )
     options = parser.parse_args()
-    compileall.compile_dir(Path(wellkept.__file__).parent, quiet=1)  # as installing does
+    compile_package()
     for language in options.languages:
         for size in options.sizes:
             corpus = Corpus(language)
-            notes = [corpus.note() for _ in range(size)]
+            notes = corpus.notes(size)
             for part in (part for part in (interfaces, bulk, dsh) if part.__name__ in options.parts):
-                with TemporaryDirectory() as folder:
+                with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
                     part(Path(folder), notes, language, options)
     if "panel" in options.parts:
         measured = {f"{size:,} notes": panel.measure(size) for size in options.sizes}
@@ -230,7 +215,7 @@ def main() -> None:
             },
         )
     for part in (part for part in (scaling, fsyncs) if part.__name__ in options.parts):
-        with TemporaryDirectory() as folder:
+        with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
             part(Path(folder), options)
 
 

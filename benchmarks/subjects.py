@@ -1,6 +1,5 @@
 """wellkept through each of its interfaces."""
 
-import json
 import os
 import subprocess
 import sys
@@ -19,6 +18,7 @@ from wellkept import Caller, Memory, Request
 from wellkept.config import config_path
 from wellkept.hosts.dsh.demo.harness import Harness
 from wellkept.hosts.dsh.demo.scripted import call
+from wellkept.rules.operations import Add
 
 WELLKEPT = str(Path(sys.executable).with_name("wellkept"))
 _numbers = count()
@@ -52,20 +52,31 @@ class Place:
         yield
         config_path(self.home).unlink()
 
-    def run(self, *words: str, stdin: bytes = b"") -> None:
+    def run(self, *words: str) -> None:
         """One whole `wellkept` process."""
+        self.launch([WELLKEPT, *words])
+
+    def launch(self, command: list[str], stdin: bytes = b"") -> bytes:
         options = {"cwd": self.workspace, "env": {**os.environ, **self.environment}}
-        done = subprocess.run([WELLKEPT, *words], input=stdin, capture_output=True, **options)
+        done = subprocess.run(command, input=stdin, capture_output=True, **options)
         if done.returncode:
             raise RuntimeError(done.stderr.decode())
+        return done.stdout
 
     def peak_of(self, *words: str) -> float:
         """A process reports its own peak: the one that its parent is told includes the parent's."""
         report = "print(open('/proc/self/status').read().split('VmHWM:')[1].split()[0])"
         command = [sys.executable, "-c", f"from wellkept.cli import main; main(); {report}", *words]
-        options = {"cwd": self.workspace, "env": {**os.environ, **self.environment}}
-        done = subprocess.run(command, input=b"", capture_output=True, check=True, **options)
-        return int(done.stdout.split()[-1]) / 1024
+        return int(self.launch(command).split()[-1]) / 1024
+
+
+def new_place(folder: Path, notes=()) -> Place:
+    place = Place(folder / ".dsh", folder / "project")
+    place.workspace.mkdir(parents=True)
+    with place.open(kind="person") as owner:
+        owner.seed(notes)
+        owner.search("index")
+    return place
 
 
 def _merging(merge: Callable[[str, str], object], first: str) -> Action:
@@ -102,12 +113,20 @@ def library(place: Place, corpus: Corpus) -> Iterator[Subject]:
     def new_session() -> Memory:
         return agent.acting_as(Caller(workspace=str(place.workspace), session=f"new{next(_numbers)}"))
 
+    def propose_and_approve() -> None:
+        proposal = asking.acting_as(asked).submit(Add(corpus.note())).proposal
+        owner.decide(proposal.id, True, proposal.digest)
+
+    def write_and_undo() -> None:
+        owner.undo(owner.write(Add(corpus.note())).change_id)
+
     asked = Caller(workspace=str(place.workspace), session="asked")
     with (
         place.open(session="python") as agent,
         Memory(place.home, caller=asked, approver=_says_yes) as asking,
     ):
         owner = agent.acting_as(Caller(kind="person", workspace=str(place.workspace)))
+        owner.save("Queries", corpus.phrase(40), paths=["db/*.py"])
         yield Subject(
             {
                 "start": start,
@@ -115,6 +134,10 @@ def library(place: Place, corpus: Corpus) -> Iterator[Subject]:
                 "query": lambda: agent.query(corpus.word(), limit=8),
                 "list": lambda: agent.list(limit=50),
                 "snapshot": lambda: new_session().snapshot(),
+                "hint": lambda: new_session().offer_for_message(corpus.phrase(15)),
+                "note for a file": lambda: new_session().offer_for_files(["db/env.py"]),
+                "propose and approve": propose_and_approve,
+                "write and undo": write_and_undo,
                 "write": lambda: save(agent),
                 "write, with its question": lambda: save(asking),
                 "consolidate": _merging(
@@ -147,15 +170,6 @@ def command_line(place: Place, corpus: Corpus) -> Iterator[Subject]:
         },
         lambda: place.peak_of("search", corpus.query()),
     )
-
-
-@contextmanager
-def hook(place: Place, corpus: Corpus) -> Iterator[Subject]:
-    def start() -> None:
-        event = {"session_id": f"hook{next(_numbers)}", "cwd": str(place.workspace)}
-        place.run("hook", "session-start", stdin=json.dumps(event).encode())
-
-    yield Subject({"start": start}, lambda: place.peak_of("hook", "session-start"))
 
 
 def _tool_features(tool: Callable[..., object], corpus: Corpus, fact: str) -> dict[str, Action]:

@@ -1,14 +1,17 @@
 """Clocks, and programs that answer JSON-RPC on their standard streams."""
 
+import compileall
 import json
 import os
 import re
 import subprocess
 import time
 from collections import defaultdict
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from statistics import median, quantiles
+
+import wellkept
 
 Action = Callable[[], object]
 SECONDS_EACH = 4  # a slow subject gets fewer rounds, down to three
@@ -35,6 +38,20 @@ def summary(samples: list[float]) -> str:
     """The median, and the 95th percentile if there are samples enough for one."""
     figures = [median(samples), *quantiles(samples, n=20)[-1:]] if len(samples) >= 40 else [median(samples)]
     return " / ".join(f"{figure:,.1f}" if figure < 100 else f"{figure:,.0f}" for figure in figures)
+
+
+def table(title: str, columns: Mapping[str, Mapping[str, str]], first: Sequence[str] = ()) -> None:
+    """Print a Markdown table. `first` gives the order of the rows that it names."""
+    rows = dict.fromkeys(row for order in (first, *columns.values()) for row in order)
+    print(f"\n| {title} | {' | '.join(columns)} |\n|---|{'--:|' * len(columns)}")
+    for row in rows:
+        if any(row in cells for cells in columns.values()):
+            print(f"| {row} | {' | '.join(cells.get(row, '') for cells in columns.values())} |", flush=True)
+
+
+def compile_package() -> None:
+    """As installing does."""
+    compileall.compile_dir(Path(wellkept.__file__).parent, quiet=1)
 
 
 def peak_megabytes(pid: int) -> float:
