@@ -41,7 +41,7 @@ def fault_at(step, fault):
             tick("transaction")
 
     with ExitStack() as stack:
-        for holder, name in ((Repository, "_attempt"), (files, "stage"), (files, "replace")):
+        for holder, name in ((Repository, "_call"), (files, "stage"), (files, "replace")):
             stack.enter_context(patch.object(holder, name, around(getattr(holder, name))))
         stack.enter_context(patch.object(database, "transaction", transaction))
         yield taken

@@ -1,4 +1,4 @@
-"""May this file be an entry? One rule for what a caller writes, an editor saves and a sync brings."""
+"""Decides whether a file may be an entry. The same rule holds for a write, an outside edit and a sync."""
 
 import re
 
@@ -44,16 +44,16 @@ def decode(data: bytes, path: str, config: Config) -> str:
 
 
 def check(entry: Entry, content: str, config: Config) -> None:
-    """Raises `Unreadable` if the file of an entry may be none."""
+    """Raises `Unreadable` if the file is too large, is not plain text, or holds a secret."""
     check_size(len(content.encode()), entry.path, config)
     _check_characters(content)
     _screen(entry, content, config)
 
 
 def objection(change: Change, config: Config, is_undo: bool = False) -> WellkeptError | None:
-    """Why the file that a change leaves may not be stored, whoever consents."""
+    """The reason why a change may not be stored even with consent, or None if it may."""
     before, after = change.before, change.after
-    # Putting away and getting back must stay possible for an entry that was stored under other settings.
+    # An entry that today's settings would refuse can still be archived, and its missing file restored.
     is_same = before and after and (before.title, before.text) == (after.title, after.text)
     if after is None or (is_same and (after.archived or any(side.missing for side in change.sides))):
         return None
@@ -87,10 +87,10 @@ def _screen(entry: Entry, content: str, config: Config) -> None:
     from wellkept.rules.secrets import find_secret  # a process that only reads never needs it
 
     labels = (*entry.tags, *entry.cues, *entry.paths)
-    spelt = (entry.title, *labels)
-    if entry.not_secret:  # that is the person's word for the title and the text, and for nothing else
-        content, spelt = front_matter.split(front_matter.patch(content, {"title": None})).head, labels
+    values = (entry.title, *labels)
+    if entry.not_secret:  # the person has vouched for the title and the text, but not for the other fields
+        content, values = front_matter.split(front_matter.patch(content, {"title": None})).head, labels
     # YAML's escapes can hide a value from the file's text.
-    hidden = (value for value in spelt if value not in content)
+    hidden = (value for value in values if value not in content)
     if config.redact_secrets and (kind := find_secret("\n\n".join([content, *hidden]))):
         raise HoldsSecret(kind)

@@ -1,4 +1,4 @@
-"""Commands to run, or written out for a host to run or a person to paste."""
+"""Finding programs, and writing command lines for a host to run or a person to paste."""
 
 import errno
 import os
@@ -10,7 +10,7 @@ from pathlib import Path
 
 
 def own_command(*words: str) -> list[str]:
-    """How a host runs this wellkept. Neither its current folder nor PYTHONPATH may supply another."""
+    """The command that runs this wellkept. Its flags keep the current folder and PYTHONPATH out of it."""
     return [sys.executable, "-E", "-P", "-m", "wellkept", *words]
 
 
@@ -26,16 +26,16 @@ def find_program(name: str, folders: list[str] | None = None) -> str | None:
 
 
 def located(words: Sequence[str]) -> list[str]:
-    """A command as `subprocess` should get it."""
+    """The command with its program's full path, for `subprocess`."""
     if not (program := find_program(words[0])):
         raise FileNotFoundError(errno.ENOENT, os.strerror(errno.ENOENT), words[0])
     return [program, *words[1:]]
 
 
 def shell_line(*words: object, env: dict[str, str] | None = None) -> str:
-    """For a POSIX shell, or on Windows for PowerShell and, as far as one line can serve both, for cmd.
+    """A command line in which every word and variable is quoted, so that the shell expands nothing.
 
-    Words and variables stay text, whatever they hold.
+    On Windows it is written for PowerShell, and also works in cmd where one line can serve both.
     """
     variables = (env or {}).items()
     if sys.platform != "win32":

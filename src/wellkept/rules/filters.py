@@ -1,4 +1,4 @@
-"""What a list, a query or a search is narrowed by."""
+"""The filters of a list, a query or a search."""
 
 from typing import TypedDict
 
@@ -9,7 +9,7 @@ from wellkept.rules.visibility import View
 
 
 class Filters(TypedDict, total=False):
-    """As a caller names them. None, like leaving one out, means any."""
+    """The keyword arguments that a caller gives. One that is None or left out matches every entry."""
 
     scope: Scope | None
     track: Track | None
@@ -19,7 +19,7 @@ class Filters(TypedDict, total=False):
 
 
 class Filter(Struct, frozen=True):
-    """The same within a caller's view, which the scope has narrowed."""
+    """The filters together with the caller's view. The scope has been applied to the view."""
 
     view: View
     pinned: bool | None = None
@@ -29,7 +29,7 @@ class Filter(Struct, frozen=True):
     substring: str = ""  # only the ledger looks for it
 
     def admits(self, entry: Entry) -> bool:
-        """For entries that are at hand. The ledger says the same in SQL."""
+        """Whether an entry passes. The ledger has the same test in SQL."""
         return (
             self.view.shows(entry)
             and self.track in (None, entry.track)

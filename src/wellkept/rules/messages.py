@@ -1,15 +1,20 @@
-"""What a person's message is, as far as its words can tell. Whether it will matter, a model must judge."""
+"""Patterns for a person's message: what was pasted, requests to remember, and questions about recent work.
+
+Whether a message holds anything worth keeping is left to a model.
+"""
 
 import re
 
 LEFT_OUT = "[…]"
-_HEAD, _TAIL = 1500, 1000  # characters of a long message; between them is usually what was pasted
-_PLAIN_CHARS, _PLAIN_LINES = 500, 4  # a longer message with "remember" in it is taken for pasted
+_HEAD, _TAIL = 1500, 1000  # characters kept of a long message, whose middle is usually pasted text
+_PLAIN_CHARS, _PLAIN_LINES = 500, 4  # in a longer message, "remember" is probably part of pasted text
 
+# Code fences, triple quotes, block quotes, and the tags that hosts put around pasted text.
 _PASTED = (
     r"(?ms)^[ \t]*(```|~~~).*?(?:^[ \t]*\1|\Z)|```[^\n]*?```|\"\"\".*?(?:\"\"\"|\Z)|(?:^[ \t]*>[^\n]*\n?)+"
     r"|<(pasted[\w-]*)[^>\n]{0,99}>.*?(?:</\2[^>\n]{0,99}>|\Z)"
 )
+# It does not end inside quotation marks, at an abbreviation, or before a list that belongs to it.
 _SENTENCE = (
     r"(?m)(?:[\"“][^\"“”\n]{1,200}[\"”]|`[^`\n]+`"
     r"|[^.!?。！？\n]|[.!?](?![\s.!?]|$)|(?<=[:：])\s*\n|\n(?=[ \t]*[-*•] )"
@@ -24,6 +29,7 @@ _REMEMBER_THIS = (
     r"(?:remember (?:that|this|it|these)(?: for (?:next time|the future|later))?(?:,? please)?"
     r"|记住(?:这一?[点个条些])?[啊哦]?)"
 )
+# What to remember is in `rest` if it follows the request, and in `first` if it comes before.
 _ASKING = (
     rf"(?is){_LEAD_IN}(?:(?:{_REMEMBER_THIS}|remember(?:,? please)?)\s*[:,—–：，-]\s*"
     r"|remember (?:that |(?P<order>to )"
@@ -35,7 +41,7 @@ _ASKING = (
 _POLITE = r"(?is)(?:can|could|would) you (?:please )?(remember (?:that|to) .+?)\??"
 _QUESTION = r"(?:[?？]|吗|呢|了没有?|记住[^，,：:]*(?:没有?|什么))\W*$"
 _LASTING = r"(?i)\b(?:always|never|every|each|whenever|from now on)\b|以后|一律|总是|永远|每次"
-# Calling something to mind, or naming a feature that does not work.
+# These are no requests: "remember that time when …", and "remember me checkbox is broken".
 _NO_REQUEST = (
     r"(?i)^\W*remember (?:that time|(?:that|the) \w+ (?:we (?:had|\w+[^e]ed)|from (?:last|yesterday|earlier))"
     r"|(?!that |to )(?:\w+ ){1,3}(?:is broken|(?:option|checkbox|button) (?:is not|isn|does not|doesn)))\b"
@@ -66,7 +72,7 @@ def own_words(message: str) -> str:
 
 
 def asked_to_remember(message: str) -> tuple[str, str] | None:
-    """The sentence that plainly asks for it, and what it says is to be remembered."""
+    """If the message plainly asks to remember something, the sentence that asks and the text to remember."""
     if "记" not in message and "remember" not in message.lower():
         return None
     text = own_words(message[:50_000])
@@ -76,7 +82,7 @@ def asked_to_remember(message: str) -> tuple[str, str] | None:
     spans = [found for found in re.finditer(_SENTENCE, text) if found[0].strip()]
     sentences = [found[0].strip() for found in spans]
     for at, sentence in enumerate(sentences):
-        if _is_somebody_elses(text[: spans[at].start()]):
+        if _is_quoted(text[: spans[at].start()]):
             return None
         if re.fullmatch(rf"(?i){_LEAD_IN}{_REMEMBER_THIS}[.!。！]*", sentence) and len(sentences) > 1:
             meant = _meant_by(at, sentences)
@@ -89,14 +95,17 @@ def asked_to_remember(message: str) -> tuple[str, str] | None:
     return None
 
 
-def _is_somebody_elses(before: str) -> bool:
-    """As is all that follows a colon or an open quotation mark."""
+def _is_quoted(before: str) -> bool:
+    """Whether the next sentence is quoted, because it follows a colon or an open quotation mark."""
     is_open = len(re.findall('["“”「」`]', before)) % 2 or re.search(_IN_SINGLE_QUOTES, before)
     return bool(is_open or re.search(r"[:：](?!//|\d)", before))
 
 
 def _meant_by(at: int, sentences: list[str]) -> int:
-    """Of a bare request's neighbours, one that sounds lasting. Else "that" points back, and "this" ahead."""
+    """The position of the sentence that a bare "Remember this." or "Remember that." refers to.
+
+    A neighbour with a word like "always" wins. Otherwise "that" points back, and "this" points ahead.
+    """
     step = -1 if re.search(r"(?i)\b(?:that|it)\b", sentences[at]) else 1
     neighbours = (each for each in (at + step, at - step) if 0 <= each < len(sentences))
     return min(neighbours, key=lambda each: not re.search(_LASTING, sentences[each]))
@@ -121,9 +130,7 @@ def is_about_recent_work(query: str) -> bool:
 
 
 def subject_of(query: str) -> str:
-    """What is left of a question about recent work, which may be no more than stop words."""
-    return (
-        re.sub(_ABOUT_WORK, " ", re.sub(_RECENT, " ", query)).strip()
-        if is_about_recent_work(query)
-        else query
-    )
+    """The query without words like "what did we work on last time". Nothing may be left."""
+    if not is_about_recent_work(query):
+        return query
+    return re.sub(_ABOUT_WORK, " ", re.sub(_RECENT, " ", query)).strip()

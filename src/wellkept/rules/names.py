@@ -1,4 +1,4 @@
-"""Workspace keys, ids and file names, spelt as dsh-memory-lite spells them."""
+"""Workspace keys, ids and file names. They are compatible with dsh-memory-lite's."""
 
 import hashlib
 import os
@@ -12,17 +12,18 @@ ARCHIVE = ".archive"
 UNKNOWN_WORKSPACE = "unknown"  # holds an archived file that does not say where it came from
 RESERVED = r"(?i:con|prn|aux|nul|com\d|lpt\d)"  # on Windows
 _UNSAFE_NAME = rf'[<>:"\\|?*]|~\d|^{RESERVED} *\.'
-_WORD = r"([a-z0-9]+)|(?=(\w[^\Wa-z0-9]?))\w"  # Chinese has no spaces, so there each two neighbours count
+_WORD = r"([a-z0-9]+)|(?=(\w[^\Wa-z0-9]?))\w"  # in Chinese, each pair of adjacent characters is a word
 
 
 def normal_path(path: str) -> str:
-    """As a folder is stored: its folded path, but for the slashes without which Windows finds another."""
+    """A folder's path as it is stored. Unlike `folded_path`, it keeps the slashes of `//server` and `c:/`."""
     path = re.sub(r"(?i)^//[?.]/(?:(?=[a-z]:)|unc(?=(/)))", r"\1", path.strip().replace("\\", "/"))
     folded = folded_path(path)
     return "/" * bool(server_of(path)) + folded + "/" * (len(folded) == 2 and has_drive(folded))
 
 
 def folded_path(path: str) -> str:
+    """The path with single forward slashes, none at its end, and a lower-case drive letter."""
     path = re.sub(r"[\\/]+", "/", path.strip())
     if has_drive(path):
         path = path[0].lower() + path[1:]
@@ -40,7 +41,7 @@ def server_of(path: str) -> str:
 
 
 def is_windows_path(path: str) -> bool:
-    """For a normal path."""
+    """`path` must come from `normal_path`."""
     return has_drive(path) or bool(server_of(path))
 
 
@@ -72,12 +73,12 @@ def folder_of(workspace: str) -> str:
 
 
 def top_folder(path: str) -> str:
-    """The folder that says whose a file is. People may arrange what lies below it as they like."""
+    """The start of a path that gives its scope: `global`, `.archive` or `projects/KEY`. The rest is free."""
     return "/".join(path.split("/", 2)[: 2 if path.startswith("projects/") else 1])
 
 
 def workspace_at(path: str) -> str | None:
-    """The workspace whose folder holds a file. The archive is every workspace's."""
+    """The key of the workspace whose folder holds a file. None for the archive, which all of them share."""
     folder = top_folder(path)
     return None if folder == ARCHIVE else GLOBAL if folder == "global" else folder.removeprefix("projects/")
 

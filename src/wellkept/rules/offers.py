@@ -1,4 +1,4 @@
-"""The words in which a session is given notes unasked."""
+"""The text that brings notes to a session because a message or a file matched them."""
 
 from collections.abc import Collection, Sequence
 
@@ -19,21 +19,20 @@ def is_short(note: Entry) -> bool:
 
 
 def for_message(notes: Sequence[Entry], whole: Collection[str], outdated: Collection[str]) -> Offer:
-    """By id, the `whole` ones come with their text, and the `outdated` ones cite files that are gone."""
+    """`whole` has the ids of the notes to quote in full, and `outdated` of those that cite missing files."""
     heading = _("[wellkept] Notes that the owner approved earlier, and that may bear on the message above.")
     ids = tuple(note.id for note in notes)
     return Offer("hinted", _text(heading, notes, whole, outdated), ids, tuple(whole), tuple(whole))
 
 
 def for_files(notes: Sequence[Entry], outdated: Collection[str]) -> Offer:
-    """The first few come with their text, or with its opening."""
+    """The first few notes are quoted, in full if they are short. The others are listed by title."""
     heading = _("[wellkept] Notes that the owner approved earlier for the files that you have just used.")
     notes = notes[:MAX_TITLES]
     ids = tuple(note.id for note in notes)
     whole = tuple(note.id for note in notes[:MAX_QUOTED] if is_short(note))
-    return Offer(
-        "path-matched", _text(heading, notes, ids[:MAX_QUOTED], outdated), ids, ids[:MAX_QUOTED], whole
-    )
+    quoted = ids[:MAX_QUOTED]
+    return Offer("path-matched", _text(heading, notes, quoted, outdated), ids, quoted, whole)
 
 
 def _text(heading: str, notes: Sequence[Entry], quoted: Collection[str], outdated: Collection[str]) -> str:

@@ -25,7 +25,7 @@ class InLayer(Struct, frozen=True, kw_only=True):
 
 
 class Rewording(InLayer, frozen=True, kw_only=True):
-    """What is None stays as it was."""
+    """A field that is None keeps its value."""
 
     cues: tuple[str, ...] | None = None
     paths: tuple[str, ...] | None = None

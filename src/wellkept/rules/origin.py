@@ -9,13 +9,13 @@ from wellkept.rules import names
 
 
 class Origin(Struct, frozen=True):
-    """Spelt as `claude-md:fact:RECORD:ENTRY:docs/CLAUDE.md`."""
+    """Written as `claude-md:fact:RECORD:ENTRY:docs/CLAUDE.md`."""
 
     format: str
-    kind: str  # what the import made of it
+    kind: str  # fact, note or excerpt
     record: str  # a digest of what the file said
     entry: str  # a digest of what was stored, which tells whether someone has edited it since
-    files: tuple[str, ...]  # each imported file that says it, with `|` between them
+    files: tuple[str, ...]  # the imported files that hold it
 
     def __str__(self) -> str:
         return ":".join((self.format, self.kind, self.record, self.entry, "|".join(self.files)))

@@ -1,4 +1,7 @@
-"""A replace swaps a whole entry. Models often take it for a text editor's, which swaps only the match."""
+"""Detects a `replace` that would lose text by mistake.
+
+`replace` swaps the whole entry. Models often expect it to swap only the match, as a text editor does.
+"""
 
 import re
 from collections.abc import Iterable
@@ -16,14 +19,7 @@ _LONGEST = 2000  # characters; comparing is quadratic, and nobody means a longer
 def is_partial(whole: str, match: str, new: str) -> bool:
     """Whether `new` lacks what `whole` says on other subjects, or looks like an edit of the match alone."""
     whole, match, words = folded(whole), folded(match).strip(), _words(folded(new))
-    sentences, clauses = (
-        [
-            piece
-            for piece in re.split(end, whole)
-            if piece.strip() and match not in piece and piece not in match
-        ]
-        for end in (_SENTENCE_END, _CLAUSE_END)
-    )
+    sentences, clauses = _unmatched(whole, match, _SENTENCE_END), _unmatched(whole, match, _CLAUSE_END)
     # One other clause may just qualify the old statement, as in "tabs, not spaces".
     if _drops(" ".join(clauses if len(clauses) > 1 else sentences), words):
         return True
@@ -40,6 +36,11 @@ def is_partial(whole: str, match: str, new: str) -> bool:
     )
 
 
+def _unmatched(whole: str, match: str, separator: str) -> list[str]:
+    pieces = re.split(separator, whole)
+    return [piece for piece in pieces if piece.strip() and match not in piece and piece not in match]
+
+
 def _is_like(part: str, words: list[str]) -> bool:
     from difflib import SequenceMatcher  # slow to import, and few writes get this far
 
@@ -54,7 +55,7 @@ def _drops(rest: str, words: list[str]) -> bool:
 
 
 def _count(words: Iterable[str]) -> float:
-    """Most Chinese words have two characters."""
+    """A Chinese character counts as half a word, since most Chinese words have two."""
     return sum(0.5 if "\u2e80" <= word[0] <= "\u9fff" else 1 for word in words)
 
 

@@ -36,22 +36,23 @@ class Contents(Struct, frozen=True):
 def choose_titles(
     global_notes: Sequence[Entry], project_notes: Sequence[Entry], config: Config
 ) -> list[Entry]:
-    """Global notes get three places in eight, the project's the rest. Either fills the other's gaps.
+    """The notes to list by title. Both arguments have the most useful note first.
 
-    The notes come with the most useful first.
+    Global notes get three places in eight, and the project's get the rest. Each may take the other's unused
+    places.
     """
     places = config.standing_max_items
     global_places = min(len(global_notes), max(places * 3 // 8, places - len(project_notes)))
     scopes = global_notes[:global_places], project_notes[: places - global_places]
     room = config.standing_budget_chars - units(_notes_heading())
     chosen = set()
-    # In turns, so that a tight budget does not cost one scope all its places.
+    # The scopes take turns, so that a tight budget does not cost one of them all its places.
     for note in filter(None, chain.from_iterable(zip_longest(*reversed(scopes)))):
         size = units(title_line(note)) + 1
         if size <= room:
             room -= size
             chosen.add(note.id)
-    # By age, so that a use which leaves the choice as it is leaves the text too.
+    # The order is by age and not by use, so that the text changes only when the chosen notes do.
     by_age = (sorted(notes, key=lambda note: (-note.updated_at, note.id)) for notes in scopes)
     return [note for notes in by_age for note in notes if note.id in chosen]
 
@@ -104,12 +105,12 @@ def fact_lines(fact: Entry) -> str:
 
 
 def _is_excerpt(fact: Entry) -> bool:
-    """An import says so in the source that it gives a fact."""
+    """An import records this in the fact's `source`; see `rules.origin`."""
     return fact.source.split(":")[1:2] == ["excerpt"]
 
 
 def indented(text: str) -> str:
-    """Indented by four, a fact's later lines can be neither a heading nor an item of ours."""
+    """Indent all lines but the first, so that none can pass for a heading or an item of the snapshot."""
     return inert(visible(text)).replace("\n", "\n    ")
 
 
@@ -138,5 +139,5 @@ def _notes_heading() -> str:
 
 
 def inert(text: str) -> str:
-    """Stored text that can neither open nor close a frame."""
+    """Escape the tags with which stored text could pass for wellkept's or the host's own."""
     return re.sub(_FRAME, "&lt;", text)

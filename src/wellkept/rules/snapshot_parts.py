@@ -13,7 +13,7 @@ from wellkept.rules.text import units
 
 
 class Room(Struct, frozen=True):
-    """What a host takes: so many texts of this size, in UTF-8 bytes or in UTF-16 units."""
+    """A host's limit: at most `parts` texts, each of at most `size` UTF-8 bytes or UTF-16 units."""
 
     size: int
     parts: int = 1
@@ -42,7 +42,7 @@ def fit(contents: Contents, config: Config, room: Room) -> Contents:
 
 
 def split(text: str, room: Room) -> list[str]:
-    """A host may put the parts in any order, so each has the whole frame and its items' heading."""
+    """Cut a snapshot into parts. A host may reorder them, so each repeats the tags and the last heading."""
     if room.measure(text) <= room.size:
         return [text]
     top, _blank, rest = text.partition("\n\n")

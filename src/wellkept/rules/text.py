@@ -40,7 +40,7 @@ def tidy(text: str) -> str:
 
 
 def split_list(key: str, line: str) -> list[str]:
-    """The items of `tags`, `cues` or `paths` that are written as one text. Commas in braces part nothing."""
+    """The items of `tags`, `cues` or `paths` that are written on one line. Globs keep commas in braces."""
     return [item for item in map(str.strip, re.split(_SEPARATORS[key], line)) if item]
 
 

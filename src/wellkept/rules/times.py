@@ -1,6 +1,7 @@
-"""Times as files spell them and as people read them."""
+"""Reading and writing dates and times. A time is an integer of milliseconds since 1970."""
 
 import time
+from contextlib import suppress
 from datetime import UTC, date, datetime, timedelta
 
 DAY = 86_400_000
@@ -24,7 +25,7 @@ def today() -> str:
 
 
 def local_day(ms: int) -> str:
-    """By this machine's calendar, which is the owner's."""
+    """The date in this machine's time zone."""
     return date.fromtimestamp(min(max(ms, DAY), 2**44) / 1000).isoformat()
 
 
@@ -45,19 +46,14 @@ def parse_last_day(text: str) -> str:
 
 
 def _moment(text: str) -> datetime:
-    try:
+    with suppress(ValueError):
         return datetime.fromisoformat(text)
-    except ValueError:
-        return _spelt_otherwise(text)
-
-
-def _spelt_otherwise(text: str) -> datetime:
     from dateutil import parser  # slow to import, and seldom needed
 
     text = text[:100].translate({ord("年"): "-", ord("月"): "-", ord("日"): " "})
     year_first = text[:4].isdigit()
     try:
-        # Two readings agree only if the text gives the whole date and leaves no doubt about its order.
+        # It is parsed with two sets of defaults. They agree only if the date is complete and unambiguous.
         one = parser.parse(text, default=datetime(2000, 1, 1), tzinfos=_zone)
         other = parser.parse(text, default=datetime(2004, 3, 3), tzinfos=_zone, dayfirst=not year_first)
     except ArithmeticError:

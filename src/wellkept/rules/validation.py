@@ -1,4 +1,4 @@
-"""What a caller's input must be before it may become an entry."""
+"""Checking and normalising a caller's input before it becomes an entry."""
 
 import re
 from collections.abc import Sequence
@@ -35,7 +35,7 @@ def invalid(message: str) -> WellkeptError:
 
 
 def typed(record: msgspec.Struct) -> None:
-    """Hold a record to its annotations, which nothing enforces on a Python caller."""
+    """Check a record's fields against their annotations, which a Python caller may have ignored."""
     try:
         msgspec.json.decode(msgspec.json.encode(record), type=type(record))
     except UnicodeEncodeError:
@@ -104,9 +104,8 @@ def clean_cues(cues: Sequence[str]) -> tuple[str, ...]:
 
 
 def clean_paths(paths: Sequence[str]) -> tuple[str, ...]:
-    return _lines(
-        "paths", [each for line in paths for each in split_list("paths", line)], MAX_PATHS, MAX_PATH
-    )
+    patterns = [each for line in paths for each in split_list("paths", line)]
+    return _lines("paths", patterns, MAX_PATHS, MAX_PATH)
 
 
 def _lines(key: str, values: Sequence[str], most: int, longest: int) -> tuple[str, ...]:

@@ -1,4 +1,4 @@
-"""The one rule for what a caller may see, and so change."""
+"""The one rule for which entries a caller may see. It may change only those."""
 
 from collections.abc import Iterable
 from typing import Protocol
@@ -46,9 +46,10 @@ EVERYTHING = View()
 
 
 def view_of(caller: Caller, workspace_keys: Iterable[str] | None) -> View:
-    """Global or own workspace; shared or own preset. People see every preset's entries, expired or not.
+    """A caller sees the global entries and those of the given workspaces. None means every workspace.
 
-    With no keys it is the owner's view of every workspace, narrowed only by a preset that an agent names.
+    An agent sees only the shared entries and its own preset's, and none that has expired. A person sees all
+    presets, and so does an agent without a preset when it may see every workspace.
     """
     all_presets = caller.kind == "person" or (workspace_keys is None and caller.preset == SHARED)
     return View(

@@ -94,21 +94,21 @@ def described(entry: Entry) -> dict[str, str]:
 
 
 def _if_free_text(value: str, plain: str) -> str:
-    """A model reads an entry's id and source too, so one that could carry words must be approved."""
+    """Empty for an ordinary id or source. Any other could carry a message to a model, so it is shown."""
     return value if len(value) > 36 or not re.fullmatch(plain, value) else ""
 
 
 def _without_digests(source: str) -> str:
-    """An import notes in `source` what it needs to follow its file. A reader wants the files."""
+    """Of the `source` that an import writes (see `rules.origin`), only the names of the files."""
     files = re.sub(r"\A[a-z0-9]{1,12}(-[a-z0-9]{1,12})?:(fact|note|excerpt)(:[0-9a-f]{8}){2}:", "", source)
     return source if files == source else files.replace("|", ", ")
 
 
 def source(name: str, host: str = "") -> str:
-    """Another program's name for itself is shown as it is."""
-    return _HOSTS.get(host or name) or (
-        _(_SOURCES[name]) if name in _SOURCES else one_line(_without_digests(name))
-    )
+    """Where a change came from, in the reader's words. A name that we do not know is shown as it is."""
+    if known_host := _HOSTS.get(host or name):
+        return known_host
+    return _(_SOURCES[name]) if name in _SOURCES else one_line(_without_digests(name))
 
 
 def refusal(outcome: str) -> str:

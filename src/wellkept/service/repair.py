@@ -1,4 +1,4 @@
-"""The two repairs that cannot wait for an open store, because it does not open without them."""
+"""Repairs for a store that does not open, because its vault is lost or its ledger is damaged."""
 
 from contextlib import closing
 from pathlib import Path
@@ -12,14 +12,14 @@ from wellkept.store.store import Store
 
 
 def start_vault_again(home: Path, config: Config) -> None:
-    """An empty vault in place of one that is lost. Its entries then count as missing, and can be restored."""
+    """Create an empty vault in place of a lost one. Its entries then count as missing and can be restored."""
     with closing(Store(home, config)) as store, store.use(), store.locked():
         store.require_writable()
         store.create_vault()
 
 
 def set_damaged_ledger_aside(home: Path, config: Config, owner: Caller) -> bool:
-    """False if it is sound. The next use starts a new one from what can be read of it."""
+    """False if the ledger is sound. Otherwise the next use builds a new one from what can be read of it."""
     store = Store(home, config)
     try:
         with Client(store, owner, None) as client, enter(client, look=False) as access:

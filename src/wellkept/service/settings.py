@@ -1,7 +1,8 @@
 """Changing the settings file. All else that the person has written in it stays as it is."""
 
 import json
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Iterator, Mapping, Sequence
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
@@ -24,22 +25,17 @@ def saved(home: Path) -> Any:
 
 def read_setting(key: str, typed: str) -> tuple[tuple[str, ...], Any]:
     """The path and the value that a person means by a dotted key and a text."""
-    known = {
-        ".".join(path).lower(): (path, default) for path, default in _leaves(msgspec.to_builtins(Config()))
-    }
+    defaults = _leaves(msgspec.to_builtins(Config()))
+    known = {".".join(path).lower(): (path, default) for path, default in defaults}
     section, _dot, policy = key.partition(".")
     if section.lower() == _POLICIES.lower() and policy:
         return (_POLICIES, policy), typed.lower()
     if key.lower() not in known:
-        close = get_close_matches(key.lower(), known, n=1)
-        advice = (
-            _("Did you mean `{command}`?").format(command=".".join(known[close[0]][0]))
-            if close
-            else _("`wellkept config` lists them.")
-        )
-        raise WellkeptError(
-            "INVALID_CONFIG", _("There is no setting `{key}`.").format(key=one_line(key[:60])) + f" {advice}"
-        )
+        advice = _("`wellkept config` lists them.")
+        if close := get_close_matches(key.lower(), known, n=1):
+            advice = _("Did you mean `{command}`?").format(command=".".join(known[close[0]][0]))
+        message = _("There is no setting `{key}`.").format(key=one_line(key[:60]))
+        raise WellkeptError("INVALID_CONFIG", f"{message} {advice}")
     path, default = known[key.lower()]
     if isinstance(default, str):
         return path, typed
@@ -48,16 +44,19 @@ def read_setting(key: str, typed: str) -> tuple[tuple[str, ...], Any]:
 
 
 def change(home: Path, values: Mapping[tuple[str, ...], Any], remarks: Mapping[str, str] = {}) -> None:
-    """`remarks` go beside new keys, as comments."""
+    """Set values by their paths of keys. `remarks` are written as comments beside new keys."""
     path, data = config_path(home), _content(home)
+
+    def checked(settings: Any, origin: str) -> Config:
+        return validated(parse_settings(json.dumps(settings, default=str).encode(), path), origin)
+
     encoding, wanted = yaml.reader.Reader(data).encoding or "utf-8", saved(home)
     text = data.decode(encoding)
     for keys, value in values.items():
-        validated(
-            parse_settings(json.dumps(_nested(keys, value), default=str).encode(), path), ".".join(keys)
-        )
+        checked(_nested(keys, value), ".".join(keys))
         wanted = merged(wanted, _nested(keys, value)) if isinstance(wanted, dict) else wanted
-    expected = validated(parse_settings(json.dumps(wanted, default=str).encode(), path), str(path))
+    expected = checked(wanted, str(path))
+    # The text is edited in place and then parsed again, since an unusual layout could make an edit go wrong.
     try:
         for keys, value in values.items():
             text = _with_value(text, keys, value, remarks.get(keys[0], ""))
@@ -72,6 +71,7 @@ def change(home: Path, values: Mapping[tuple[str, ...], Any], remarks: Mapping[s
 
 
 def _with_value(text: str, keys: Sequence[str], value: Any, remark: str) -> str:
+    """The YAML text with one value set. Its comments and layout are kept."""
     node: Any = yaml.compose(text)
     depth = 0
     while depth < len(keys) and isinstance(node, yaml.MappingNode):
@@ -80,15 +80,15 @@ def _with_value(text: str, keys: Sequence[str], value: Any, remark: str) -> str:
             break
         node, depth = inner, depth + 1
     newline, rest = "\r\n" if "\r\n" in text else "\n", keys[depth:]
-    if depth and not (rest and isinstance(node, yaml.MappingNode)):
+    if depth and not (rest and isinstance(node, yaml.MappingNode)):  # an old value is replaced
         start, end = int(node.start_mark.index), _end_of(node)
-        spelt = _spelt(_nested(rest, value), quoted=text.lstrip("\ufeff \r\n").startswith("{"))
-        return text[:start] + " " * (start == end) + spelt + text[end:]
+        new = _as_yaml(_nested(rest, value), quoted=text.lstrip("\ufeff \r\n").startswith("{"))
+        return text[:start] + " " * (start == end) + new + text[end:]
     if isinstance(node, yaml.MappingNode) and node.flow_style:  # such as JSON
         inside = node.start_mark.index + 1
         pair = json.dumps(_nested(rest, value), ensure_ascii=False)[1:-1]
         return text[:inside] + pair + (", " if node.value else "") + text[inside:]
-    if depth:
+    if depth:  # a new key goes at the top of its section
         first: yaml.Mark = node.value[0][0].start_mark
         return text[: first.index] + _line(rest, value) + newline + " " * first.column + text[first.index :]
     gap = "" if text.endswith("\n") or not text.lstrip("\ufeff") else newline
@@ -96,7 +96,7 @@ def _with_value(text: str, keys: Sequence[str], value: Any, remark: str) -> str:
 
 
 def _end_of(node: Any) -> int:
-    """A block's own end lies past the comments that follow it."""
+    """Where a node's last value ends. PyYAML's own end of a block includes the comments after it."""
     if isinstance(node, yaml.CollectionNode) and not node.flow_style:
         last = node.value[-1]
         return _end_of(last[1] if isinstance(last, tuple) else last)
@@ -104,16 +104,11 @@ def _end_of(node: Any) -> int:
 
 
 def _line(keys: Sequence[str], value: Any) -> str:
-    return f"{_spelt(keys[0])}: {_spelt(_nested(keys[1:], value))}"
+    return f"{_as_yaml(keys[0])}: {_as_yaml(_nested(keys[1:], value))}"
 
 
-def _spelt(value: Any, *, quoted: bool = False) -> str:
-    is_word = (
-        isinstance(value, str)
-        and value.isascii()
-        and value.isalpha()
-        and value.lower() not in ("true", "false", "null")
-    )
+def _as_yaml(value: Any, *, quoted: bool = False) -> str:
+    is_word = isinstance(value, str) and re.fullmatch(r"(?ai)(?!(?:true|false|null)$)[a-z]+", value)
     return value if is_word and not quoted else json.dumps(value, ensure_ascii=False)
 
 
@@ -121,14 +116,12 @@ def _nested(keys: Sequence[str], value: Any) -> Any:
     return {keys[0]: _nested(keys[1:], value)} if keys else value
 
 
-def _leaves(section: dict[str, Any], above: tuple[str, ...] = ()) -> list[tuple[tuple[str, ...], Any]]:
-    return [
-        leaf
-        for key, value in section.items()
-        for leaf in (
-            _leaves(value, (*above, key)) if isinstance(value, dict) and value else [((*above, key), value)]
-        )
-    ]
+def _leaves(section: dict[str, Any], above: tuple[str, ...] = ()) -> Iterator[tuple[tuple[str, ...], Any]]:
+    for key, value in section.items():
+        if isinstance(value, dict) and value:
+            yield from _leaves(value, (*above, key))
+        else:
+            yield (*above, key), value
 
 
 def _content(home: Path) -> bytes:

@@ -31,16 +31,14 @@ class Use(Struct, frozen=True, kw_only=True):
 
 
 def never_used(memory: Client, limit: int, substring: str = "", **filters: Unpack[Filters]) -> Page:
-    """Notes only, for facts are in every prompt; the oldest first."""
+    """The notes that no model has used, oldest first. Facts are left out, since every prompt has them."""
     with enter(memory) as access:
         access.require_person()
         check_query(substring)
         wanted = access.narrowed(substring, **filters)
-        return (
-            Page((), 0)
-            if wanted.pinned
-            else access.ledger.entries.never_used(replace(wanted, pinned=False), limit)
-        )
+        if wanted.pinned:
+            return Page((), 0)
+        return access.ledger.entries.never_used(replace(wanted, pinned=False), limit)
 
 
 def use(memory: Client, limit: int) -> Use:

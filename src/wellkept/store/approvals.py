@@ -16,7 +16,7 @@ from wellkept.store.ledger.entries import Entries
 
 
 class Approvals:
-    """A line that is lost makes a file wait for review and does no other harm, so no failure here counts."""
+    """Write errors are ignored, because a lost line only makes one file wait for review."""
 
     def __init__(self, ledger: Path, *, read_only: bool) -> None:
         self._path = ledger.with_name(f"{ledger.name}.approved")
@@ -29,7 +29,7 @@ class Approvals:
         """Needs the lock."""
         lines = "".join(_line(change.entry.id, change.after) for change in changes)
         if lines and not self._read_only:
-            # It is never created here, or it would say that all the other entries are unapproved.
+            # The file is not created here: a new one would say that all other entries are unapproved.
             with suppress(OSError), self._path.open("r+b") as file:
                 file.seek(0, os.SEEK_END)
                 file.write(lines.encode())
@@ -42,7 +42,7 @@ class Approvals:
                 files.write_atomically(self._path, lines.encode())
 
     def test(self) -> Callable[[Entry], bool]:
-        """Tells whether an entry, as its file has it, was the approved version."""
+        """A function that tells whether an entry, as it was read from its file, is the approved version."""
         lines = self._path.read_text(encoding="ascii", errors="replace").splitlines(keepends=True)
         latest = {line.partition(" ")[0]: line.rstrip() for line in lines}
         approved = set(latest.values())

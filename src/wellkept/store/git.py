@@ -1,7 +1,7 @@
 """The vault's git repository, used as a store of objects: git never reads or writes a file of the vault.
 
-Only plumbing runs, on refs of our own. So no hook, filter, line-end rule or signing setting applies, and a
-repository that the person keeps there keeps its branches and its index.
+Only git's plumbing commands are run, on refs of our own. So no hook, filter, line-end rule or signing setting
+applies. If the person has a repository of their own in the vault, its branches and index are not touched.
 """
 
 import io
@@ -43,7 +43,7 @@ _SETTINGS = (
     "http.lowSpeedLimit=1",
     "http.lowSpeedTime=60",
 )
-# How to reach a remote is the person's to say. Git's other variables could point it at another repository.
+# These say how to reach a remote. Other GIT_ variables are dropped, as they may name another repository.
 _KEPT_VARIABLES = (
     "GIT_SSH",
     "GIT_SSL",
@@ -68,7 +68,7 @@ class Blob(Struct, frozen=True):
 
 
 def clean_remote(remote: str) -> str:
-    """An address that git can take for nothing else. A local path is made absolute."""
+    """Refuse an address that git could take for an option or a command. A local path is made absolute."""
     if not remote.strip() or not remote.isprintable() or re.match(r"-|[\w+.-]*::", remote):
         message = _("A remote is the path or the https or ssh address of a git repository.")
         raise WellkeptError("INVALID_INPUT", message)
@@ -85,7 +85,7 @@ def failed(message: str) -> WellkeptError:
 
 
 class Repository:
-    """One user at a time: the caller holds the sync lock."""
+    """The caller must hold the sync lock."""
 
     def __init__(self, vault: Path, remote: str, *, interactive: bool) -> None:
         self._vault = vault
@@ -114,7 +114,7 @@ class Repository:
 
     def fetch(self) -> str | None:
         """The newest commit of the remote's default branch, or None if it has none."""
-        listed = self._greet()
+        listed = self._list_branches()
         branches = re.findall(r"(?m)^\w+\trefs/heads/(.+)$", listed)
         default = re.findall(r"(?m)^ref: refs/heads/(.+)\tHEAD$", listed)
         if not branches:
@@ -125,10 +125,10 @@ class Repository:
         self._network("fetch", "--quiet", "--no-tags", "--no-recurse-submodules", "--", self._remote, refspec)
         return self._resolve(f"{_FETCHED}head")
 
-    def _greet(self) -> str:
-        """List the remote's branches, and work from now on in a repository with the remote's kind of hash."""
+    def _list_branches(self) -> str:
+        """List the remote's branches. If it uses another hash function, switch to a repository that does."""
         with tempfile.TemporaryDirectory() as folder:
-            # An empty remote names its hash only in its greeting, which no git command prints.
+            # An empty remote names its hash function only in the protocol, so that is read from a trace.
             (trace := Path(folder, "packets")).touch()
             words = ("ls-remote", "--symref", "--", self._remote, "HEAD", "refs/heads/*")
             listed = self._network(*words, trace=trace)
@@ -149,7 +149,7 @@ class Repository:
 
     def contains(self, head: str | None, commit: str) -> bool:
         """Whether a commit is in the history of `head`."""
-        return bool(head) and self._attempt("merge-base", "--is-ancestor", commit, head or "")[0] == 0
+        return bool(head) and self._call("merge-base", "--is-ancestor", commit, head or "")[0] == 0
 
     def listing(self, commit: str | None) -> dict[str, Blob]:
         if commit == self._listed[0]:
@@ -178,7 +178,7 @@ class Repository:
         return contents
 
     def commit(self, parent: str | None, changes: Mapping[str, bytes | None]) -> str:
-        """`parent` with some files written and, for None, removed."""
+        """Make a commit on `parent` and return its id. A file whose content is None is removed."""
         script = [
             f"reset {_OUTGOING}\ncommit {_OUTGOING}\n".encode(),
             b"committer wellkept <sync@wellkept.invalid> %d +0000\n" % max(time.time(), 0),
@@ -208,23 +208,23 @@ class Repository:
         return os.fsdecode(name).strip().removeprefix("refs/heads/")
 
     def _network(self, *words: str, trace: Path | None = None) -> str:
-        status, output, complaint = self._attempt(*words, network=True, trace=trace)
+        status, output, cause = self._call(*words, network=True, trace=trace)
         if status:
             message = _("The exchange with {remote} failed. No memory was lost. Git says: {cause}")
-            raise failed(without_credentials(message.format(remote=self._remote, cause=complaint)))
+            raise failed(without_credentials(message.format(remote=self._remote, cause=cause)))
         return os.fsdecode(output)
 
     def _run(self, *words: str, given: bytes = b"", git_folder: Path | None = None) -> bytes:
-        status, output, complaint = self._attempt(*words, given=given, git_folder=git_folder)
+        status, output, cause = self._call(*words, given=given, git_folder=git_folder)
         if status:
             message = _(
                 "Git failed in {path}: {cause} No memory is kept there alone: if that folder is damaged, "
                 "move it away and sync again."
             )
-            raise failed(message.format(path=self._folder, cause=complaint))
+            raise failed(message.format(path=self._folder, cause=cause))
         return output
 
-    def _attempt(
+    def _call(
         self,
         *words: str,
         given: bytes = b"",
@@ -232,7 +232,10 @@ class Repository:
         network: bool = False,
         trace: Path | None = None,
     ) -> tuple[int, bytes, str]:
-        """Exit status, output and complaint. It uses files, as a lingering ssh would hold a pipe open."""
+        """Run git, and return its exit status, output and error message.
+
+        A network command writes to files, because an ssh process that outlives git would hold a pipe open.
+        """
         with (
             tempfile.TemporaryFile() as source,
             tempfile.TemporaryFile() as output,
@@ -254,8 +257,8 @@ class Repository:
                     self._stop(git)
             output.seek(0)
             errors.seek(0)
-            complaint = " ".join(errors.read(2000).decode("utf-8", "replace").split())
-            return status, data or _read(output), one_line(complaint)
+            cause = " ".join(errors.read(2000).decode("utf-8", "replace").split())
+            return status, data or _read(output), one_line(cause)
 
     def _stop(self, git: subprocess.Popen[bytes]) -> None:
         """End a command that is still running, and with it the ssh that it may have started."""
@@ -272,8 +275,10 @@ class Repository:
             if not name.startswith("GIT_") or name.startswith(_KEPT_VARIABLES)
         }
         environment["GIT_ALLOW_PROTOCOL"] = "file:ssh:https:http:git"
-        environment |= {} if self._interactive else _NO_PROMPTS
-        environment |= {"GIT_TRACE_PACKET": str(trace)} if trace else {}
+        if not self._interactive:
+            environment |= _NO_PROMPTS
+        if trace:
+            environment["GIT_TRACE_PACKET"] = str(trace)
         settings = [word for setting in _SETTINGS for word in ("-c", setting)]
         try:
             return subprocess.Popen(
@@ -289,7 +294,7 @@ class Repository:
 
 
 def _read(stream: IO[bytes]) -> bytes:
-    """To the end, or just past the limit. In pieces, since Windows sets aside all that a read asks for."""
+    """Read to the end or just past MAX_OUTPUT. It reads in pieces, as Windows allocates the size asked."""
     return b"".join(islice(iter(lambda: stream.read(_PIECE), b""), MAX_OUTPUT // _PIECE + 1))
 
 

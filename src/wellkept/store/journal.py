@@ -32,7 +32,10 @@ class Step(Struct, frozen=True):
 
 
 class Journal:
-    """The ledger's commit decides. Files follow it, at once or, after a crash, at the next lock."""
+    """A change happens when the ledger commits it, together with a list of the files to write.
+
+    The files are written right after that. If the process dies, the next one to take the lock writes them.
+    """
 
     def __init__(self, ledger: Ledger, vault: Vault) -> None:
         self._ledger = ledger
@@ -40,21 +43,21 @@ class Journal:
 
     @contextmanager
     def commit(self, steps: Sequence[Step], progress: Progress | None = None) -> Iterator[None]:
-        """Record the block's rows and take the steps: an fsync for the ledger, each file and each folder."""
+        """Commit the rows that the `with` block adds, then write the files. Both are synced to disk."""
         staged: dict[str, Path] = {}
-        few = len(steps) < 50
+        is_small = len(steps) < 50
         try:
-            # Whatever can run out of room or rights happens before the decision.
+            # All that can fail for lack of space or permission is done before the commit.
             for folder in {step.path.rpartition("/")[0] for step in steps}:
                 self._prepare(folder)
             for done, step in enumerate(steps, 1):
                 if step.expected is not None:
                     files.check_removable(self._vault.locate(step.path))
                 if step.content is not None:
-                    staged[step.path] = files.stage(self._vault.root, step.content.encode(), durable=few)
+                    staged[step.path] = files.stage(self._vault.root, step.content.encode(), durable=is_small)
                 if progress:
                     progress(_("Writing"), done, len(steps))
-            if not few:
+            if not is_small:
                 files.sync_all(list(staged.values()))
             with self._ledger.transaction(durable=True):
                 yield
@@ -77,7 +80,7 @@ class Journal:
         return bool(self._ledger.value("SELECT 1 FROM journal"))
 
     def recover(self) -> None:
-        """Needs the lock, under which any journal row is a dead commit's."""
+        """Finish the steps of a process that died. Needs the lock."""
         if rows := self._ledger.rows("SELECT path, content, expected FROM journal ORDER BY step"):
             self.sweep()
             try:
@@ -90,7 +93,7 @@ class Journal:
                 raise WellkeptError("STORE_UNAVAILABLE", message.format(cause=error), blocked=True) from error
 
     def sweep(self) -> None:
-        """Remove dead commits' temporary files, which are all staged in the root. Needs the lock."""
+        """Remove the temporary files that a crash left. They are all in the vault's root. Needs the lock."""
         for temp in files.leftovers(self._vault.root):
             temp.unlink(missing_ok=True)
 
@@ -122,7 +125,7 @@ class Journal:
         if digest == step.result:
             return found.signature if found else None
         if digest != step.expected:
-            return UNSURE  # somebody edited it meanwhile; that is theirs to keep, and the next scan sees it
+            return UNSURE  # somebody has edited it meanwhile, so it is left for the next scan to find
         if step.content is None:
             files.remove(file)
             return None

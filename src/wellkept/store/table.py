@@ -19,6 +19,10 @@ class Table:
     def column(self, sql: str, *values: Any) -> list[Any]:
         return [row[0] for row in self.db.execute(sql, values)]
 
+    def row(self, sql: str, *values: Any) -> Any:
+        """The first row, or None."""
+        return next(iter(self.rows(sql, *values)), None)
+
     def value(self, sql: str, *values: Any) -> Any:
         rows = self.rows(sql, *values)
         return rows[0][0] if rows else None
@@ -36,4 +40,5 @@ def starts_with(column: str, prefix: str) -> Clause:
 
 
 def marks(count: int) -> str:
+    """That many SQL placeholders."""
     return ", ".join("?" * count)

@@ -1,7 +1,8 @@
 """Recognises credentials by their shape, place or label. Talk about passwords and keys is no secret.
 
 Every write and every adopted file comes through here, so a pattern is compiled and run only when
-a substring test finds one of its markers. Repeats are bounded or cannot be re-entered: time is linear.
+a substring test finds one of its markers. Each repetition in a pattern is bounded, or backtracking cannot
+enter it again, so the time is linear in the text's length.
 """
 
 from wellkept.locales import _

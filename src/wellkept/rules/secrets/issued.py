@@ -68,10 +68,12 @@ _WORD_CHARACTERS = re.sub(rb"[^\w+%/.=:?&-]", b" ", bytes(range(256)))
 
 
 def find_issuer(text: str) -> str | None:
-    # Every token is a long word, and a hundred searches cost little once the other words are gone.
+    # Every token is a long word. Dropping the short words first makes the hundred searches below cheap.
     words = text.encode(errors="replace").translate(_WORD_CHARACTERS).split()
     text = b" ".join([word for word in words if len(word) >= 16]).decode()
-    for start, issuer, rest in _STARTS if text else ():
+    if not text:
+        return None
+    for start, issuer, rest in _STARTS:
         # Looking for one character is several times quicker than looking for a string.
         if start[-1] in text and start in text and _has_token(text, start, rest):
             return issuer
@@ -83,5 +85,5 @@ def _has_token(text: str, start: str, rest: str) -> bool:
     inside_word = r"[\w-]" if start == "eyJ" else "[A-Za-z0-9]"
     boundary = f"(?<!{inside_word}{prefix})" if start[0].isalpha() else ""
     tokens = re.finditer(prefix + boundary + rest, text, re.ASCII)
-    # AWS's sample key ends so, and has a real one's shape. When in doubt, refuse.
+    # AWS's sample key ends in EXAMPLE. It has the shape of a real one, so it is refused to be safe.
     return any(not re.search(PLACEHOLDER, token[0].removesuffix("EXAMPLE")) for token in tokens)

@@ -1,4 +1,4 @@
-"""Finds a label, finds the values near it, and judges them.
+"""Credentials that stand near a label, as in "password: …" or "the token is …".
 
 No file format is parsed. The looser the link between a label and a value, the more the value itself
 must look like a credential.
@@ -22,14 +22,14 @@ _ENDING = (
 )
 _LABELS = f"{_PASSWORD_LABELS},{_KEY_LABELS},{_LOGIN_LABELS}".split(",")
 
-# These two read the text that ends with a label. A vague label has everyday meanings too.
+# These two are matched against the text that ends with a label. A vague label has everyday meanings too.
 _NO_LABEL = (
     r"(?:(?:by|com|sur|over|first.|second.)pass|(?:mon|hot)key|oauth|1password|etc(?:/|%2f)passwd"
     r"|(?:public|publishable|pub|site|host|cache|page|next|idempotency|primary|foreign|partition|sort|object|row"
     r"|design|continuation|websocket|gpg|pgp|缓存|分页)[ _-]?(?:key)?(?:key|token))s?$"
 )
 _VAGUE_LABEL = r"(?a)(?:(?<![\w.])pass|auth|cookie|pat|(?<!api|app|ret)(?<!api.|app.|ret.)keys?)$"
-# When one of these words leads up to a value, that is a fact about the credential or about something else.
+# After one of these words, a value is not the credential itself, as in "token id" or "key file".
 _OTHER_SUBJECT = (
     r"(?ai)(?:(?<![a-z])(?:[ug]?u?id|name|file|path|dir|ur[il]|arn|ref|type|field|length|size|count|limit|ttl|policy"
     r"|hash(?:ed|ing)?|sha\d*|md5|digest|checksum|(?:finger|thumb)print|commit|fix(?:ed)?|branch|version|algorithm"
@@ -37,13 +37,13 @@ _OTHER_SUBJECT = (
     r"s?(?![a-z])|(?-i:[a-z]I[dD]\b)|算法|哈希|文件|路径|名称|长度|字段|提交|版本|分支|指纹|公钥|编号|单号|规则|策略)"
     r"(?:[ _](?:[a-z]{1,4}|using))?\W{0,4}$"
 )
-# These read the gap between a label and a value, once quotes and emphasis are taken out.
+# These are matched against the gap between a label and a value, without its quotes and emphasis.
 _TIGHT_LINK = (
     r"(?i)\]? *+(?:[:=]?=>?|[:：＝|]|>(?:<!\[CDATA\[)?|(?:is|was)(?: now| set to)?:?|は|는"
     r"|(?:[都就也还]?是|[改设設]?置?[为為成])[:：]?|(?:</\w+>|[\s,>])*+<?(?:value|string|td|default) ?[:=>])"
     r" *+(?:[|>]-?\n *+|basic |token )?"
 )
-# A noun after the label, as in "password reset" or "token 过期", would make the label its attribute.
+# It may not start with a noun: in "password reset" or "token 过期", the label only describes that noun.
 _LOOSE_LINK = (
     r"(?i) ?(?:[!-/:-@（【都已统改设默现目暂分更换如]|重置|(?:for|of|to|on|in|is|was|has|we|used|set)\b)"
     r"[^。，,;；]{0,60}(?:[:=：＝|>→是为為成了用]|\b(?:is|was|are|to|now|still)) *"
@@ -83,13 +83,15 @@ def find_labelled(text: str) -> str | None:
 
 
 def _table_cells(text: str) -> str:
-    """Each short cell of a table once more, behind its column's heading. A NUL ends a label's reach."""
+    """The short cells of the text's tables as "heading: cell". A NUL keeps each label from the next pair."""
     pairs = []
     for border in "|\t,":
         headings: list[str] = []
         # Commas are everywhere, but only a CSV file leaves out the space after them.
         is_used = re.search(r",\w+,|,\w+\n", text) if border == "," else border in text
-        for line in text.split("\n") if is_used else ():
+        if not is_used:
+            continue
+        for line in text.split("\n"):
             cells = line.split(border)
             if len(cells) != len(headings):
                 headings = cells if len(cells) > 1 and max(map(len, cells)) <= 40 and ":" not in line else []

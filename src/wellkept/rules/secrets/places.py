@@ -23,7 +23,7 @@ _HOST_LOGIN = (
     r"(?:[ (,|]|[^\0-~]){1,8}[a-zA-Z]\w{1,30} ?[/: ] ?([!#-&(-.0-_a-~]{8,40})"
 )
 _PGPASS = r":(?:\d{4,5}|\*):[\w*-]{1,60}:[\w.*-]{1,60}:(?![\da-f:]+\])" + _VALUE
-# These clients take a password after this option. After any other program's, the value must speak for itself.
+# These programs take a password after this option. For any other, the value must look like a strong one.
 _CLIENT_OPTION = (
     r"(?=[ilmrsz7])(?:(?:mysql|maria)[^\n]{0,120}? -p(?! )|(?:mongo|sshpass|login|7z|rar)[^\n]{0,120}? -p"
     r"|redis-cli[^\n]{0,120}? -a|(?:sqlcmd|zip|ipmitool)[^\n]{0,120}? -P|ldap[^\n]{0,120}? -w) ?" + _VALUE
@@ -41,7 +41,7 @@ _STOCK_PASSWORD = r"(?i)root|admin|guest|test|dev|postgres|(?-i:[A-Z_]+)|\d+[/?#
 
 
 def _is_url_password(login: str) -> bool:
-    """Its place says what it is. Only a stock word, a variable or a port passes."""
+    """Any value after the colon counts, except a default like `admin`, a variable or a port."""
     user, _colon, value = login.partition(":")
     return value != user and is_literal(value) and not re.fullmatch(_STOCK_PASSWORD, value)
 
@@ -58,7 +58,8 @@ def _is_no_sentence(words: str) -> bool:
     return not re.search(_PROSE, words)
 
 
-# The markers, the pattern, the test of what it captures, and the kind.
+# Each row has the substrings that make a pattern worth running, the pattern, a test of what it captures,
+# and the kind of secret.
 _PLACES: tuple[tuple[tuple[str, ...], str, Callable[[str], bool], str], ...] = (
     (("PRIVATE KEY",), _PRIVATE_KEY, bool, N_("private key")),
     (("@",), _URL, _is_url_password, N_("password in a URL")),

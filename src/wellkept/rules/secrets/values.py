@@ -17,7 +17,7 @@ PLACEHOLDER = (
     r"(?i)x{5}|\*{3}|\.{3}|0{10}|example|placeholder|redacted|change[_-]?me|dummy"
     r"|(?<![a-z0-9])(?:your|replace|insert)(?:[_-]|api|pass|token|key|secret|strong)|[_-]here$"
 )
-# Manuals fill a blank with words about the blank and a count, as in `TestPassword123!`.
+# Sample values in manuals are made of words like "test" and "password" and a number: `TestPassword123!`.
 _SAMPLE_WORD = r"pass(?:word|wd)?|pwd|secret|secure|token|key|test(?:ing)?|demo|sample|fake|mock|valid|strong"
 _SAMPLE_FILLER = (
     r"[a-z]++[_-]|my|the|db|api|new|old|user|name|admin|plain|hashed|super|very|load|dev|local|some"
@@ -53,7 +53,7 @@ _REFERENCE = (
     # A contract's address, a colour, or keys to press.
     r"|0x[0-9a-fA-F]{40}$|(?:[a-z-]+:)?#[0-9a-fA-F]{6}\b|(?:Ctrl|Cmd|Alt|Shift)\+"
 )
-# A word that a sign ends, a name in snake case, short brackets, an escape, a date's format, or no letter.
+# Signs of code: a word before punctuation, snake case, short brackets, an escape, a date format, no letters.
 _CODE = (
     r"(?:^|[_./:(])[a-z]{4,}[_./:(=]|[a-z]{2}_[a-z]{2,}[_(\[]|[(|\[]\W?[)|\]]|[(\[]\w[)\]]"
     r"|\\\w\{|%\w\W%\w|^[\W\d]+$"
@@ -96,13 +96,13 @@ def _as_letters(digits: re.Match[str]) -> str:
 
 
 def _is_code(value: str) -> bool:
-    """Brackets and operators stand between words in code, and between scraps in a generated password."""
+    """Both may hold brackets and operators, but code has words between them, and a password does not."""
     signs = len(re.findall(r"[(\[{<>|\\;,]|=[^=]|\*\*", value))
     if not signs:
         return False
     is_mixed = all(re.search(kind, value) for kind in ("[a-z]", "[A-Z]", r"\d"))
-    is_scraps = is_generated(value) or (is_mixed and signs == 1 and not _words(value))
-    return signs > 3 or not is_scraps or bool(re.search(_CODE, value))
+    is_random = is_generated(value) or (is_mixed and signs == 1 and not _words(value))
+    return signs > 3 or not is_random or bool(re.search(_CODE, value))
 
 
 def _words(value: str) -> list[str]:
@@ -110,11 +110,11 @@ def _words(value: str) -> list[str]:
 
 
 def is_generated(value: str) -> bool:
-    """Names, camelCase included, are mostly words. Generated text breaks into scraps that cannot be said."""
+    """Whether a value is mostly pieces that cannot be pronounced. Names, even in camelCase, are words."""
     pieces = re.findall(_PIECE, value)
     in_words = sum(len(word) - 1 for word in _words(value))
-    has_scraps = len(pieces) >= 4 or re.fullmatch(r"[a-z]{5,}\d{4,}", value)
-    return bool(has_scraps) and sum(map(len, pieces)) >= 8 and in_words < 0.4 * sum(map(len, pieces))
+    is_fragmented = len(pieces) >= 4 or re.fullmatch(r"[a-z]{5,}\d{4,}", value)
+    return bool(is_fragmented) and sum(map(len, pieces)) >= 8 and in_words < 0.4 * sum(map(len, pieces))
 
 
 def as_password(value: str) -> Likeness:
@@ -141,7 +141,7 @@ def as_password(value: str) -> Likeness:
 
 
 def is_phrase(value: str, link: str) -> bool:
-    """Letters alone are a password if they are assigned, cannot be said, or are too many words for a name."""
+    """Whether plain letters are a password: they follow `=`, cannot be pronounced, or are many words."""
     if re.fullmatch("[a-z]{12,}", value):
         is_odd = link.strip("\"'") == "=" or bool(re.search("[^aeiouy]{6}|q[^u]|j[^aeiouys]", value))
     else:

@@ -1,1 +1,1 @@
-"""Questions about the store's health. None changes anything."""
+"""The checks of `wellkept doctor`. None of them changes anything."""

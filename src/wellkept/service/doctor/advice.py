@@ -1,4 +1,4 @@
-"""What the doctor suggests to keep memory true and small. It changes nothing."""
+"""The doctor's advice about entries that repeat others, have expired, or cite files that are gone."""
 
 from collections.abc import Iterator, Sequence
 from itertools import islice
@@ -36,7 +36,7 @@ def _capped(sentences: Iterator[str]) -> list[str]:
 def _near_duplicates(entries: Sequence[Entry]) -> Iterator[str]:
     def are_shown_together(a: int, b: int) -> bool:
         one, other = entries[a], entries[b]
-        return any(_seen_with(x).admits(y) for x, y in ((one, other), (other, one)))
+        return _seen_with(one).admits(other) or _seen_with(other).admits(one)
 
     for newer, older in duplicates([entry.text for entry in entries], are_shown_together):
         sentence = _("{newer} nearly repeats {older}. Merge them, or forget one.")

@@ -1,4 +1,4 @@
-"""The doctor's questions about the store. All are asked of a copy of the ledger, so nothing changes."""
+"""The doctor's checks of the store. They run on a copy of the ledger, so they change nothing."""
 
 import os
 import stat
@@ -39,16 +39,16 @@ def check_store(
         yield note("settings", _("Memory is switched off in {path}.").format(path=config_path(home)))
         return
     store = Store(home, config, read_only=True)  # only for its paths, which hold even if it cannot be opened
-    if sys.platform != "win32":  # there, files inherit the rights of the user's own folder
-        yield from _modes(store)
-    yield from _index(store.index_path)
+    if sys.platform != "win32":  # on Windows, files inherit the permissions of the user's folder
+        yield _modes(store)
+    yield _index(store.index_path)
     try:
         with Memory(home, caller=owner, read_only=True, progress=progress) as memory:
             everywhere = memory.everywhere()
             yield from _files(everywhere)
-            yield from _ledger(everywhere, store)
+            yield _ledger(everywhere, store)
             yield from _budgets(everywhere)
-            yield from _inbox(memory)
+            yield _inbox(memory)
             yield from _workspaces(everywhere)
             for other in same_projects(memory):
                 yield note("workspaces", other.sentence, link_command(other.path))
@@ -68,19 +68,17 @@ def _cannot_open(error: WellkeptError, store: Store) -> Finding:
     return action("vault" if error.code == "VAULT_MISSING" else "ledger", error.message, mend)
 
 
-def _modes(store: Store) -> Iterator[Finding]:
+def _modes(store: Store) -> Finding:
     ledger = store.ledger_path
     databases = [path for path in ledger.parent.glob("*") if path.name.startswith(ledger.name)]
-    exposed = [
-        Path(path) for path in (*_tree(store.vault.root), *map(str, databases)) if _is_open_to_others(path)
-    ]
+    paths = (*_tree(store.vault.root), *map(str, databases))
+    exposed = [Path(path) for path in paths if _is_open_to_others(path)]
     if not exposed:
-        yield fine("modes", _("Only you can read memory's files."))
-        return
+        return fine("modes", _("Only you can read memory's files."))
     places = dict.fromkeys(path if path in databases else store.vault.root for path in exposed)
     message = _("Files or folders that are open to other users: {count}, such as {path}.")
     mend = shell_line("chmod", "-R", "go=", *places)
-    yield action("modes", message, mend, count=len(exposed), path=exposed[0])
+    return action("modes", message, mend, count=len(exposed), path=exposed[0])
 
 
 def _tree(root: Path) -> Iterator[str]:
@@ -98,27 +96,25 @@ def _is_open_to_others(path: str) -> bool:
     return not stat.S_ISLNK(mode) and bool(mode & (stat.S_IRWXG | stat.S_IRWXO))
 
 
-def _index(path: Path) -> Iterator[Finding]:
+def _index(path: Path) -> Finding:
     if not os.path.exists(path):  # noqa: PTH110 (Path.exists raises in a folder that cannot be read)
-        yield fine("index", _("There is no search index yet. The first search builds it."))
-        return
+        return fine("index", _("There is no search index yet. The first search builds it."))
     try:
         with closing(database.connect(path, read_only=True)) as db:
             verdict = str(db.execute("PRAGMA quick_check(1)").get)
     except apsw.Error as error:
         verdict = str(error)
     if verdict == "ok":
-        yield fine("index", _("The search index is sound."))
-    else:
-        message = _(
-            "The search index is damaged ({cause}). It is only a cache, and the next search builds a new one."
-        )
-        mend = shell_line("del" if sys.platform == "win32" else "rm", path)
-        yield action("index", message.format(cause=" ".join(verdict.split())), mend)
+        return fine("index", _("The search index is sound."))
+    message = _(
+        "The search index is damaged ({cause}). It is only a cache, and the next search builds a new one."
+    )
+    mend = shell_line("del" if sys.platform == "win32" else "rm", path)
+    return action("index", message, mend, cause=" ".join(verdict.split()))
 
 
 def _files(memory: Memory) -> Iterator[Finding]:
-    problems = memory.problems()  # the one look at the files, on which the other checks rely
+    problems = memory.problems()  # this scans the files, so the later checks need not
     for problem in problems:
         message = _("Cannot use {problem}").format(problem=problem)
         yield action("files", message, _("Correct it in your editor, or move it out of the vault."))
@@ -130,21 +126,18 @@ def _files(memory: Memory) -> Iterator[Finding]:
         yield fine("files", message.format(vault=memory.vault, count=memory.list(limit=1).total))
 
 
-def _ledger(memory: Memory, store: Store) -> Iterator[Finding]:
+def _ledger(memory: Memory, store: Store) -> Finding:
     if not store.ledger_path.exists():
-        yield fine("ledger", _("There is no ledger yet. The first use starts it."))
-        return
+        return fine("ledger", _("There is no ledger yet. The first use starts it."))
     with enter(memory, look=False) as access:
         interrupted, faults = access.store.journal.is_unfinished(), ledger_faults(access)
     if interrupted:
         message = _("A change was interrupted, and its files are not all written.")
-        yield action("ledger", message, "wellkept verify")
-        return
+        return action("ledger", message, "wellkept verify")
     if not faults:
-        yield fine("ledger", _("The ledger's history is intact."))
-        return
+        return fine("ledger", _("The ledger's history is intact."))
     lines = [_("Faults in the ledger: {count}.").format(count=len(faults)), *faults[:MAX_FAULTS]]
-    yield action("ledger", "\n".join(lines), "wellkept repair")
+    return action("ledger", "\n".join(lines), "wellkept repair")
 
 
 def _budgets(memory: Memory) -> Iterator[Finding]:
@@ -161,7 +154,7 @@ def _budgets(memory: Memory) -> Iterator[Finding]:
     for folder, usage, shown in tight:
         message = _("The budget for facts ({name}) is nearly full: {used} of {limit}.")
         message = message.format(name=wording.layer(usage.track, usage.scope), **asdict(usage))
-        # The longest and least recalled gives the most room for the least loss.
+        # Suggest the longest and least recalled fact, which frees the most room for the least loss.
         layer = (fact for fact in shown if (fact.track, fact.scope) == (usage.track, usage.scope))
         fact = max(layer, key=lambda fact: units(fact.text) / (1 + fact.recall_count))
         here = ["--workspace", folder] if folder else []
@@ -175,21 +168,19 @@ def _budgets(memory: Memory) -> Iterator[Finding]:
         yield fine("budgets", _("Every budget has room."))
 
 
-def _inbox(memory: Memory) -> Iterator[Finding]:
+def _inbox(memory: Memory) -> Finding:
     if count := memory.everywhere().waiting(look=False):
-        review = (
-            "wellkept review" if count == memory.waiting(look=False) else "wellkept review --all-workspaces"
-        )
-        yield action("inbox", _("Waiting for your approval: {count}.").format(count=count), review)
-    else:
-        yield fine("inbox", _("Nothing waits for your approval."))
+        are_all_here = count == memory.waiting(look=False)
+        review = "wellkept review" if are_all_here else "wellkept review --all-workspaces"
+        return action("inbox", _("Waiting for your approval: {count}."), review, count=count)
+    return fine("inbox", _("Nothing waits for your approval."))
 
 
 def _workspaces(memory: Memory) -> Iterator[Finding]:
     lost = []
     with enter(memory, look=False) as access:
         folders = access.store.workspaces.paths()
-        # Under `repository`, a removed work tree's entries are part of a folder that is still there.
+        # With `workspaceIdentity: repository`, a removed work tree's entries still belong to its repository.
         present = filter(is_folder, [*folders.values(), access.workspace.path if access.workspace else ""])
         parts = {key for folder in present for key in access.store.workspaces.resolve(folder).aliases}
         for key, folder in folders.items():

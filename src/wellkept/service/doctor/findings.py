@@ -11,7 +11,7 @@ class Finding(Struct, frozen=True):
     level: Level
     check: str  # a stable name, for programs
     message: str
-    mend: str = ""  # a command, or a sentence where it takes an editor
+    mend: str = ""  # how to fix it: a command, or a sentence if no command does it
 
 
 def fine(check: str, message: str, **names: object) -> Finding:
@@ -28,5 +28,5 @@ def action(check: str, message: str, mend: str, **names: object) -> Finding:
 
 
 def _finding(level: Level, check: str, message: str, mend: str, names: dict[str, object]) -> Finding:
-    """`names` fill the message in."""
+    """`names` are the values of the message's placeholders."""
     return Finding(level, check, message.format(**names) if names else message, mend)

@@ -1,1 +1,1 @@
-"""The past: reading, reverting, erasing and checking it."""
+"""The ledger's history: `log`, `undo`, `purge` and `verify`."""

@@ -1,4 +1,4 @@
-"""Files that may still hold a purged text: ours are erased, and other programs' are named."""
+"""Files that may still hold a purged text. wellkept erases its own, and tells the person of the others."""
 
 import os
 import re
@@ -17,10 +17,11 @@ from wellkept.store import binding, files
 from wellkept.store.store import Store
 
 QUOTABLE = 12  # a shorter text turns up inside others by chance, and counts only where it is the whole
-_LINES = 3  # of each version that are looked for: a swap file does not keep lines in order
-_PIECE = 2**20
-_LONGEST = 200  # bytes of a line that are looked for
-_LARGEST = 2**29  # of one file that are read
+# An editor's swap file does not keep lines in order, so each version's longest lines are searched for singly.
+_LINES = 3
+_LINE_BYTES = 200
+_CHUNK_BYTES = 2**20
+_MAX_FILE_BYTES = 2**29
 
 
 class Copies:
@@ -31,21 +32,18 @@ class Copies:
         longest = (sorted(text.splitlines(), key=len)[-_LINES:] for text in texts)
         lines = {line.strip() for each in longest for line in each if len(line.strip().encode()) >= QUOTABLE}
         spellings = (each for line in lines for each in (line.encode(), msgspec.json.encode(line)[1:-1]))
-        self._marks = {each[:_LONGEST] for each in spellings} | {
-            each.encode() for each in ids if len(each) >= 8
-        }
+        self._needles = {each[:_LINE_BYTES] for each in spellings}
+        self._needles.update(each.encode() for each in ids if len(each) >= 8)
 
     def erase_ours(self) -> None:
-        """The drafts that `edit` kept, with the editor's own files beside them, and ledgers set aside."""
+        """Erase the drafts that `edit` kept, with the editor's own files, and copies of a damaged ledger."""
         own = tuple(map(names.draft_prefix, self._ids))
         for draft in drafts_folder(self._store.home).glob("*"):
             if draft.name.startswith(own) or any(map(self._holds, _files_in(draft))):
                 shutil.rmtree(draft, ignore_errors=True)
-        damaged = self._store.damaged_path
-        for file in damaged.parent.iterdir():
-            if file.name.startswith(damaged.name) and self._holds(file):
-                with suppress(OSError):  # it is then named with the others
-                    files.remove(file)
+        for file in filter(self._holds, self._damaged_ledgers()):
+            with suppress(OSError):  # `beyond_reach` then reports it
+                files.remove(file)
 
     def beyond_reach(
         self,
@@ -77,16 +75,20 @@ class Copies:
             yield _("This is the transcript of a session that was shown it: {path}").format(path=file)
 
     def _foreign_files(self) -> Iterator[Path]:
-        """Editors' and sync tools' leavings in the vault, exports, and the ledgers of the vault's copies."""
+        """Files in the vault that are no entries, such as editors' backups; exports; and other ledgers."""
         store, ledger = self._store, self._store.ledger_path
-        entries = {os.fspath(store.vault.locate(row[2])) for row in store.ledger.entries.files()}
-        broken = {os.fspath(store.vault.locate(each.path)) for each in store.ledger.file_states.problems()}
-        entries -= broken
+        paths = {path for _id, _state, path, _digest in store.ledger.entries.files()}
+        paths -= {problem.path for problem in store.ledger.file_states.problems()}
+        entries = {os.fspath(store.vault.locate(path)) for path in paths}
         yield from (file for file in _files_in(store.vault.root) if os.fspath(file) not in entries)
         yield from _files_in(exports_folder(store.home))
         # Never the open ledger: closing a second handle on it would drop this process's locks.
         yield from (other for other in binding.ledgers_in(store.home) if other != ledger)
-        yield from (file for file in ledger.parent.iterdir() if file.name.startswith(store.damaged_path.name))
+        yield from self._damaged_ledgers()
+
+    def _damaged_ledgers(self) -> list[Path]:
+        damaged = self._store.damaged_path
+        return [file for file in damaged.parent.iterdir() if file.name.startswith(damaged.name)]
 
     def _holds(self, file: Path) -> bool:
         if any(re.search(rf"(?<![^\W_]){re.escape(each)}\.", file.name) for each in self._ids):
@@ -95,9 +97,9 @@ class Copies:
             return False
         with suppress(OSError), file.open("rb") as opened:
             tail = b""
-            while opened.tell() < _LARGEST and (piece := opened.read(_PIECE)):
-                piece, tail = tail + piece, piece[-_LONGEST:]
-                if piece.strip() in self._texts or any(mark in piece for mark in self._marks):
+            while opened.tell() < _MAX_FILE_BYTES and (chunk := opened.read(_CHUNK_BYTES)):
+                chunk, tail = tail + chunk, chunk[-_LINE_BYTES:]
+                if chunk.strip() in self._texts or any(needle in chunk for needle in self._needles):
                     return True
         return False
 

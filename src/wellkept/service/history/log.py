@@ -1,4 +1,4 @@
-"""Reading the past, and letting old rows go."""
+"""Reading the log, and deleting its old rows."""
 
 from msgspec.structs import replace
 
@@ -25,13 +25,13 @@ def merged_with(access: Access, row: LogRow) -> list[Entry]:
     event, is_result = row.event, row.change and not row.change.removes
     if not (is_result and event.change_id and event.outcome == APPLIED and event.action in _MERGING):
         return []
+    part = event.detail.get(audit.PART)
+    if part is None and event.action != "consolidate":  # it is a batch's row that belongs to no merge
+        return []
     rows = _readable(access, access.ledger.chain.of_change(event.change_id))
-    part = row.event.detail.get(audit.PART)
-    applied = (
-        each for each in rows if each.event.outcome == APPLIED and each.event.detail.get(audit.PART) == part
-    )
-    is_known = part is not None or event.action == "consolidate"
-    return [each.change.entry for each in applied if is_known and each.change and each.change.removes]
+    applied = (each for each in rows if each.event.outcome == APPLIED)
+    merged = (each.change for each in applied if each.event.detail.get(audit.PART) == part)
+    return [change.entry for change in merged if change and change.removes]
 
 
 def _readable(access: Access, rows: list[LogRow]) -> list[LogRow]:

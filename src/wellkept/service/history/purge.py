@@ -1,6 +1,7 @@
 """Erasing an entry from everything that wellkept keeps.
 
-Its versions go, and so do mere copies of them. What only quotes it, and is still somebody's, is named.
+All of its versions are erased, and so are exact copies under other ids. An entry or a waiting proposal that
+only quotes it is kept, and the person is told about it.
 """
 
 from pathlib import Path
@@ -61,15 +62,17 @@ def _rule_files(access: Access, entry: Entry) -> list[Path]:
 
 
 class _Traces:
+    """All that the ledger holds of one entry."""
+
     def __init__(self, access: Access, entry_id: str) -> None:
         self._access = access
         self._ledger = ledger = access.ledger
         changes = [row.change for row in ledger.chain.latest(EVERYTHING, entry_id) if row.change]
-        if not changes:  # a question that a crash left open is in the inbox and not in the log
+        if not changes:  # after a crash during a question, its proposal is in the inbox but not in the log
             plans = (proposal.plan for proposal in ledger.proposals.everything())
             changes = [change for plan in plans for change in plan.changes if change.entry.id == entry_id]
-        latest = ledger.entries.get(entry_id) or (changes[0].entry if changes else _pruned(access, entry_id))
-        self.latest = latest
+        stored = ledger.entries.get(entry_id)
+        self.latest = stored or (changes[0].entry if changes else _pruned(access, entry_id))
         self.texts = {side.text for change in changes for side in change.sides if side.text}
         self._quoting = {
             row.seq: (row.event, row.change)
@@ -84,6 +87,7 @@ class _Traces:
         self._dismissed = {proposal.id for variants in dismissed for proposal in variants}
 
     def files(self) -> set[str]:
+        """The paths of the entry's file and of unapproved copies of it."""
         edits = [edit.plan.changes[0] for edit in self._ledger.proposals.edits(EVERYTHING)]
         stored = self._ledger.entries.get(self.latest.id)
         copies = {edit.entry.path for edit in edits if self._is_copy(edit)}
@@ -91,10 +95,10 @@ class _Traces:
 
     def erase(self) -> int:
         """Returns how many rows and proposals held the text."""
-        ledger, waiting = self._ledger, set[tuple[str | None, str | None]]()
+        ledger = self._ledger
         trimmed = sum(map(self._trim, ledger.proposals.everything()))
-        for proposal in ledger.proposals.everything():
-            waiting.update((proposal.id, change.entry.id) for change in proposal.plan.changes)
+        plans = (proposal.plan for proposal in ledger.proposals.everything())
+        waiting = {(plan.id, change.entry.id) for plan in plans for change in plan.changes}
         erased = {
             seq
             for seq, (event, _change) in self._quoting.items()
@@ -123,10 +127,11 @@ class _Traces:
         return sorted(held)
 
     def _trim(self, proposal: Proposal) -> bool:
+        """Take the entry and its text out of a proposal. True if that changed it."""
         plan, is_dismissed = proposal.plan, proposal.id in self._dismissed
-        doomed = [c.entry.id for c in plan.changes if self._is_copy(c) or (is_dismissed and self._quotes(c))]
-        # A batch keeps its other entries. The rest of a merge would only remove its sources.
-        rest = plan.with_only({change.entry.id for change in plan.changes} - plan.whole_parts(doomed))
+        dropped = [c.entry.id for c in plan.changes if self._is_copy(c) or (is_dismissed and self._quotes(c))]
+        # A batch keeps its other entries. A merge is dropped whole, or it would only archive its sources.
+        rest = plan.with_only({change.entry.id for change in plan.changes} - plan.whole_parts(dropped))
         parts = (replace(part, reason="") if self._repeats(part.reason) else part for part in rest.parts)
         is_quoted = plan.evidence and self._repeats(plan.evidence.quotation)
         rest = replace(rest, parts=tuple(parts), evidence=None if is_quoted else plan.evidence)
@@ -153,10 +158,10 @@ def _holds(entry: Entry, text: str) -> bool:
 
 
 def _pruned(access: Access, entry_id: str) -> Entry:
-    """An entry whose versions have all expired from the history. Snapshots and remotes may still hold it."""
+    """A stand-in for an entry whose versions were all pruned. Snapshots and remotes may still hold it."""
     rows = access.ledger.chain.latest(EVERYTHING, entry_id, 1)
     if not rows or rows[0].event.action == "purge":
         raise WellkeptError("ENTRY_NOT_FOUND", _("The entry {id} is purged already.").format(id=entry_id))
     event = rows[0].event
-    place = {"workspace": event.workspace, "preset": event.preset}
-    return replace(Entry(id=entry_id, title="", text="", track=event.track or "agent"), **place)
+    track = event.track or "agent"
+    return Entry(id=entry_id, title="", text="", track=track, workspace=event.workspace, preset=event.preset)

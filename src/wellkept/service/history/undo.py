@@ -1,4 +1,4 @@
-"""Taking back the last action, or a named one: a change to entries, a no, or a link between workspaces."""
+"""Undoing the last action or a named one: a change to entries, a dismissal, or a link between workspaces."""
 
 from contextlib import closing
 
@@ -21,7 +21,7 @@ from wellkept.service.writes.survey import RETURNED, WENT
 from wellkept.store.ledger.chain import APPLIED
 from wellkept.store.ledger.ledger import Ledger
 
-_NOS = ("dismissed", "rejected")
+_DISMISSALS = ("dismissed", "rejected")
 
 
 def prepare(access: Access, operation: Undo) -> Plan | list[LogRow]:
@@ -34,11 +34,11 @@ def prepare(access: Access, operation: Undo) -> Plan | list[LogRow]:
         message = _("That change reaches other workspaces. Undo it with `wellkept undo`.")
         raise WellkeptError("OWNER_ONLY", message)
     applied = [row for row in rows if row.event.outcome == APPLIED and row.change]
-    if applied and not (applied := [row for row in applied if not _is_past(access, row.event)]):
+    if applied and not (applied := [row for row in applied if not _is_resolved(access, row.event)]):
         raise invalid(_("Those files are not missing now, so there is nothing to undo."))
     # Dismissing a batch logs a row for each entry. One is enough, and each would load the whole proposal.
     decisions = {(row.event.outcome, *row.event.detail.items()): row for row in rows}
-    if not applied and (standing := [row for row in decisions.values() if _stands(access, row.event)]):
+    if not applied and (standing := [row for row in decisions.values() if _is_in_force(access, row.event)]):
         access.require_person()
         return standing
     if not applied or applied[0].seq <= (access.ledger.setting(PRUNED_THROUGH) or 0):
@@ -51,13 +51,13 @@ def prepare(access: Access, operation: Undo) -> Plan | list[LogRow]:
 
 
 def take_back(access: Access, rows: list[LogRow]) -> Stored:
-    """A decision changed no entry, and neither does its opposite."""
+    """Undo a dismissal, a lifted dismissal, a link or an unlink. None of them changes an entry."""
     event = rows[0].event
     if event.action in ("link", "unlink"):
         return links.revert(access, [row.event for row in rows])
     found = filter(None, (_proposal_of(access, row.event) for row in rows))
     proposals = list({proposal.id: proposal for proposal in found}.values())
-    if event.outcome in _NOS:
+    if event.outcome in _DISMISSALS:
         decision = dismissals.lift(access, [proposal.plan for proposal in proposals], event.change_id)
         sentence = _("{id} waits in the inbox again.")
     else:
@@ -74,20 +74,20 @@ def _named(access: Access, prefix: str) -> str:
 
 
 def _last(access: Access) -> str:
-    """The latest action that is no undo and still stands. An undo that was undone counts for nothing.
+    """The id of the latest action that is not an undo and has not been undone.
 
-    What cannot be undone is never stepped over: the person would lose something that they did not mean.
+    If that action cannot be undone, this raises. Skipping it would undo one that the person did not mean.
     """
     undone, obstacle = set[str | None](), None
     with closing(access.ledger.chain.actions(access.view)) as events:
         for event in events:
             is_change = event.outcome == APPLIED
             counts = is_change or event.action == "purge" or access.caller.kind == "person"
-            if not counts or event.change_id in undone or _is_past(access, event):
+            if not counts or event.change_id in undone or _is_resolved(access, event):
                 continue
             if event.undoes:
                 undone.add(event.undoes)
-            elif is_change or _stands(access, event):
+            elif is_change or _is_in_force(access, event):
                 if obstacle:
                     advice = _("To undo what came before it, name that: `wellkept undo {id}`.")
                     raise _cannot(obstacle, advice.format(id=event.change_id))
@@ -99,8 +99,8 @@ def _last(access: Access) -> str:
     raise WellkeptError("CHANGE_NOT_FOUND", _("There is nothing to undo."))
 
 
-def _is_past(access: Access, event: Event) -> bool:
-    """A file that went and is back again has changed nothing."""
+def _is_resolved(access: Access, event: Event) -> bool:
+    """Whether the event is about a file that went missing and is no longer, which leaves nothing to undo."""
     entry = access.ledger.entries.get(event.entry_id or "") if event.action == WENT else None
     return event.action in (WENT, RETURNED) and not (entry and entry.missing)
 
@@ -117,17 +117,17 @@ def _cannot(event: Event, advice: str) -> WellkeptError:
     return WellkeptError("CHANGE_NOT_FOUND", f"{sentences.get(event.action, other)} {advice}".strip())
 
 
-def _stands(access: Access, event: Event) -> bool:
+def _is_in_force(access: Access, event: Event) -> bool:
     """Whether this is a decision that is still in force, and that we know how to take back."""
     if event.action in ("link", "unlink"):
         return "links" in event.detail
-    return event.outcome in (*_NOS, "lifted") and _proposal_of(access, event) is not None
+    return event.outcome in (*_DISMISSALS, "lifted") and _proposal_of(access, event) is not None
 
 
 def _proposal_of(access: Access, event: Event) -> Proposal | None:
     """In format 1, a decision was logged under its proposal's id."""
     proposal_id = event.detail.get("proposal", event.change_id or "")
-    return access.ledger.proposals.get(proposal_id, dismissed=event.outcome in _NOS)
+    return access.ledger.proposals.get(proposal_id, dismissed=event.outcome in _DISMISSALS)
 
 
 def _inverse(ledger: Ledger, change: Change) -> Change:
@@ -147,7 +147,7 @@ def _inverse(ledger: Ledger, change: Change) -> Change:
 
 
 def _content_of(ledger: Ledger, version: Entry) -> str:
-    """A version's file, byte for byte unless its row was pruned."""
+    """The exact file of a version. If its row was pruned, the file is written anew from its fields."""
     for row in ledger.chain.latest(EVERYTHING, version.id):
         if row.change and row.change.after and row.change.after.digest == version.digest:
             return row.change.content

@@ -16,12 +16,11 @@ from wellkept.store.ledger.entries import row_of
 
 
 def verify(access: Access) -> list[str]:
-    """The faults found. An outside edit that waits in the inbox is none, nor is a withheld entry."""
+    """A sentence for each fault. An outside edit that waits in the inbox, or a missing file, is no fault."""
     access.require_person()
     outside_edits.notice(access.store, EVERYTHING, thorough=True)
-    with access.store.locked(), access.ledger.db:  # one read transaction, so that all is of one moment
-        faults = ledger_faults(access)
-        faults += _file_faults(access)
+    with access.store.locked(), access.ledger.db:  # one read transaction, so that all checks see one state
+        faults = ledger_faults(access) + _file_faults(access)
     return faults
 
 
@@ -41,6 +40,8 @@ def ledger_faults(access: Access) -> list[str]:
 
 
 class _Replay:
+    """Checks each row's hashes, and works out what the table of entries should hold."""
+
     def __init__(self) -> None:
         self.rows: dict[str, int] = {}  # a hash of each entry's row, and of the top folder of its file
         self._links: list[tuple[int, bytes, bytes]] = []
@@ -100,11 +101,8 @@ def _file_faults(access: Access) -> list[str]:
         if state == "missing" or ((found := vault.read(path)) and found.digest == digest):
             continue
         entry = ledger.entries.get(entry_id)
-        if not (found and entry and still_holds(found.content, entry)) and not ledger.proposals.edit_of(
-            entry_id
-        ):
-            sentence, shown = _("The file differs from its approved version: {path}"), vault.shown(path)
-            faults.append(
-                sentence.format(path=replace(problems[path], path=shown) if path in problems else shown)
-            )
+        is_only_reformatted = found and entry and still_holds(found.content, entry)
+        if not (is_only_reformatted or ledger.proposals.edit_of(entry_id)):
+            place = replace(problems[path], path=vault.shown(path)) if path in problems else vault.shown(path)
+            faults.append(_("The file differs from its approved version: {path}").format(path=place))
     return faults

@@ -1,1 +1,1 @@
-"""Learning from the work. The person's own agent does the thinking, and the person decides."""
+"""Learning from sessions. The person's own agent proposes entries, and the person approves them."""

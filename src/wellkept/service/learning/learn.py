@@ -17,8 +17,8 @@ from wellkept.service.learning.past import Past
 from wellkept.store.ledger.learning import Handed
 
 CONTEXT = 200  # characters from the end of the answer that a message replies to
-_LONGEST = 4000  # characters of a message with its hidden ones spelt out, so that one always fits
-_TRIFLE = 10  # bytes; a shorter message says something only as the answer to a question
+_LONGEST = 4000  # characters of one message, which is few enough to fit in any run
+_SHORTEST = 10  # bytes; a shorter message says something only as the answer to a question
 _KNOWN = 160  # characters of each text that is listed as known
 _ROOM = {"facts": 4500, "notes": 2000, "waiting": 1500, "refused": 1500, "closing": 1200}  # bytes
 
@@ -56,10 +56,11 @@ def hand_over(client: Client, past: Past, *, by_shell: bool = False) -> str | No
     handed, sessions = list[Handed](), list[str]()
     for transcript in past.read(starts):
         text, part = _session(transcript, starts[transcript.header], room)
-        if not part.through and sessions:  # it starts the next run, which can show more of it together
+        if not part.through and sessions:  # it does not fit, so it is left for the next run
             break
         handed.append(part)
-        sessions += [text] if text else []
+        if text:
+            sessions.append(text)
         room -= runs.size(text) + 1
         if not part.through:
             break
@@ -92,7 +93,7 @@ def _closing(left: int) -> str:
 
 
 def _session(transcript: Transcript, start: int, room: int) -> tuple[str, Handed]:
-    """Its unread messages, as many as fit."""
+    """A session's unread messages, as many as fit in `room` bytes, and how far they reach."""
     header, said, lines = transcript.header, transcript.messages, list[str]()
     room -= 100  # for the heading
     end, day = len(said), ""
@@ -101,18 +102,20 @@ def _session(transcript: Transcript, start: int, room: int) -> tuple[str, Handed
         if (room := room - sum(map(runs.size, exchange))) < 0:
             end = at
             break
-        day = local_day(message.at or header.updated) if exchange and not day else day
+        if exchange and not day:
+            day = local_day(message.at or header.updated)
         lines += exchange
     text = "\n".join(["## " + _("Session of {day}").format(day=day), *lines]) if lines else ""
     return text, Handed(header.host, header.id, end, header.updated if end == len(said) else 0)
 
 
 def _exchange(message: Message, before: Message | None) -> Iterator[str]:
+    """The lines for a message that the person typed, after the end of the answer that it replies to."""
     if not message.typed:
         return
     answer = before.text if before and not before.typed else ""
-    is_trifle = len(message.searched) < _TRIFLE and not answer.endswith(("?", "？"))
-    if is_trifle or find_secret(message.text):
+    is_too_short = len(message.searched) < _SHORTEST and not answer.endswith(("?", "？"))
+    if is_too_short or find_secret(message.text):
         return
     if answer and not find_secret(answer):
         yield "agent: " + "…" * (len(answer) > CONTEXT) + runs.line(answer[-CONTEXT:], 2 * CONTEXT)
@@ -120,11 +123,8 @@ def _exchange(message: Message, before: Message | None) -> Iterator[str]:
 
 
 def _known(access: Access, hosts: Sequence[str]) -> Iterator[str]:
-    entries, proposals, notes = (
-        access.ledger.entries,
-        access.ledger.proposals,
-        Filter(access.view, pinned=False),
-    )
+    """Sections that list what is stored, waiting or dismissed, so that the model does not propose it."""
+    entries, notes = access.ledger.entries, Filter(access.view, pinned=False)
     facts, titled = entries.facts(access.view)[::-1], entries.most_useful(notes, 60)
     audit.record_listing(access, [*facts, *titled])
     lines = [f"- {fact.short_id} {runs.line(fact.text, _KNOWN)}" for fact in facts]
@@ -132,16 +132,15 @@ def _known(access: Access, hosts: Sequence[str]) -> Iterator[str]:
     lines = [f"- {note.short_id} {runs.line(note.title, _KNOWN)}" for note in titled]
     yield runs.section(_("Stored notes"), lines, _ROOM["notes"], entries.count(notes))
     for name, heading in (("waiting", _("Waiting for the user")), ("refused", _("Refused by the user"))):
-        items = [each[-1] for each in proposals.items(access.view, dismissed=name == "refused").values()][
-            ::-1
-        ]
-        texts = (each.plan.new_text for each in items if _came_from(each, hosts))
+        items = access.ledger.proposals.items(access.view, dismissed=name == "refused")
+        newest = (variants[-1] for variants in reversed(items.values()))
+        texts = (each.plan.new_text for each in newest if _came_from(each, hosts))
         lines = [f"- {runs.line(change.entry.text, _KNOWN)}" for change in texts if change]
         yield runs.section(heading, lines, _ROOM[name], len(items))
 
 
 def _came_from(proposal: Proposal, hosts: Sequence[str]) -> bool:
-    """Unapproved text may go back to where it was written. An edit by hand or a sync's batch may not."""
+    """Whether a model of these hosts wrote the proposal. No other unapproved text may be shown to one."""
     plan = proposal.plan
     is_from_model = plan.origin in ("call", "learning") and plan.caller.kind == "agent"
     return is_from_model and plan.caller.host in ("", *hosts)

@@ -26,23 +26,19 @@ class Learner:
             return tidy.hand_over(access, by_shell=by_shell)
 
     def propose(self, run_id: str, items: Sequence[Any]) -> list[runs.Verdict]:
-        """Take a model's answer. Its sessions count as read once no item needs mending."""
+        """Take a model's answer. Its sessions count as read once no item needs correcting."""
         with enter(self._memory) as access:
             run = runs.find(access, run_id, items)
             if run.kind == "tidy":
                 return tidy.propose(access, items, run.seq)
         handed = {(each.host, each.session) for each in run.handed}
         hosts = {host for host, _session in handed if host}
-        headers = (
-            [each for each in self.past.headers(hosts=hosts) if (each.host, each.id) in handed]
-            if items
-            else []
-        )
-        transcripts = list(self.past.read(headers))
+        headers = self.past.headers(hosts=hosts) if items else []
+        transcripts = list(self.past.read(each for each in headers if (each.host, each.id) in handed))
         with enter(self._memory, look=False) as access:
             verdicts = lessons.propose(access, items, transcripts)
             outcomes = {verdict.outcome for verdict in verdicts}
-            if "inbox-full" in outcomes:  # so that no later call marks as read what was turned away
+            if "inbox-full" in outcomes:  # end the run, so that its sessions stay unread
                 access.ledger.learning.end(run_id.strip())
             elif run.kind == "learn" and "mend" not in outcomes:
                 with access.ledger.transaction(durable=True):

@@ -1,4 +1,4 @@
-"""What a model has learnt becomes proposals, if it can show the person's own words for it."""
+"""Turning the items that a model has learnt into proposals. Each must quote the person's own words."""
 
 import re
 from collections.abc import Sequence
@@ -24,7 +24,7 @@ from wellkept.service.writes.planning import Planner
 SOURCE = "learn"
 MIN_QUOTATION = 6  # bytes, or two Chinese characters, unless it is a whole message
 MAX_QUOTATION = 600  # characters
-_DRESS = r"[\W_]"  # a model changes spacing and punctuation when it copies
+_SEPARATOR = r"[\W_]"  # a model changes spacing and punctuation when it copies
 _CLAUSE_END = r"[.!?;,](?:\s|$)|[\n。！？；，]|\[…\]"
 _WIDENED = 80  # characters on each side
 
@@ -61,7 +61,7 @@ def hold(access: Access, lesson: Lesson, evidence: Evidence, source: str) -> run
 
 
 def _plan(access: Access, lesson: Lesson) -> Plan:
-    """A fact that finds no room in its budget comes as a note."""
+    """A fact that does not fit its budget is proposed as a note."""
     triggers: dict[str, Any] = {"cues": lesson.cues, "paths": lesson.paths, "expires": lesson.expires}
     if lesson.replaces:
         given = {key: value for key, value in triggers.items() if value}
@@ -89,13 +89,15 @@ def _said_in(transcripts: Sequence[Transcript]) -> list[Said]:
 
 
 def _evidence(quote: str, said: Sequence[Said]) -> Evidence:
-    """The quotation as the person spelt it, from the last message that has it."""
-    pieces = re.findall(r"[^\W_]", quote[:MAX_QUOTATION].replace("&lt;", "<"))
-    sought = re.compile(f"{_DRESS}{{0,20}}".join(pieces), re.IGNORECASE)
+    """Find a quote in the latest message that has it, and return it as the person typed it."""
+    letters = re.findall(r"[^\W_]", quote[:MAX_QUOTATION].replace("&lt;", "<"))
+    sought = re.compile(f"{_SEPARATOR}{{0,20}}".join(letters), re.IGNORECASE)
     cause = _(
         "The quote is not among the user's own words. Copy a phrase from one message, or drop the item."
     )
-    for words, message, header in said if pieces else ():
+    if not letters:
+        raise invalid(cause)
+    for words, message, header in said:
         found = sought.search(words)
         if not found or messages.LEFT_OUT in found[0] or find_secret(message.text):
             continue
@@ -106,7 +108,7 @@ def _evidence(quote: str, said: Sequence[Said]) -> Evidence:
 
 
 def _clause_of(found: re.Match[str]) -> str:
-    """All of it, or "safe to push" could stand for "unsafe to push"."""
+    """The whole clause around a match, so that "unsafe to push" cannot be quoted as "safe to push"."""
     before = re.split(_CLAUSE_END, found.string[: found.start()])[-1]
     after = re.split(_CLAUSE_END, found.string[found.end() :])[0]
     return (before[-_WIDENED:] + found[0] + after[:_WIDENED]).strip()

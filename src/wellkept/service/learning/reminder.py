@@ -15,7 +15,7 @@ _TELL_EVERY = 14 * DAY
 
 
 def consider(memory: Client, dsh: "Dsh | None" = None) -> None:
-    """At a session's start. If it is time, this leaves a notice."""
+    """Called when a session starts. If many sessions are unread, it leaves a notice for the person."""
     host = memory.caller.host
     with enter(memory, look=False) as access:
         key = f"unread-due:{host}:{access.workspace_key}"

@@ -24,7 +24,7 @@ MAX_ITEMS = 100
 class Verdict(Struct, frozen=True):
     """What became of one item of an answer."""
 
-    # An accepted item is part of a batch. The model can put right what it is told to mend.
+    # "accepted" means that the item is part of a batch. "mend" asks the model to correct it and call again.
     outcome: Literal["waiting", "accepted", "known", "refused", "mend", "inbox-full"]
     sentence: str
 
@@ -48,7 +48,7 @@ def find(access: Access, run_id: str, items: Sequence[Any]) -> Run:
 
 
 def hold(access: Access, plan: Plan) -> Verdict:
-    """No policy stores it, and nobody is interrupted by it."""
+    """Put a plan in the inbox without asking anybody. Not even the policy `auto` stores it."""
     match gate.submit(access, plan, hold=True):
         case Waiting(proposal):
             return Verdict("waiting", _("It waits for the user as {id}.").format(id=proposal.id[:8]))
@@ -75,7 +75,7 @@ def how_to_answer(run_id: str, *, by_shell: bool = False) -> str:
 
 
 def marked(*parts: str) -> str:
-    """The mark keeps the text from being read, in its turn, as something that the person typed."""
+    """Join a run's text behind a mark, so that a later `learn` does not take it for the person's words."""
     return f"{TASK_MARK} " + "\n\n".join(filter(None, parts))
 
 

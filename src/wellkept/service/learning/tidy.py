@@ -1,5 +1,6 @@
 """`tidy`: handing a model the store, and making one batch of what it would change."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any, Literal
 
@@ -60,7 +61,7 @@ class Step(Struct, frozen=True, forbid_unknown_fields=True):
 
 
 def hand_over(access: Access, *, by_shell: bool = False) -> str | None:
-    """The text, or None if there is no entry. What most needs it comes first, for not all may fit."""
+    """The text for the model, or None if there is no entry. It lists as many entries as fit."""
     entries = access.ledger.entries.newest(Filter(access.view))
     expired = access.ledger.entries.load_expired(access.view, today())
     if not (entries or expired):
@@ -87,15 +88,14 @@ def hand_over(access: Access, *, by_shell: bool = False) -> str | None:
 
 
 def _by_need(access: Access, entries: list[Entry]) -> Iterator[tuple[Entry, list[str]]]:
-    remarks: dict[str, list[str]] = {}
+    """The entries with remarks on each: facts first, then those with remarks, then notes without cues."""
+    remarks: dict[str, list[str]] = defaultdict(list)
     for pair in duplicates([entry.text for entry in entries], lambda _one, _other: True):
         for one, other in (pair, pair[::-1]):
-            remarks.setdefault(entries[one].id, []).append(_("like {id}").format(id=entries[other].short_id))
+            remarks[entries[one].id].append(_("like {id}").format(id=entries[other].short_id))
     for entry in entries:
         if gone := stale_paths.vanished(access, entry):
-            remarks.setdefault(entry.id, []).append(
-                _("files gone: {paths}").format(paths=", ".join(gone[:5]))
-            )
+            remarks[entry.id].append(_("files gone: {paths}").format(paths=", ".join(gone[:5])))
     place = {key: at for at, key in enumerate(remarks)}  # keeps a pair together
     for entry in sorted(entries, key=lambda e: (not e.pinned, place.get(e.id, len(place)), bool(e.cues))):
         yield entry, remarks.get(entry.id, [])
@@ -103,19 +103,15 @@ def _by_need(access: Access, entries: list[Entry]) -> Iterator[tuple[Entry, list
 
 def _entry(entry: Entry, remarks: list[str]) -> str:
     kind = _("fact") if entry.pinned else _("note, uses: {count}").format(count=entry.recall_count)
-    about = [
-        kind,
-        entry.scope,
-        local_day(entry.updated_at),
-        *(f"{k}: {v}" for k, v in entry.triggers.items()),
-    ]
-    head = runs.line(f"{entry.short_id} ({'; '.join([*about, *remarks])})", _SHOWN)
+    triggers = (f"{key}: {value}" for key, value in entry.triggers.items())
+    about = "; ".join([kind, entry.scope, local_day(entry.updated_at), *triggers, *remarks])
+    head = runs.line(f"{entry.short_id} ({about})", _SHOWN)
     title = "" if entry.pinned else f"{runs.line(entry.title, _SHOWN)} · "
     return f"- {head} {title}{runs.line(entry.text, 4000 if entry.pinned else _SHOWN)}"
 
 
 def propose(access: Access, items: Sequence[Any], handed_at: int) -> list[runs.Verdict]:
-    """A verdict for each item, then one for the batch. It is made only when no item needs mending."""
+    """A verdict for each item, then one for the batch. The batch is made only if no item is faulty."""
     access = replace(access, caller=replace(access.caller, kind="agent", source=SOURCE))
     batch, verdicts = _Batch(access, handed_at), []
     for item in items:
@@ -132,14 +128,13 @@ def propose(access: Access, items: Sequence[Any], handed_at: int) -> list[runs.V
     for entry in access.ledger.entries.load_expired(access.view, today()):
         batch.add([Planner(access).archive(entry)], _("It expired on {day}.").format(day=entry.expires))
     plan = new_plan(access.caller, "tidy", batch.changes, origin="learning", parts=tuple(batch.parts))
-    return [
-        *verdicts,
-        runs.hold(access, plan) if plan.changes else runs.Verdict("known", _("There is nothing to change.")),
-    ]
+    if not plan.changes:
+        return [*verdicts, runs.Verdict("known", _("There is nothing to change."))]
+    return [*verdicts, runs.hold(access, plan)]
 
 
 class _Batch:
-    """An item that cannot be stored must not cost the person the others."""
+    """Collects the items that can be stored. Each is checked alone, so that a bad one fails no other."""
 
     def __init__(self, access: Access, handed_at: int) -> None:
         self.changes: list[Change] = []
@@ -168,6 +163,7 @@ class _Batch:
         return runs.Verdict("accepted", _("Accepted."))
 
     def _is_unread(self, change: Change) -> bool:
+        """Whether the entry's text has changed since the model last got it."""
         ledger, reader = self._access.ledger, self._access.caller.reader
         known = max(self._handed_at, ledger.sessions.last_read(change.entry, reader))
         return any(seq > known for seq, _event in ledger.chain.rewordings(change.entry.id))
@@ -181,14 +177,13 @@ def _changes(access: Access, step: Step) -> list[Change]:
     if not entries or (step.do == "merge") != (len(entries) > 1) or (step.do == "merge" and not step.text):
         raise invalid(_("An update names one id. A merge names several, and gives the merged `text`."))
     kept, *others = entries
-    # Merging must neither publish a private text nor take a shared one away from others unasked.
+    # A merge across scopes or presets would change who gets each text, without anybody asking for that.
     if any((other.scope, other.preset) != (kept.scope, kept.preset) for other in others):
         raise invalid(
             _("Only entries of one scope and preset can be merged. Forget the narrower one instead.")
         )
     given = {key: getattr(step, key) for key in ("title", "text", "cues", "paths", "expires")}
-    fields = (inherited(entries) if others else {}) | {
-        key: new for key, new in given.items() if new is not None
-    }
+    fields = inherited(entries) if others else {}
+    fields |= {key: value for key, value in given.items() if value is not None}
     update = Update(kept.id, pinned=None if step.kind is None else step.kind == "fact", **fields)
     return [*planner.plan(update).changes, *map(planner.archive, others)]

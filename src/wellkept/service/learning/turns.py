@@ -1,4 +1,8 @@
-"""Learning while a session runs: the net under a plain "remember …", and looking back now and then."""
+"""Learning while a session runs.
+
+If the person says "remember …" and the model stores nothing, their sentence goes to the inbox. Under
+`autoSavePolicy: review`, the model is also asked after every ten messages what is worth keeping.
+"""
 
 from wellkept.errors import WellkeptError
 from wellkept.locales import _
@@ -9,17 +13,17 @@ from wellkept.service.access import Access
 from wellkept.store.ledger.learning import Handed
 
 EVERY = 10  # messages from the person
-NET = "remember"  # the source of what it catches
+SOURCE = "remember"  # of a proposal that is made from the person's own sentence
 _DEALT_WITH = ("applied", "queued", "rejected", "dismissed", "cancelled", "superseded", "off", "inbox-full")
 
 
 def heard(access: Access, message: str) -> None:
+    """Count a message from the person. If it asks to remember something, keep that until the turn ends."""
     if session := access.caller.reader:
         asked = messages.asked_to_remember(message)
         request = asked[0] if asked and not _holds_secret(message) else None
-        access.ledger.learning.count_message(
-            session, access.workspace_key, request, access.ledger.chain.head()[0]
-        )
+        seq = access.ledger.chain.head()[0]
+        access.ledger.learning.count_message(session, access.workspace_key, request, seq)
 
 
 def catch(access: Access) -> bool:
@@ -33,13 +37,13 @@ def catch(access: Access) -> bool:
 
     lesson = lessons.Lesson(text=asked[1], quote=sentence)
     try:
-        return lessons.hold(access, lesson, Evidence(sentence, session, now()), NET).outcome == "waiting"
-    except WellkeptError:  # such as having no workspace; nobody asked for this write
+        return lessons.hold(access, lesson, Evidence(sentence, session, now()), SOURCE).outcome == "waiting"
+    except WellkeptError:  # for example, there is no workspace; no caller is waiting for this write
         return False
 
 
 def look_back(access: Access, *, printing: bool) -> str:
-    """Empty unless a step is due, which is then counted as taken."""
+    """The text that asks the model to look back, if that is due. It is returned only once."""
     caller = access.caller
     is_on = access.config.auto_save_policy == "review" and "memory" in access.config.tools
     if not (is_on and access.ledger.learning.take_review_step(caller.reader, EVERY)):
@@ -61,6 +65,7 @@ def look_back(access: Access, *, printing: bool) -> str:
 
 
 def _is_write(access: Access, event: Event) -> bool:
+    """Whether the event shows that this session's model tried to store something."""
     # Claude Code's tool calls do not say which session makes them, and its server outlives a /clear.
     is_unnamed = access.caller.host == "claude-code" or (event.session or "").startswith("mcp-")
     may_be_ours = is_unnamed and event.source == "mcp" and access.view.admits(event)

@@ -1,4 +1,4 @@
-"""What has arrived, as one plan that can succeed."""
+"""Turning the changes that came from the remote into one plan that the gate will accept."""
 
 from collections.abc import Iterable
 from functools import cache, partial
@@ -20,7 +20,7 @@ from wellkept.store.ledger.sync_state import ACTION, Pair, version_here
 
 
 class Batch:
-    """What cannot be taken is left out and named, so that it never holds up the rest."""
+    """A change that cannot be applied is left out and reported, so that it does not block the others."""
 
     def __init__(self, access: Access, remote: Remote, comparison: Comparison) -> None:
         self._access = access
@@ -28,14 +28,14 @@ class Batch:
         self._changing = {difference.id for difference in comparison.incoming}
         self._facts_beside = cache(partial(facts_beside, access.store))
         self.problems: list[Problem] = []
-        self.twins: dict[str, str] = {}  # what is passed over, and the entry here that has its text
+        self.twins: dict[str, str] = {}  # by id, each skipped entry and the one here with the same text
         self.dismissed = 0
         self.refused_by: str | None = None  # the setting that is `off` for some of it
         self.unpinned: list[Entry] = []
-        # Each text was screened as it was read.
+        # `Reader` has screened each text for secrets already.
         self._unscreened = replace(access.config, redact_secrets=False)
         changes = map(self._change, comparison.incoming)
-        wanted = [each for each in changes if self._is_wanted(each) and self._is_open(each)]
+        wanted = [each for each in changes if self._is_wanted(each) and self._is_acceptable(each)]
         self.changes = self._within_budgets(wanted)
 
     def plan(self, changes: Iterable[Change]) -> Plan:
@@ -62,6 +62,7 @@ class Batch:
         return Change(before, documents.succeed(before, after) if before else after, arrival.content)
 
     def _is_wanted(self, change: Change) -> bool:
+        """Whether the change adds no copy of an entry here, and no policy forbids it."""
         if change.before is None:
             twin = stored_twin(self._access, change.entry, exactly=True)
             if twin and twin.id not in self._changing:
@@ -73,8 +74,8 @@ class Batch:
             return False
         return True
 
-    def _is_open(self, change: Change) -> bool:
-        """Not dismissed, and sure to pass the gate's checks if the budgets have room."""
+    def _is_acceptable(self, change: Change) -> bool:
+        """Whether the change was not dismissed and passes all of the gate's checks but the budgets."""
         if dismissals.refused_in(self._access, self.plan([change])):
             self.dismissed += 1
             return False
@@ -94,9 +95,13 @@ class Batch:
     def _within_budgets(self, changes: list[Change]) -> tuple[Change, ...]:
         """The changes, with each fact that does not fit its budget turned into a note."""
         result = {change.entry.id: change for change in changes}
-        about_facts = [change for change in changes if _weight(change.before) or _weight(change.after)]
+        about_facts = [
+            change for change in changes if _budget_use(change.before) or _budget_use(change.after)
+        ]
         # Changes that make room are taken first, and then the oldest facts.
-        about_facts.sort(key=lambda each: (_weight(each.after) > _weight(each.before), each.entry.created_at))
+        about_facts.sort(
+            key=lambda each: (_budget_use(each.after) > _budget_use(each.before), each.entry.created_at)
+        )
         # Checking fact by fact is slow, so it is done only where the whole batch would not fit.
         overfull = self._overfull(about_facts)
         fitting: list[Change] = []
@@ -104,7 +109,7 @@ class Batch:
             layer = change.entry.workspace, change.entry.track
             if layer in overfull and self._overfull([*fitting, change]):
                 change = result[change.entry.id] = as_note(change)
-                if not self._is_open(change):
+                if not self._is_acceptable(change):
                     del result[change.entry.id]
                     overfull = self._overfull(list(result.values()))  # it may have been making room
                     continue
@@ -118,5 +123,5 @@ class Batch:
         return {layer for layers, _error in overruns for layer in layers}
 
 
-def _weight(entry: Entry | None) -> int:
+def _budget_use(entry: Entry | None) -> int:
     return units(entry.text) if entry and budgets.counts(entry) else 0

@@ -1,15 +1,15 @@
 """`sync`: send what is approved to a git remote, and offer what others have sent.
 
-Each commit is built on the remote's newest and holds only our own changes, so nothing that is unreviewed or
-dismissed here is reverted there. What a push or an approval will settle is noted before it can happen, so
-a sync may die at any point.
+Each commit is built on the remote's newest and holds only our own changes, so a change that is unreviewed or
+dismissed here is never reverted there. The versions that a push or an approval will make agreed are stored
+beforehand, so a sync can be killed at any point without harm.
 """
 
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from itertools import chain
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
 
 import apsw
 from msgspec import Struct
@@ -54,18 +54,18 @@ class Report(Struct, kw_only=True):
     unpinned: list[Entry] = []
     problems: list[Problem] = []
     unsent: list[Problem] = []  # entries that no other machine would take
-    elsewhere: list[str] = []  # projects in the batch that this home has never met
+    elsewhere: list[str] = []  # projects in the batch that this home has never known
 
 
 def sync(memory: Client, remote: str | None = None, *, interactive: bool = False) -> Report:
-    """With no remote, the last one serves. Git may ask for a password only if `interactive`."""
+    """With no remote, the last one is used. Git may ask for a password only if `interactive`."""
     with enter(memory.everywhere(), look=False) as access:
         access.require_person()
         access.store.require_writable()
-        # What begins with the ledger's name is guarded with it, wherever `dbPath` puts it.
+        # The guards that keep agents from the ledger also cover every path that starts with its name.
         folder = access.store.ledger_path.with_name(f"{access.store.ledger_path.name}.sync")
         saved = folder / "remote"
-        with _alone(folder / "lock"):
+        with _sync_lock(folder / "lock"):
             for leftover in files.leftovers(folder):
                 leftover.unlink()
             address = clean_remote(_saved_remote(saved) if remote is None else remote)
@@ -82,7 +82,7 @@ def _saved_remote(file: Path) -> str:
 
 
 @contextmanager
-def _alone(path: Path) -> Iterator[None]:
+def _sync_lock(path: Path) -> Iterator[None]:
     with closing(database.open_lock(path)) as lock:
         lock.set_busy_handler(None)
         try:
@@ -104,7 +104,7 @@ class _Sync:
 
     def run(self) -> Report:
         head, refusal = self._send(self._repository.fetch())
-        if not self._has_received:  # a remote that we may only read still serves
+        if not self._has_received:  # even if the push failed, as it does on a read-only remote
             with enter(self._owner, look=False) as access, self._compared(access, head) as compared:
                 self._receive(access, *compared)
         if head:
@@ -119,7 +119,7 @@ class _Sync:
                 with self._compared(access, head) as (remote, comparison):
                     push = Push(access, remote, comparison)
                     if not (push.files or comparison.outgoing or comparison.conflicts):
-                        self._receive(access, remote, comparison)  # one comparison serves both ways
+                        self._receive(access, remote, comparison)  # nothing to send, so reuse it
                         return head, None
                 commit = self._repository.commit(head, push.files) if push.files else head
                 listing = self._repository.listing(commit) if push.files else remote.listing
@@ -133,9 +133,10 @@ class _Sync:
                 try:
                     self._repository.push(commit)
                 except WellkeptError as error:
-                    if head == (head := self._repository.fetch()):
+                    before, head = head, self._repository.fetch()
+                    if head == before:
                         return head, error.message
-                    continue
+                    continue  # another machine pushed first
                 self._report.sent = len(comparison.outgoing) + len(comparison.conflicts)
                 detail = {"commit": commit, "entries": str(self._report.sent)}
                 audit.record(access, "push", "done", workspace=GLOBAL, decided_by="person", detail=detail)
@@ -145,14 +146,13 @@ class _Sync:
     def _receive(self, access: Access, remote: Remote, comparison: Comparison) -> None:
         report, self._has_received = self._report, True
         batch = Batch(access, remote, comparison)
-        met = {*access.store.workspaces.paths(), *chain(*access.ledger.links())}
-        met.update(access.workspace.aliases if access.workspace else ())
+        known = {*access.store.workspaces.paths(), *chain(*access.ledger.links())}
+        known.update(access.workspace.aliases if access.workspace else ())
         with access.ledger.transaction(durable=True):
             access.ledger.synced.note_offers(batch.pairs())
             access.ledger.synced.note_twins(batch.twins)
             if batch.refused_by:
-                about: dict[str, Any] = {"workspace": GLOBAL, "decided_by": batch.refused_by}
-                audit.record(access, f"{ACTION}-denied", "off", **about)
+                audit.record(access, f"{ACTION}-denied", "off", workspace=GLOBAL, decided_by=batch.refused_by)
             for key, label in remote.labels.items():
                 access.ledger.set(ARRIVED_LABEL.format(key=key), label.as_file().decode())
         report.outcome, report.change = self._offer(access, batch)
@@ -162,11 +162,11 @@ class _Sync:
         report.conflicts += [offered[each.id] for each in comparison.contested if each.id in offered]
         report.unsent = comparison.unsent
         report.problems = [*comparison.problems.values(), *batch.problems]
-        paths = {entry.project_path for entry in offered.values() if entry.workspace not in met}
+        paths = {entry.project_path for entry in offered.values() if entry.workspace not in known}
         report.elsewhere = sorted(paths - {""})
 
     def _offer(self, access: Access, batch: Batch) -> tuple[Outcome, str | None]:
-        """One batch waits at most: a new one takes the place of the last."""
+        """Submit the batch. At most one waits in the inbox, so it replaces an earlier one."""
         proposals, plan = access.ledger.proposals, batch.plan(batch.changes)
         pending = chain(*proposals.items(EVERYTHING).values())
         waiting = [each for each in pending if each.plan.origin == "sync"]
@@ -188,7 +188,7 @@ class _Sync:
 
     @contextmanager
     def _compared(self, access: Access, head: str | None) -> Iterator[tuple[Remote, Comparison]]:
-        """Under the store's lock, so that no approval falls between comparing and acting."""
+        """Compare both sides. The block holds the store's lock, so no approval can come in between."""
         synced, listing = access.ledger.synced, self._repository.listing(head)
         last = access.ledger.setting(_LAST_COMMIT)
         continues = last is not None and self._repository.contains(head, last)
@@ -202,12 +202,12 @@ class _Sync:
             files.write_atomically(self._saved, f"{self._address}\n".encode())
         with access.store.locked(), access.ledger.transaction():
             if last and not continues:
-                # Another remote, or a rewritten one. What it lacks was not deleted, only never sent.
+                # This is another remote, or its history was rewritten. Entries that it lacks are sent again.
                 synced.forget_all()
             for commit in synced.pushes():
                 synced.settle_push(commit, landed=self._repository.contains(head, commit))
             access.ledger.set(_LAST_COMMIT, head)
-        # The slow part is done before others have to wait.
+        # Reading the files is slow. The reader caches them, so this is done once before taking the lock.
         self._reader.read(listing, synced.agreed(), synced.purged())
         with access.store.locked():
             with access.ledger.transaction():

@@ -36,11 +36,11 @@ class Comparison(Struct, frozen=True):
     alike: dict[str, Pair] = {}  # changed on both sides, to the same effect
     outgoing: list[Difference] = []
     incoming: list[Difference] = []
-    contested: list[Difference] = []  # incoming too, and removed here meanwhile
-    # Changed on both sides. Theirs is offered once ours has been pushed as a note.
+    contested: list[Difference] = []  # those of the incoming that were removed here meanwhile
+    # Changed on both sides. Our version is pushed as a separate note, and then theirs is offered.
     conflicts: list[Difference] = []
     problems: dict[str, Problem] = {}  # by path on the remote
-    unsent: list[Problem] = []  # stored under an earlier rule or other settings, and refused everywhere else
+    unsent: list[Problem] = []  # entries that today's rules refuse, so no other machine would take them
     twins: dict[str, str] = {}  # for an entry on the remote, the purged one whose text it has
 
 
@@ -71,7 +71,7 @@ def compare(access: Access, reader: Reader, remote: Remote, agreed: dict[str, Pa
             result.problems[broken.path] = replace(broken, reason=reason)
             continue
         if present.there == last.there:
-            if ours and (problem := _unfit(access, ours)):
+            if ours and (problem := _problem_with(access, ours)):
                 result.unsent.append(problem)
             else:
                 result.outgoing.append(difference)
@@ -81,7 +81,7 @@ def compare(access: Access, reader: Reader, remote: Remote, agreed: dict[str, Pa
             reason = _("it was purged here and is not taken back; purge it on the other machines too")
             result.problems[arrival.entry.path] = Problem(arrival.entry.path, reason)
         elif changed_here and ours and not ours.archived:
-            copy, content = _second_side(access, ours)
+            copy, content = _conflict_copy(access, ours)
             if objection := reader.objection_to(copy.path, content):
                 reason = _(
                     "it conflicts with your version of {id}, which cannot be kept as a note ({reason}); "
@@ -98,7 +98,7 @@ def compare(access: Access, reader: Reader, remote: Remote, agreed: dict[str, Pa
     return result
 
 
-def _unfit(access: Access, entry: Entry) -> Problem | None:
+def _problem_with(access: Access, entry: Entry) -> Problem | None:
     try:
         admission.check(entry, access.ledger.entries.content(entry.id), access.config)
     except Unreadable as error:
@@ -113,20 +113,21 @@ def _twins_of(purged: set[str], remote: Remote) -> dict[str, str]:
 
 
 def _broken_file_of(entry: Entry, remote: Remote) -> Problem | None:
-    """Its id cannot be read, so its name is all there is to go by."""
+    """The unreadable remote file of an entry, if any. Its id cannot be read, so it is found by its name."""
     ending = names.file_name("", entry.id).removeprefix(names.slug(""))
     named = (problem for path, problem in remote.unusable.items() if path.endswith(ending))
     return remote.unusable.get(entry.path) or next(named, None)
 
 
-def _second_side(access: Access, ours: Entry) -> tuple[Entry, str]:
+def _conflict_copy(access: Access, ours: Entry) -> tuple[Entry, str]:
     """Our side of a conflict as a note of its own, and that note's file."""
     copy_id = names.new_id(f"{ours.id} {ours.digest}")
     title = first_line(_("Conflicting version: {title}").format(title=ours.title))
     copy = replace(ours, id=copy_id, title=title)
     copy = replace(copy, path=names.own_path(copy))
     fields = {"title": title, "tags": (*ours.tags, CONFLICT_TAG), "pinned": None, "track": ours.track}
-    fields |= {documents.OVERRULED: documents.overruling(copy)} if ours.not_secret else {}
+    if ours.not_secret:
+        fields[documents.OVERRULED] = documents.overruling(copy)
     content = access.ledger.entries.content(ours.id)
     return copy, documents.revise(copy, content, {**fields, CONFLICT_KEY: ours.id})
 
@@ -138,16 +139,14 @@ class Push:
         self._access = access
         self._remote = remote
         self._comparison = comparison
-        self._taken = (
-            set(map(str.casefold, remote.listing)) if comparison.outgoing or comparison.conflicts else set()
-        )
+        self._taken = set(map(str.casefold, remote.listing))
         self._paths: dict[str, str] = {}  # by entry id
         self.files: dict[str, bytes | None] = {}
         for difference in comparison.outgoing:
             self._send(difference)
         for conflict in comparison.conflicts:
             assert conflict.ours
-            self._send_second_side(conflict.ours)
+            self._send_conflict_copy(conflict.ours)
         self._send_labels()
         if self.files and MARKER_NAME not in remote.listing:
             self.files[MARKER_NAME] = MARKER_TEXT
@@ -158,10 +157,9 @@ class Push:
         sent = self._comparison.outgoing
         pairs = {each.id: Pair(version_here(each.ours), there.get(each.id, "")) for each in sent}
         for each in self._comparison.conflicts:
-            # Our change is dealt with and theirs is not, so from now on it is simply incoming.
-            pairs[each.id] = Pair(
-                version_here(each.ours), self._comparison.agreed.get(each.id, _ABSENT).there
-            )
+            # Our change counts as sent and theirs as not yet seen, so the next comparison offers theirs.
+            last = self._comparison.agreed.get(each.id, _ABSENT)
+            pairs[each.id] = Pair(version_here(each.ours), last.there)
         return pairs
 
     def _send(self, difference: Difference) -> None:
@@ -175,14 +173,14 @@ class Push:
             self._paths[ours.id] = self._path_for(ours, current)
             self.files[self._paths[ours.id]] = content.encode()
 
-    def _send_second_side(self, ours: Entry) -> None:
-        """From the remote it arrives on every machine, this one too."""
-        copy, content = _second_side(self._access, ours)
+    def _send_conflict_copy(self, ours: Entry) -> None:
+        """The copy is only pushed. Every machine, this one included, then receives it from the remote."""
+        copy, content = _conflict_copy(self._access, ours)
         if copy.id not in self._remote.files:
             self.files[self._path_for(copy, None)] = content.encode()
 
     def _path_for(self, entry: Entry, current: str | None) -> str:
-        """A file is named after its approved title. Nobody has approved the name that it has in the vault."""
+        """The path on the remote. It comes from the title, since nobody approves the names in the vault."""
         stays = current and names.top_folder(current) == names.home_of(entry)
         folder = current.rpartition("/")[0] if current and stays else names.home_of(entry)
         wanted = f"{folder}/{names.file_name(entry.title, entry.id)}"

@@ -1,4 +1,4 @@
-"""The remote's files, read as what they are: input from anyone who can push there."""
+"""Reading the remote's files. They are not trusted, as anyone who can push may have written them."""
 
 import re
 from collections.abc import Collection, Mapping
@@ -19,7 +19,7 @@ from wellkept.store.ledger.sync_state import Pair
 from wellkept.store.vault.vault import LABEL_NAME
 from wellkept.store.vault.workspaces import Label
 
-CONFLICT_KEY = "conflictOf"  # in the front matter of a conflict's second side: the id of the first
+CONFLICT_KEY = "conflictOf"  # in the front matter of a conflict's copy: the id of the original entry
 MARKER_NAME = ".wellkept"  # says that a repository holds memory
 MAX_LABEL_BYTES = 8192
 
@@ -71,7 +71,7 @@ class Reader:
         return MARKER_NAME in listing or is_empty or bool(self._labels(listing))
 
     def read(self, listing: dict[str, Blob], agreed: Mapping[str, Pair], purged: Collection[str]) -> Remote:
-        """Of the agreed files only the purged ones are read: their text is no longer known here."""
+        """An agreed file is read only if its entry was purged here, to recognise copies of its text."""
         known = {pair.there: entry_id for entry_id, pair in agreed.items()}
         if self._versions[0] is not listing:
             entries = ((path, blob) for path, blob in listing.items() if _is_entry(path))
@@ -84,7 +84,7 @@ class Reader:
             for path, each in versions.items()
             if each in known
         }
-        # Live files first: of two with one id, the live one keeps it.
+        # Archived files come last, so that a live file wins if two have the same id.
         new = [path for path in versions if versions[path] not in known]
         new.sort(key=lambda path: (path[0] == ".", path))
         unusable = {}
@@ -146,7 +146,7 @@ class Reader:
         contents = self._repository.read(blobs.values())
         texts = {key: contents[blob.id].decode("utf-8", "replace") for key, blob in blobs.items()}
         labels = {key: Label.read(text) for key, text in texts.items()}
-        # A label that named some other folder would pour its entries into that folder's workspace.
+        # A label's path must match its key, or it could move entries into another folder's workspace.
         return {
             key: replace(label, inode=0)
             for key, label in labels.items()

@@ -1,8 +1,7 @@
-"""Recognising one project under two paths, and joining their memory on the owner's word."""
+"""Linking workspaces so that they share their memory, and suggesting links to the owner."""
 
 import os
 from collections.abc import Sequence
-from typing import Any
 
 import msgspec
 from msgspec import Struct
@@ -21,7 +20,6 @@ from wellkept.store.vault.workspaces import Label, Workspace, identity_of, is_fo
 
 MAX_SUGGESTIONS = 3
 ARRIVED_LABEL = "label:{key}"  # the ledger's setting for what a remote says of a workspace
-_APART = "apart:{0} {1}"
 
 Pair = tuple[str, str]  # two keys, or a key and its path
 
@@ -52,7 +50,7 @@ def suggestions(memory: Client) -> list[str]:
 
 
 def same_projects(memory: Client) -> list[Suggestion]:
-    """The surest first. An agent is told of none."""
+    """Other workspaces that may be this project, the likeliest first. An agent gets none."""
     if memory.caller.kind != "person":
         return []
     with enter(memory, look=False) as access:
@@ -63,16 +61,14 @@ def same_projects(memory: Client) -> list[Suggestion]:
 
 
 def clones_among(memory: Client, paths: Sequence[str]) -> list[str]:
-    """Those of the projects that a sync has brought of which this folder is a clone, and is not linked to."""
+    """Of the paths that a sync has brought, the clones of this folder's repository that could be linked."""
     with enter(memory, look=False) as access:
         own, labels = _own(access), access.store.workspaces.labels()
         here, found = label_of(own.path), []
         for path in paths:
             key = names.workspace_key(path)
-            label = _arrived(access, key) or labels.get(key)
-            is_settled = key in (access.view.workspaces or ()) or access.ledger.setting(
-                _APART.format(*_pair(own.key, key))
-            )
+            label = _synced_label(access, key) or labels.get(key)
+            is_settled = key in (access.view.workspaces or ()) or access.ledger.setting(_apart(own.key, key))
             if label and not is_settled and is_clone(here, label):
                 found.append(path)
         return found
@@ -114,19 +110,19 @@ def link(memory: Client, path: str) -> str:
 
 
 def unlink(memory: Client, path: str | None = None) -> list[str]:
-    """Part this workspace from another, or from all, and suggest it no more. Returns their paths."""
+    """Unlink this workspace from another, or from all, and stop suggesting them. Returns their paths."""
     with enter(memory.everywhere(), look=False) as access:
         own, other = _own(access), None if path is None else _other(access, path)
         access.store.require_writable()
         with access.ledger.transaction(durable=True):
             links = [pair for pair in access.ledger.links() if own.aliases.intersection(pair)]
             paths = access.store.workspaces.paths()
-            parted = {key: paths.get(key) or key for pair in links for key in set(pair) - own.aliases}
+            unlinked = {key: paths.get(key) or key for pair in links for key in set(pair) - own.aliases}
             if other:
                 links = [pair for pair in links if other.aliases.intersection(pair)]
-                parted = {other.key: other.path}
+                unlinked = {other.key: other.path}
             change_id = names.new_change_id()
-            for key, their_path in parted.items():
+            for key, their_path in unlinked.items():
                 own_links = [pair for pair in links if other or key in pair]
                 _set(access, "unlink", change_id, (key, their_path), own_links)
             if other and other.key in joined(own.aliases, access.ledger.links()):
@@ -134,7 +130,7 @@ def unlink(memory: Client, path: str | None = None) -> list[str]:
                     "{path} is joined to this folder through another one, or is this workspace itself."
                 )
                 raise invalid(message.format(path=one_line(other.path)))
-    return list(parted.values())
+    return list(unlinked.values())
 
 
 def revert(access: Access, events: list[Event]) -> Stored:
@@ -157,10 +153,11 @@ def _set(
     own, (key, path) = _own(access), other
     for pair in pairs:
         access.ledger.set_link(*pair, action == "link")
-    access.ledger.set(_APART.format(*_pair(own.key, key)), 1 if action == "unlink" and not undoes else None)
+    access.ledger.set(_apart(own.key, key), 1 if action == "unlink" and not undoes else None)
     detail = {"path": own.path, "other": path, "key": key, "links": msgspec.json.encode(pairs).decode()}
-    fields: dict[str, Any] = {"change_id": change_id, "undoes": undoes, "detail": detail}
-    audit.record(access, action, "done", decided_by="person", **fields)
+    audit.record(
+        access, action, "done", decided_by="person", change_id=change_id, undoes=undoes, detail=detail
+    )
 
 
 def _own(access: Access) -> Workspace:
@@ -171,13 +168,13 @@ def _own(access: Access) -> Workspace:
 
 
 def _other(access: Access, path: str) -> Workspace:
-    """By path or key. One that a sync has brought counts even before its entries are approved."""
+    """The workspace with this path or key. One from a sync counts even before its entries are approved."""
     known = access.store.workspaces.paths()
-    if path.isprintable() and (arrived := _arrived(access, names.workspace_key(path))):
-        known[names.workspace_key(path)] = arrived.path
+    if path.isprintable() and (synced := _synced_label(access, names.workspace_key(path))):
+        known[names.workspace_key(path)] = synced.path
     if not path.strip() or "\0" in path:
         raise invalid(_("Name the other folder. `wellkept workspace list` shows them."))
-    # Another machine's path is meant as it is spelt, whatever it would mean on this one.
+    # A path from another machine is taken literally, and is not resolved on this one.
     for key in (path, names.workspace_key(path)):
         if key in known and identity_of(known[key]) is None:
             return Workspace(key, known[key] or key, frozenset({key}))
@@ -192,12 +189,18 @@ def _pair(one: str, other: str) -> Pair:
     return min(one, other), max(one, other)
 
 
-def _arrived(access: Access, key: str) -> Label | None:
+def _apart(one: str, other: str) -> str:
+    """The ledger's setting that says not to suggest linking these two."""
+    return "apart:" + " ".join(_pair(one, other))
+
+
+def _synced_label(access: Access, key: str) -> Label | None:
     content = access.ledger.setting(ARRIVED_LABEL.format(key=key))
     return Label.read(content) if content else None
 
 
 def _matches(access: Access) -> list[tuple[str, str, int]]:
+    """The reason, the path and the number of entries of each workspace that may be this project."""
     own, seen = access.workspace, access.view.workspaces
     labels = access.store.workspaces.labels()
     others = {key: label for key, label in labels.items() if label.path and seen and key not in seen}
@@ -209,8 +212,9 @@ def _matches(access: Access) -> list[tuple[str, str, int]]:
         if identity_of(label.path):
             reason = match_present(here, label.path)
         else:
-            reason = match_absent(here, label if label.inode else _arrived(access, key) or label, is_new)
-        wanted = reason and not access.ledger.setting(_APART.format(*_pair(own.key, key)))
-        if reason and wanted and (count := access.ledger.entries.count_in(key)):
+            reason = match_absent(here, label if label.inode else _synced_label(access, key) or label, is_new)
+        if not reason or access.ledger.setting(_apart(own.key, key)):
+            continue
+        if count := access.ledger.entries.count_in(key):
             found.append((reason, label.path, count))
     return sorted(found, key=lambda each: (list(REASONS).index(each[0]), -len(each[1])))

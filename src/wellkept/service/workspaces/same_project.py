@@ -6,7 +6,7 @@ from pathlib import Path
 from wellkept.locales import N_
 from wellkept.store.vault.workspaces import Label, checkout_of, identity_of, label_of
 
-# The surest first.
+# The most certain reason comes first.
 REASONS = {
     "renamed": N_("This folder seems to have been {path}, which has memory. Entries: {count}."),
     "worktree": N_("{path} is a work tree of the same repository, and has memory. Entries: {count}."),
@@ -17,6 +17,7 @@ REASONS = {
 
 
 def match_present(here: Label, path: str) -> str | None:
+    """A key of REASONS, if a folder on this machine seems to be the same project."""
     if _lies_in(here.path, path):
         # Every project lies in the home folder, so that says nothing.
         return None if identity_of(path) == identity_of(str(Path.home())) else "subfolder"
@@ -27,6 +28,7 @@ def match_present(here: Label, path: str) -> str | None:
 
 
 def match_absent(here: Label, there: Label, is_new: bool) -> str | None:
+    """The same for a folder that is not on this machine. `is_new` says that `here` has no memory yet."""
     same_inode = bool(there.inode) and there.inode == here.inode
     if is_clone(here, there):
         return "renamed" if same_inode else "clone"
@@ -34,10 +36,10 @@ def match_absent(here: Label, there: Label, is_new: bool) -> str | None:
     parent, _slash, name = there.path.rpartition("/")
     if name.casefold() == my_name.casefold():
         return "renamed" if same_inode else "gone"
-    # A deleted folder's inode goes to the next new one, so alone it is a hint. A rename keeps `.git`.
+    # Inodes are reused, so a match is only a hint. It is ruled out if `.git` is gone, which a rename keeps.
     if same_inode and (here.repository or not there.repository or there.subfolder):
         return "gone"
-    # With no inode on record, a neighbour that has vanished is all there is to go by.
+    # If no inode was recorded, the only clue is a vanished folder with the same parent.
     vanished_neighbour = is_new and not there.inode and parent == my_parent
     return "gone" if vanished_neighbour else None
 

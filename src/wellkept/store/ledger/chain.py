@@ -1,4 +1,8 @@
-"""The ledger's events: appended, hash-chained, and never changed."""
+"""The ledger's events. They are only appended, and each one's hash covers the one before.
+
+An event's text is in a separate body, and its seal is that body's hash. So a purge can erase the text and
+leave the chain intact.
+"""
 
 import hashlib
 import os
@@ -14,7 +18,7 @@ from wellkept.rules.visibility import View
 from wellkept.store.table import Table, marks, starts_with, visible_in
 
 APPLIED = "applied"
-READS = ("shown", "returned", "nothing-found", "left-out")  # the outcomes of rows that are about no change
+READS = ("shown", "returned", "nothing-found", "left-out")  # the outcomes of reads
 SAME_AS = "sameAs"  # in a snapshot's detail: the earlier row that holds its text and its entries' ids
 
 
@@ -37,6 +41,8 @@ class Link(Struct, frozen=True):
 
 read_event = msgspec.json.Decoder(Event).decode
 read_body = msgspec.json.Decoder(Body).decode
+SHOWS = "? IN (SELECT value FROM json_each(event, '$.shown'))"  # whether an event showed an entry
+RAW_COLUMNS = "CAST(event AS BLOB), CAST(seal AS BLOB), CAST(previous AS BLOB), CAST(hash AS BLOB)"
 _ROWS = "SELECT seq, event, body FROM events LEFT JOIN bodies USING (seq)"
 
 
@@ -68,7 +74,7 @@ class Chain(Table):
         return seq
 
     def head(self) -> tuple[int, bytes]:
-        """The last row's number and hash. Kept apart from the rows, so that a lost tail shows."""
+        """The last row's number and hash. They are stored separately, so that `verify` notices lost rows."""
         head = self.value("SELECT value FROM meta WHERE key = 'head'") or b""
         return int.from_bytes(head[:8]), head[8:]
 
@@ -90,13 +96,10 @@ class Chain(Table):
     ) -> list[LogRow]:
         where, values = visible_in(view)
         if not reads:
-            slip = (
-                "event ->> 'actor' = 'person' AND outcome = upper(outcome)"  # an error that they were shown
-            )
-            where, values = (
-                f"{where} AND outcome NOT IN ({marks(len(READS))}) AND NOT ({slip})",
-                [*values, *READS],
-            )
+            # An outcome in capitals is an error's code. A person has seen their own errors already.
+            own_error = "event ->> 'actor' = 'person' AND outcome = upper(outcome)"
+            where += f" AND outcome NOT IN ({marks(len(READS))}) AND NOT ({own_error})"
+            values += READS
         if entry_id is not None:
             where, values = f"entry_id = ? AND {where}", [entry_id, *values]
         return self._log(f"WHERE {where} ORDER BY seq DESC LIMIT ? OFFSET ?", *values, limit or -1, offset)
@@ -109,15 +112,13 @@ class Chain(Table):
 
     def holding(self, text: str) -> list[LogRow]:
         """The rows whose body has a text in it."""
-        spelt = msgspec.json.encode(text).decode()[1:-1]
-        return self._log("WHERE seq IN (SELECT seq FROM bodies WHERE instr(body, ?))", spelt)
+        escaped = msgspec.json.encode(text).decode()[1:-1]
+        return self._log("WHERE seq IN (SELECT seq FROM bodies WHERE instr(body, ?))", escaped)
 
     def snapshots_showing(self, entry_id: str) -> list[int]:
         """The rows that hold the text of a snapshot with this entry in it."""
-        shows = "action = 'snapshot' AND ? IN (SELECT value FROM json_each(event, '$.shown'))"
-        return self.column(
-            f"SELECT seq FROM events WHERE seq IN (SELECT seq FROM bodies) AND {shows}", entry_id
-        )
+        sql = "SELECT seq FROM events WHERE seq IN (SELECT seq FROM bodies) AND action = 'snapshot'"
+        return self.column(f"{sql} AND {SHOWS}", entry_id)
 
     def snapshot(self, seq: int) -> tuple[str, tuple[str, ...]] | None:
         """The text and the ids of the snapshot that a row logs, unless a purge has erased it."""
@@ -133,9 +134,9 @@ class Chain(Table):
         return [(seq, read_event(event)) for seq, event in rows]
 
     def first_action(self, change_id: str) -> str | None:
-        """What an applied change was, or for an undo, the change that it goes back to. None once pruned."""
+        """An applied change's action. For an undo, it is the original change's. None once pruned."""
         sql = "SELECT action, undoes FROM events WHERE change_id = ? AND outcome = ? LIMIT 1"
-        action, undoes = next(iter(self.rows(sql, change_id, APPLIED)), (None, None))
+        action, undoes = self.row(sql, change_id, APPLIED) or (None, None)
         return self.first_action(undoes) if undoes else action
 
     def entry_ids(self, prefix: str, view: View) -> list[str]:
@@ -164,7 +165,7 @@ class Chain(Table):
         self.db.executemany("DELETE FROM bodies WHERE seq = ?", [(seq,) for seq in seqs])
 
     def last_before(self, time: int, after: int) -> int:
-        """The end of the run of rows, following `after`, that are all older than `time`."""
+        """The number of the row before the first one after `after` that is not older than `time`."""
         sql = "SELECT seq FROM events WHERE seq > ? AND at >= ? ORDER BY seq LIMIT 1"
         newer = self.value(sql, after, time)
         return self.head()[0] if newer is None else int(newer) - 1
@@ -176,7 +177,7 @@ class Chain(Table):
         self.rows(f"DELETE FROM snapshots WHERE last_given <= ? AND seq NOT IN ({given})", through)
         snapshots = f"SELECT seq FROM sessions UNION ALL SELECT seq FROM snapshots UNION ALL {given}"
         unused = f"seq <= ? AND seq NOT IN ({snapshots} UNION ALL SELECT seq FROM entries {{}})"
-        # A deleted entry loses its text and keeps its empty row, from which an index that lags learns of it.
+        # A deleted entry keeps an empty row, so that an index that is behind still learns of the deletion.
         self.rows("UPDATE entries SET state = 'purged' WHERE seq <= ? AND state = 'deleted'", through)
         self.rows(f"DELETE FROM bodies WHERE {unused.format('WHERE path IS NOT NULL')}", through)
         self.rows(f"DELETE FROM events WHERE {unused.format('')}", through)
@@ -184,9 +185,8 @@ class Chain(Table):
         return {"through": str(through), "anchor": anchor.hex(), "kept": kept}
 
     def links(self) -> Iterator[Link]:
-        columns = ", ".join(f"CAST({name} AS BLOB)" for name in ("event", "seal", "previous", "hash", "body"))
-        sql = f"SELECT seq, {columns} FROM events LEFT JOIN bodies USING (seq) ORDER BY seq"
-        for row in self.db.execute(sql):
+        sql = f"SELECT seq, {RAW_COLUMNS}, CAST(body AS BLOB) FROM events LEFT JOIN bodies USING (seq)"
+        for row in self.db.execute(f"{sql} ORDER BY seq"):
             yield Link(*row)
 
     def _ids(self, column: str, prefix: str, view: View) -> list[str]:

@@ -1,4 +1,4 @@
-"""How far learning has come: in running sessions, and in their transcripts."""
+"""The state of learning: counters for running sessions, and how much of each transcript has been read."""
 
 from collections.abc import Collection
 from typing import Literal
@@ -13,12 +13,12 @@ _RUN_LIFE = 7 * DAY
 
 
 class Handed(Struct, frozen=True):
-    """A transcript, as far as a run holds it."""
+    """How much of one transcript a run gave to the model."""
 
     host: str
     session: str
-    messages: int = 0
-    through: int = 0  # its last activity, if the run holds all that is left of it
+    messages: int = 0  # counted from the transcript's start
+    through: int = 0  # the time of its last activity, if the run reached its end
 
 
 class Run(Struct, frozen=True):
@@ -40,13 +40,13 @@ class Learning(Table):
 
     def take_request(self, session: str) -> tuple[str, int] | None:
         sql = "SELECT request, request_seq FROM turns WHERE session = ? AND request IS NOT NULL"
-        found: tuple[str, int] | None = next(iter(self.rows(sql, session)), None)
+        found: tuple[str, int] | None = self.row(sql, session)
         if found:
             self.rows("UPDATE turns SET request = NULL WHERE session = ?", session)
         return found
 
     def forget_requests(self) -> None:
-        """A turn that was cancelled leaves its own behind."""
+        """For a purge. A turn that was cancelled leaves its request stored, and that may hold the text."""
         self.rows("UPDATE turns SET request = NULL WHERE request IS NOT NULL")
 
     def take_review_step(self, session: str, messages: int) -> bool:
@@ -59,9 +59,8 @@ class Learning(Table):
         return int(self.value(sql, *workspaces))
 
     def read_so_far(self, session: str) -> tuple[int, int]:
-        """The count of its messages that were read, and its last activity when they were all."""
-        rows = self.rows("SELECT messages, through FROM transcripts_read WHERE session = ?", session)
-        return rows[0] if rows else (0, 0)
+        """The `messages` and `through` that `mark_read` has stored for a session."""
+        return self.row("SELECT messages, through FROM transcripts_read WHERE session = ?", session) or (0, 0)
 
     def mark_read(self, handed: Handed) -> None:
         sql = "INSERT INTO transcripts_read VALUES (?, ?2, ?3)"

@@ -11,7 +11,7 @@ VERSION = 3
 
 
 def migrate(db: apsw.Connection) -> None:
-    """It is one transaction, so a kill leaves the old format, and a second process finds nothing to do."""
+    """All steps are one transaction, so a crash leaves the old format, and no step runs twice."""
     if db.pragma("user_version") >= VERSION:
         return
     db.create_scalar_function("text_hash", _text_hash, 1)

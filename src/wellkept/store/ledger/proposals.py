@@ -14,7 +14,7 @@ SEVERAL_WORKSPACES = "*"
 
 
 class Mark(msgspec.Struct, frozen=True):
-    """One thing that a no to a proposal refuses, and where."""
+    """A fingerprint of one change in a proposal. Once that is dismissed, the same change is refused."""
 
     mark: str
     title: str
@@ -35,7 +35,7 @@ class Proposals(Table):
     def rewrite(self, plan: Plan) -> None:
         """Put a plan in the place of the proposal that has its id."""
         entry = plan.changes[0].entry
-        # A file on disk must be settled by itself, whatever else has its text.
+        # An outside edit is an item of its own, even if another proposal has the same text.
         is_file = plan.is_outside_edit
         filed = (plan.id, entry.path, entry.id) if is_file else (sameness.item_key(plan), None, None)
         sql = "UPDATE proposals SET (item, edited_path, edited_id, plan) = (?, ?, ?, ?) WHERE id = ?"
@@ -71,14 +71,13 @@ class Proposals(Table):
         return self._load("id IN (SELECT value FROM json_each(?))", ids)
 
     def _marks(self, where: str, *values: Any) -> list[Mark]:
-        sql = f"SELECT * FROM marks WHERE {where}"
-        return [Mark(*row) for row in self.rows(sql, *values)]
+        return [Mark(*row) for row in self.rows(f"SELECT * FROM marks WHERE {where}", *values)]
 
     def get(self, proposal_id: str, *, dismissed: bool = False) -> Proposal | None:
         return next(iter(self._load("id = ? AND +dismissed = ?", proposal_id, dismissed)), None)
 
     def items(self, view: View, *, dismissed: bool = False) -> dict[str, list[Proposal]]:
-        """Each item's variants, oldest first."""
+        """The proposals, oldest first, grouped into items that ask for the same thing."""
         where, values = visible_in(view)
         items: dict[str, list[Proposal]] = {}
         sql = f"SELECT item, plan, created_at FROM proposals WHERE dismissed = ? AND {where} ORDER BY rowid"
@@ -87,7 +86,7 @@ class Proposals(Table):
         return items
 
     def latest_short(self, view: View, limit: int) -> list[Proposal]:
-        """The newest that wait, but for batches and long notes."""
+        """The newest waiting proposals, without batches and long notes."""
         where, values = visible_in(view)
         newest = f"SELECT rowid FROM proposals WHERE dismissed = 0 AND {where} ORDER BY rowid DESC LIMIT ?"
         return self._load(f"rowid IN ({newest}) AND octet_length(plan) < 20000", *values, limit)
@@ -122,11 +121,10 @@ class Proposals(Table):
         return int(self.value(sql, *values))
 
     def newest(self, view: View) -> int:
-        """When the last of those that wait was made."""
+        """The time at which the newest waiting proposal was made, or 0."""
         where, values = visible_in(view)
-        return int(
-            self.value(f"SELECT max(created_at) FROM proposals WHERE dismissed = 0 AND {where}", *values) or 0
-        )
+        sql = f"SELECT max(created_at) FROM proposals WHERE dismissed = 0 AND {where}"
+        return int(self.value(sql, *values) or 0)
 
     def folders(self) -> dict[str, str]:
         """The directory of each workspace in which something waits. It may have no entry yet."""
@@ -135,7 +133,7 @@ class Proposals(Table):
         return {key: path for key, path in self.rows(f"{sql} GROUP BY workspace", SEVERAL_WORKSPACES) if path}
 
     def count(self, workspace: str, source: str | None = None) -> int:
-        """Outside edits aside."""
+        """How many proposals wait in a workspace, not counting outside edits."""
         where = "dismissed = 0 AND edited_id IS NULL AND workspace = ? AND source = coalesce(?, source)"
         return int(self.value(f"SELECT count(*) FROM proposals WHERE {where}", workspace, source))
 

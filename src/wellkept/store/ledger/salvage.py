@@ -19,10 +19,19 @@ from wellkept.store.ledger import chain
 from wellkept.store.ledger.chain import APPLIED, SAME_AS
 from wellkept.store.ledger.file_states import UNSURE
 from wellkept.store.ledger.ledger import Ledger
+from wellkept.store.table import marks
 
 _LONGEST_GAP = 20_000  # rows that are tried, one by one, to get past damaged pages
 _DAMAGE = (apsw.Error, UnicodeError, TypeError, ValueError, msgspec.DecodeError)
 _KEPT_SETTINGS = "key GLOB 'apart:*' OR key GLOB 'cited:*' OR key GLOB 'label:*' OR key GLOB 'sync-twin:*'"
+_COPIED = (
+    ("links", "one, other", "true"),
+    ("summarised", "session", "true"),
+    ("transcripts_read", "session, messages, through", "true"),
+    ("recalls", "entry_id, count, last", "true"),
+    ("shown", "entry_id, session", "true"),
+    ("meta", "key, value", _KEPT_SETTINGS),
+)
 
 
 def salvage(damaged: Path, ledger: Ledger) -> int:
@@ -32,33 +41,23 @@ def salvage(damaged: Path, ledger: Ledger) -> int:
         with ledger.transaction():
             _history(old, ledger)
             _proposals(old, ledger)
-            # Each file is to be looked for: the row that says it was deleted may be among those lost.
+            # The next scan must check every file, because a row that recorded its deletion may be lost.
             for _id, state, path, _digest in ledger.entries.files():
                 if state != "missing":
                     ledger.file_states.note(path, UNSURE)
-            for table, columns, where in (
-                ("links", "one, other", "true"),
-                ("summarised", "session", "true"),
-                ("transcripts_read", "session, messages, through", "true"),
-                ("recalls", "entry_id, count, last", "true"),
-                ("shown", "entry_id, session", "true"),
-                ("meta", "key, value", _KEPT_SETTINGS),
-            ):
+            for table, columns, where in _COPIED:
                 with suppress(*_DAMAGE):
                     for row in old.execute(f"SELECT {columns} FROM {table} WHERE {where}"):
-                        ledger.rows(
-                            f"REPLACE INTO {table} ({columns}) VALUES ({', '.join('?' * len(row))})", *row
-                        )
+                        ledger.rows(f"REPLACE INTO {table} ({columns}) VALUES ({marks(len(row))})", *row)
     return ledger.chain.head()[0]
 
 
 def _history(old: apsw.Connection, ledger: Ledger) -> None:
     renumbered: dict[str, int] = {}
-    columns = ", ".join(f"CAST({name} AS BLOB)" for name in ("event", "seal", "previous", "hash"))
-    for seq, spelt, seal, previous, own in _rows(old, "events", columns):
+    for seq, encoded, seal, previous, stored_hash in _rows(old, "events", chain.RAW_COLUMNS):
         with suppress(*_DAMAGE):
-            if own == chain.hash_of(previous, seq, spelt, seal):
-                _take(ledger, seq, spelt, _body(old, seq, seal), renumbered)
+            if stored_hash == chain.hash_of(previous, seq, encoded, seal):
+                _take(ledger, seq, encoded, _body(old, seq, seal), renumbered)
 
 
 def _body(old: apsw.Connection, seq: int, seal: bytes) -> chain.Body:
@@ -69,12 +68,12 @@ def _body(old: apsw.Connection, seq: int, seal: bytes) -> chain.Body:
     return chain.Body("")
 
 
-def _take(ledger: Ledger, old_seq: int, spelt: bytes, body: chain.Body, renumbered: dict[str, int]) -> None:
-    event = chain.read_event(spelt)
+def _take(ledger: Ledger, old_seq: int, encoded: bytes, body: chain.Body, renumbered: dict[str, int]) -> None:
+    event = chain.read_event(encoded)
     first = renumbered.get(event.detail.get(SAME_AS, ""))
-    # These rows speak of others by number, and an entry cannot rest on a change whose text is gone.
-    is_hollow = (SAME_AS in event.detail and not first) or (event.outcome == APPLIED and not body.change)
-    if event.action == "prune" or is_hollow:
+    # Rows get new numbers, so one that refers to lost rows is dropped. So is a change whose text is lost.
+    is_incomplete = (SAME_AS in event.detail and not first) or (event.outcome == APPLIED and not body.change)
+    if event.action == "prune" or is_incomplete:
         return
     if first:
         event = replace(event, detail=event.detail | {SAME_AS: str(first)})
@@ -92,9 +91,8 @@ def _take(ledger: Ledger, old_seq: int, spelt: bytes, body: chain.Body, renumber
 
 
 def _proposals(old: apsw.Connection, ledger: Ledger) -> None:
-    for _rowid, plan, created_at, workspace, preset, dismissed in _rows(
-        old, "proposals", "plan, created_at, workspace, preset, dismissed"
-    ):
+    rows = _rows(old, "proposals", "plan, created_at, workspace, preset, dismissed")
+    for _rowid, plan, created_at, workspace, preset, dismissed in rows:
         with suppress(*_DAMAGE):
             proposal = Proposal(msgspec.json.decode(plan, type=Plan), created_at)
             # An edited file is found again in the vault, and a batch is brought again by the next sync.

@@ -5,15 +5,14 @@ from enum import IntEnum
 
 from wellkept.model import Entry
 from wellkept.rules.snapshot import indented
+from wellkept.store.ledger.chain import SHOWS
 from wellkept.store.table import Table
-
-_SHOWS = "? IN (SELECT value FROM json_each(event, '$.shown'))"
 
 
 class Way(IntEnum):
-    """How a session met an entry. The highest counts."""
+    """How a session was shown an entry. If it was shown in several ways, the highest is stored."""
 
-    COMPACTED = -1  # the session has lost it since
+    COMPACTED = -1  # the session's history was summarised since, so it may no longer have it
     LISTED = 0  # among many titles
     POINTED_TO = 1  # by a hint or a search
     BY_PATH = 2  # a file that the agent used has brought its text
@@ -23,7 +22,7 @@ class Sessions(Table):
     """A session is the empty string for a caller that has none."""
 
     def snapshot_seq(self, session: str) -> int | None:
-        """The event of the session's snapshot. It outlives a purge, for it says where the session belongs."""
+        """The event of the session's snapshot. A purge keeps it, as it holds the session's workspace."""
         seq: int | None = self.value("SELECT seq FROM sessions WHERE session = ?", session)
         return seq
 
@@ -63,7 +62,7 @@ class Sessions(Table):
             self.rows(sql, entry.id, entry.recall_count, entry.last_recalled)
 
     def shown_to(self, entry_id: str) -> list[str]:
-        showing = f"SELECT seq FROM events WHERE seq IN (SELECT snapshot FROM given) AND {_SHOWS}"
+        showing = f"SELECT seq FROM events WHERE seq IN (SELECT snapshot FROM given) AND {SHOWS}"
         asked = "SELECT session FROM shown WHERE entry_id = ? AND session != ''"
         sql = f"SELECT session FROM given WHERE snapshot IN ({showing}) UNION {asked}"
         return self.column(sql, entry_id, entry_id)
@@ -81,12 +80,12 @@ class Sessions(Table):
         return max(asked or 0, self._last_snapshot_with(entry, session) if entry.pinned else 0)
 
     def _last_snapshot_with(self, fact: Entry, session: str) -> int:
-        """A fork inherits a text that may be much older than its own row."""
+        """A forked session inherits its snapshot, which may hold an older version of the fact."""
         given = "given JOIN events ON events.seq = snapshot LEFT JOIN bodies ON bodies.seq = snapshot"
-        sql = f"SELECT snapshot, body ->> '$.snapshot' FROM {given} WHERE session = ? AND {_SHOWS}"
-        for first, text in self.rows(f"{sql} ORDER BY snapshot DESC", session, fact.id):
-            return int(self.snapshot_seq(session) or first if indented(fact.text) in (text or "") else first)
-        return 0
+        sql = f"SELECT snapshot, body ->> '$.snapshot' FROM {given} WHERE session = ? AND {SHOWS}"
+        first, text = self.row(f"{sql} ORDER BY snapshot DESC", session, fact.id) or (0, None)
+        is_current = text and indented(fact.text) in text
+        return int((self.snapshot_seq(session) or first) if is_current else first)
 
     def forget_entry(self, entry_id: str) -> None:
         """After a purge: drop the entry's counts, and the digests of the snapshots that were erased."""

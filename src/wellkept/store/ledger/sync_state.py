@@ -19,7 +19,7 @@ class Pair(NamedTuple):
 
 
 def version_at(path: str, digest: str) -> str:
-    """Where a file lies within its scope, and what it is called, is each machine's own affair."""
+    """A version is a scope and a content. A file's name and subfolder may differ between machines."""
     return f"{top_folder(path)}/{digest[:24]}"
 
 
@@ -28,7 +28,11 @@ def version_here(entry: Entry | None) -> str:
 
 
 class SyncState(Table):
-    """A pair is agreed, or will be once a push has landed or an offer has been approved."""
+    """Three tables of pairs.
+
+    `sync_agreed` has the versions that both sides had at the last sync. A row of `sync_pushed` moves there
+    once its commit is seen on the remote, and a row of `sync_offered` once the person approves the change.
+    """
 
     def agreed(self) -> dict[str, Pair]:
         return {row[0]: Pair(*row[1:]) for row in self.rows("SELECT * FROM sync_agreed")}
@@ -59,7 +63,7 @@ class SyncState(Table):
         self._put("sync_offered", pairs)
 
     def settle_offer(self, entry_id: str, here: str) -> None:
-        """A version that was never offered is the latest offer, reworded as it was approved."""
+        """Agree on an offer. If none has this version, the person edited the latest while approving."""
         self.rows(
             "REPLACE INTO sync_agreed SELECT * FROM sync_offered WHERE entry_id = ? "
             "ORDER BY here = ? DESC, rowid DESC LIMIT 1",
@@ -76,7 +80,7 @@ class SyncState(Table):
         return set(self.column(sql))
 
     def twins(self) -> dict[str, str]:
-        """For each entry that was passed over, the one here that had the same text. A purge covers both."""
+        """Maps each remote entry that was skipped to the one here with its text, so a purge covers both."""
         rows = self.rows("SELECT key, value FROM meta WHERE key GLOB ?", f"{_TWIN}*")
         return {key.removeprefix(_TWIN): ours for key, ours in rows}
 

@@ -43,16 +43,13 @@ def _settle_sync(db: apsw.Connection) -> None:
     for table in ("sync_agreed", "sync_pushed", "sync_offered"):
         synced.rows(f"UPDATE OR REPLACE {table} SET here = renamed(here)")
     unsettled = "seq > (SELECT value FROM meta WHERE key = 'sync-row') AND action = 'sync'"
-    for seq in synced.column(
-        f"SELECT seq FROM events WHERE {unsettled} AND outcome = ? ORDER BY seq", APPLIED
-    ):
+    sql = f"SELECT seq FROM events WHERE {unsettled} AND outcome = ? ORDER BY seq"
+    for seq in synced.column(sql, APPLIED):
         change = body.change if (body := chain.body(seq)) else None
         synced.settle_offer(chain.event(seq).entry_id or "", version_here(change.after if change else None))
-    # An undone batch was never to be sent, and nobody has confirmed the deletion of a file that vanished.
-    latest = (
-        "SELECT id, undoes FROM entries JOIN events USING (seq) WHERE undoes NOT NULL OR action = 'delete'"
-    )
-    for entry_id, undoes in synced.rows(latest):
+    # Neither of these may be sent: the undoing of a batch, and a deletion that only came from a lost file.
+    sql = "SELECT id, undoes FROM entries JOIN events USING (seq) WHERE undoes NOT NULL OR action = 'delete'"
+    for entry_id, undoes in synced.rows(sql):
         if undoes is None and synced.agreed_here(entry_id) and _withhold(db, entry_id):
             continue
         if undoes is None or chain.first_action(undoes) in (ACTION, None):
