@@ -6,12 +6,15 @@ import resource
 import subprocess
 import sys
 import tempfile
+import time
 from collections.abc import Iterator
 from pathlib import Path
 
 from benchmarks.corpus import Corpus
 from benchmarks.growth import owner
 from tests.learning import transcripts
+from wellkept import Caller, Memory
+from wellkept.tools import calls
 
 TURNS = 20  # in each past session
 
@@ -31,7 +34,7 @@ def fill(folder: Path, corpus: Corpus, count: int) -> str:
 
 def commands(folder: Path, note_id: str) -> Iterator[tuple[str, list[str]]]:
     yield "status", ["status"]
-    yield "log", ["log"]
+    yield "log", ["log", "--json"]
     yield "log of one entry", ["log", note_id]
     yield "forget", ["forget", note_id]
     yield "undo", ["undo"]
@@ -44,6 +47,24 @@ def commands(folder: Path, note_id: str) -> Iterator[tuple[str, list[str]]]:
     yield "idle sync", ["sync"]
     yield "purge", ["purge", note_id, "--yes"]
     yield "sync after that", ["sync"]
+
+
+def commands_elsewhere(remote: Path) -> Iterator[tuple[str, list[str]]]:
+    """For a second, empty home."""
+    yield "receive them all", ["sync", str(remote)]
+    yield "dismiss them", ["dismiss", "--all", "--all-workspaces"]
+    yield "undo that", ["undo", "--all-workspaces"]
+    yield "approve them", ["approve", "--all", "--all-workspaces"]
+
+
+def recall_seconds(folder: Path, query: str) -> float:
+    """No command searches past sessions, so this is the tool's first call, without the start of a process."""
+    os.environ["CLAUDE_CONFIG_DIR"] = str(folder / ".claude")
+    caller = Caller(workspace=str(folder / "shop"), host="claude-code")
+    with Memory(folder / "home", caller=caller) as agent:
+        start = time.process_time()
+        calls.call(agent, "memory_recall", {"query": query})
+        return time.process_time() - start
 
 
 def cpu_seconds(folder: Path, words: list[str]) -> float:
@@ -62,6 +83,17 @@ def cpu_seconds(folder: Path, words: list[str]) -> float:
     return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
 
 
+def measure(folder: Path, corpus: Corpus, size: int) -> Iterator[tuple[str, float]]:
+    here, there = folder / "here", folder / "there"
+    note_id = fill(here, corpus, size)
+    yield "past sessions", recall_seconds(here, corpus.query())
+    for label, words in commands(here, note_id):
+        yield label, cpu_seconds(here, words)
+    owner(there).close()
+    for label, words in commands_elsewhere(here / "remote.git"):
+        yield label, cpu_seconds(there, words)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--sizes", type=int, nargs="+", default=[100, 10_000])
@@ -71,9 +103,8 @@ def main() -> None:
         for size in options.sizes:
             print(f"\n{size:,} notes, {language}")
             with tempfile.TemporaryDirectory() as name:
-                folder = Path(name)
-                for label, words in commands(folder, fill(folder, Corpus(language), size)):
-                    print(f"{label:<18}{cpu_seconds(folder, words):6.2f} s")
+                for label, seconds in measure(Path(name), Corpus(language), size):
+                    print(f"{label:<18}{seconds:6.2f} s")
 
 
 if __name__ == "__main__":

@@ -3,7 +3,7 @@
 import os
 import re
 import shutil
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 
@@ -79,8 +79,7 @@ class Copies:
         store, ledger = self._store, self._store.ledger_path
         paths = {path for _id, _state, path, _digest in store.ledger.entries.files()}
         paths -= {problem.path for problem in store.ledger.file_states.problems()}
-        entries = {os.fspath(store.vault.locate(path)) for path in paths}
-        yield from (file for file in _files_in(store.vault.root) if os.fspath(file) not in entries)
+        yield from _files_in(store.vault.root, skip=lambda path: store.vault.path_of(path) in paths)
         yield from _files_in(exports_folder(store.home))
         # Never the open ledger: closing a second handle on it would drop this process's locks.
         yield from (other for other in binding.ledgers_in(store.home) if other != ledger)
@@ -104,10 +103,12 @@ class Copies:
         return False
 
 
-def _files_in(root: Path) -> Iterator[Path]:
+def _files_in(root: Path, skip: Callable[[str], bool] = lambda _path: False) -> Iterator[Path]:
+    """`skip` gets a path below `root`, as text, because a `Path` for each of a vault's files is slow."""
     for folder, subfolders, found in os.walk(root):
         subfolders[:] = sorted(set(subfolders) - {".git"})
-        yield from (Path(folder, name) for name in sorted(found))
+        below = "".join(f"{part}/" for part in Path(folder).relative_to(root).parts)
+        yield from (Path(folder, name) for name in sorted(found) if not skip(below + name))
 
 
 def _transcripts(sessions: Iterable[str]) -> list[Path]:

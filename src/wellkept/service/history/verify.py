@@ -20,7 +20,8 @@ def verify(access: Access) -> list[str]:
     access.require_person()
     outside_edits.notice(access.store, EVERYTHING, thorough=True)
     with access.store.locked(), access.ledger.db:  # one read transaction, so that all checks see one state
-        faults = ledger_faults(access) + _file_faults(access)
+        faults = ledger_faults(access)
+        faults += _file_faults(access)
     return faults
 
 
