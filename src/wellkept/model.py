@@ -256,7 +256,7 @@ Approver = Callable[[Request], Answer | bool | None]
 
 
 class Usage(Struct, frozen=True):
-    """One layer's budget, in UTF-16 units."""
+    """The budget of one track and scope, in UTF-16 units."""
 
     track: Track
     scope: Scope
@@ -306,7 +306,7 @@ class Proposal(Struct, frozen=True):
 
     plan: Plan
     created_at: int
-    variants: tuple["Proposal", ...] = ()  # earlier ones with the same words in other dress
+    variants: tuple["Proposal", ...] = ()  # earlier ones with the same words, spelt or marked up otherwise
     changed_since: dict[str, Entry | None] = {}  # by id, its targets as they are today; None if one is gone
 
     @property
@@ -420,7 +420,7 @@ ShareState = Literal[
 class SharedItem(Struct, frozen=True):
     """What becomes of one entry in a team's file."""
 
-    id: str  # as its mark has it
+    id: str  # as the comment beside the item in the file gives it
     state: ShareState
     entry: Entry | None
     line: int | None  # before the change

@@ -37,7 +37,7 @@ def install_record(home: Path, host: str) -> Path:
 
 
 def owner(workspace: object, source: str) -> Caller:
-    """The person, where nothing that they are shown reaches a model."""
+    """The person as a caller. They may see every workspace, so their output must not go to a model."""
     folder = None if workspace is None else str(workspace)
     return Caller(kind="person", workspace=folder, source=source, roams=True)
 
@@ -66,7 +66,7 @@ class Invoker:
         self.home = find_home(home)
         self.named_workspace = workspace
         self.read_only = False  # set it before `memory` is first used, and nothing is created or changed
-        self.defers_scans = False  # likewise; it suits a process that only serves a few entries
+        self.defers_scans = False  # set it early too; it suits a process that serves a few entries and ends
         self.opened: Memory | None = None
         self._progress = progress
 
@@ -134,7 +134,7 @@ class Invoker:
         """The store, opened on first use: as the person, or as the agent whose shell this is."""
         if not self.shell_of:
             return self._open(owner(self.workspace, "cli"))
-        # A shell cannot tell its session's stance, so it assumes the one under which writes are proposed.
+        # A shell cannot know its session's approval policy. It assumes `never`, so its writes are proposed.
         return self._confined(
             Caller(source="cli", host=self.shell_of[0], session=self.shell_of[1], never=True)
         )
@@ -148,7 +148,7 @@ class Invoker:
         return self._confined(caller) if self.shell_of and source == "hook" else self._open(caller)
 
     def _confined(self, caller: Caller) -> "Memory":
-        """The one rule for all that an agent's shell may run: its session's workspace and preset, only."""
+        """Whatever an agent's shell runs is kept to its session's workspace and preset."""
         assert self.shell_of
         memory = self._open(replace(caller, workspace=str(self.workspace)))
         known = memory.session_caller(self.shell_of[1])
@@ -161,7 +161,7 @@ class Invoker:
             raise WellkeptError("OWNER_ONLY", message.format(path=own))
         memory = memory.acting_as(replace(caller, workspace=own, preset=(known or caller).preset))
         if not known and caller.source == "cli" and self.shell_of[1] != self.shell_of[0]:
-            memory.snapshot_left_out()  # so that it stays where it was first seen
+            memory.snapshot_left_out()  # this ties the session to the folder where it was first seen
         return memory
 
     def _open(self, caller: Caller) -> "Memory":

@@ -1,4 +1,4 @@
-"""A caller's hold on the store: what it sees, and the ids that it may name."""
+"""What one caller may see in the store, and the ids that it may name."""
 
 from collections.abc import Sequence
 from typing import Any, Unpack
@@ -68,11 +68,11 @@ class Access(Struct, frozen=True):
         return {entry.id: entry for entry in found if self.may_name(prefix, entry.id)}
 
     def may_name(self, prefix: str, whole: str) -> bool:
-        """A person may give any start of an id. A model's stray letter must not name anything."""
+        """A person may give any start of an id. A model must give eight characters, lest a slip match."""
         return self.caller.kind == "person" or prefix == whole or len(prefix) >= SHORT_ID
 
     def entry(self, prefix: str, *, archived: bool | None = False) -> Entry:
-        """A live entry, an archived one, or with None either. One out of view is the same as none."""
+        """A live entry, an archived one, or with None either. One out of view counts as not found."""
         states = {False: ["live"], True: ["archived"], None: ["live", "archived"]}[archived]
         by_id = self.find(prefix, *states)
         missing = _("No archived entry has the id {id}.") if archived else _("No entry has the id {id}.")

@@ -1,4 +1,4 @@
-"""One caller's hold on an open store. Only the service's own modules may `enter` it."""
+"""An open store together with its caller. Only the service's own modules may `enter` it."""
 
 import copy
 from collections.abc import Iterator
@@ -59,7 +59,7 @@ class Client:
             yield
 
     def related(self, plan_or_stored: Plan | Stored, *, thorough: bool = False) -> tuple[Related, ...]:
-        """The entries that a write's new text bears on. It is advice, so a failure only gives none."""
+        """The entries that are similar to a write's new text. This is only advice, so it never fails."""
         with suppress(WellkeptError), enter(self, look=False) as access:
             waiting = thorough or self.caller.kind == "person"
             return search.related(access, plan_or_stored.changes, thorough=thorough, waiting=waiting)

@@ -282,7 +282,7 @@ class Memory(Reader):
     def log(
         self, id: str | None = None, *, limit: int | None = None, offset: int = 0, reads: bool = True
     ) -> builtins.list[model.LogRow]:
-        """Newest first. Without `reads`, what was only read is left out, and so are the person's slips."""
+        """Newest first. Without `reads`, it leaves out reads and the person's own refused commands."""
         with enter(self) as access:
             return log.log(access, id, limit, offset, reads)
 
@@ -291,7 +291,7 @@ class Memory(Reader):
             return log.merged_with(access, row)
 
     def entries(self, ids: Iterable[str]) -> builtins.list[Entry]:
-        """Those that are still there and in view, archived or not. It is no recall."""
+        """The entries that still exist and are in view, archived or not. It does not count as recall."""
         with enter(self, look=False) as access:
             access.require_person()
             return [
@@ -299,7 +299,7 @@ class Memory(Reader):
             ]
 
     def whole_id(self, prefix: str) -> str:
-        """Of an entry that is or was stored, or was only proposed."""
+        """The whole id of an entry that is stored, was stored, or was only proposed."""
         with enter(self, thorough=True) as access:
             return log.known_id(access, prefix)
 

@@ -86,7 +86,7 @@ class Reader(Client):
             return result
 
     def _checked(self, access: Access, fetch: Callable[[Access], T], entries_of: EntriesOf[T]) -> T:
-        """What is fetched, once its files are known to be as the ledger has them."""
+        """Fetch, check the files of the result, and fetch again if one of them had changed."""
         result = fetch(access)
         return fetch(access) if self._recheck(entries_of(result)) else result
 
@@ -113,7 +113,7 @@ class Reader(Client):
             return access.ledger.entries.tags(access.view)
 
     def budgets(self, preset: str | None = None) -> builtins.list[model.Usage]:
-        """For a session of that preset. With none, each is as full as it is for any preset in view."""
+        """The budgets of a session with that preset. With no preset, the fullest one counts for each."""
         with enter(self) as access:
             facts = access.ledger.entries.budgeted(access.view)
         facts = [fact for fact in facts if preset is None or fact.preset in (model.SHARED, preset)]
@@ -197,7 +197,7 @@ class Reader(Client):
             return notes
 
     def offer_for_message(self, message: str) -> model.Offer:
-        """The same, worded for a model. It counts as shown only once the host calls `delivered`."""
+        """The hints, worded for a model. They count as shown only once the host calls `delivered`."""
         with enter(self) as access:
             return offers.for_message(
                 access, self._checked(access, lambda access: offers.hinted(access, message), list)
@@ -209,7 +209,7 @@ class Reader(Client):
             return bool(offers.matching(access, paths, opened=opened))
 
     def offer_for_files(self, paths: Sequence[str], *, opened: bool = False) -> model.Offer:
-        """Likewise, the notes whose `paths` match files that the agent has read or edited.
+        """The notes whose `paths` match files that the agent has read or edited.
 
         If they were `opened` by the host's own file tool, the host has added its rule files for them.
         """
@@ -231,7 +231,7 @@ class Reader(Client):
             access.ledger.sessions.note_compaction(self.caller.reader)
 
     def heard(self, message: str = "") -> None:
-        """A host passes on each message that the person types, and calls the next two at the turn's end."""
+        """Take note of a typed message. At the turn's end the host calls `catch_request` and `look_back`."""
         with enter(self, look=False) as access:
             turns.heard(access, message)
 
@@ -270,7 +270,7 @@ class Reader(Client):
             return access.missing()
 
     def count_missing(self) -> int:
-        """As the last read found them."""
+        """How many files the last read found missing."""
         with enter(self, look=False) as access:
             return access.ledger.entries.count_missing(access.view)
 

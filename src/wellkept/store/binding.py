@@ -1,7 +1,7 @@
 """Which ledger is a vault's, also after the vault has been moved or copied.
 
 A vault carries an id. A small file beside each ledger has that id, and says where the vault was last seen.
-A copy's id is the original's with more added, so a backup from before the copy is still known as its past.
+A copy's id is the original's with a suffix, so a backup from before the copy is still recognised by its id.
 """
 
 import os
@@ -44,7 +44,7 @@ def vault_name(home: Path, vault: Path) -> str:
 
 
 def find(home: Path, config: Config, vault: Vault) -> Place:
-    """It only reads."""
+    """Find the vault's ledger, or choose a place for a new one. Nothing is written."""
     name, own_id = vault_name(home, vault.root), _id_at(vault.root)
     usual = home / Path(config.db_path or _usual(name)).expanduser()
     if (read(usual) or Binding("")) == Binding(name, own_id) and own_id:
@@ -99,7 +99,7 @@ def is_same_vault(ledger: Path, vault: Vault) -> bool:
 
 
 def bind(ledger: Path, name: str, vault: Vault, *, create: bool = False) -> None:
-    """Needs the lock. A backup from before the vault had its id gets that again."""
+    """Needs the lock. A backup that lacks the id, or has only its start, gets the whole id back."""
     known, found = read(ledger), _id_at(vault.root)
     own_id = known.id if known and known.id.startswith(found) else found
     if (not found or own_id != found) and (create or vault.is_present()):

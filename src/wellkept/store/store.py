@@ -61,7 +61,7 @@ class Store:
         self.index_path = self.ledger_path.with_name(f"{self.ledger_path.name}.index")
         self._lock_path = self.ledger_path.with_name(f"{self.ledger_path.name}.lock")
         self.read_only = read_only
-        self._may_spill = read_only  # a sandbox that forces a copy on us may have no folder for that either
+        self._may_spill = read_only  # a sandbox that forces a copy may have no temporary folder
         self._defers_scans = defer_scans
         self._threads = threading.RLock()
         self._opened = ExitStack()
@@ -202,7 +202,7 @@ class Store:
         try:
             self.ledger = Ledger(self._copy() if self.read_only else self._connect())
         except (OSError, apsw.Error) as error:
-            # Only trying tells: `os.access` knows of neither Landlock nor Windows' access lists.
+            # We have to try, since `os.access` knows neither Landlock nor Windows' access lists.
             if self.read_only or not (_is_denial(error) or isinstance(error, apsw.CantOpenError)):
                 raise
             self.read_only = True
@@ -231,7 +231,7 @@ class Store:
         return files.leftovers(self.vault.root) + files.leftovers(self.ledger_path.parent)
 
     def _write_side_files(self) -> None:
-        """A vault that cannot be written does without them."""
+        """The list of approvals, the vault's id and projects.txt. A read-only vault goes without them."""
         with suppress(OSError, WellkeptError):
             is_listed = self.approvals.exists() or not self.ledger.setting("adopted")
             is_bound = binding.is_bound(self.ledger_path, self._vault_name, self.vault)

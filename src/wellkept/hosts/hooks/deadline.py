@@ -10,7 +10,7 @@ from wellkept.hosts.hooks.reply import Reply
 from wellkept.hosts.hooks.stdin import PROBE
 from wellkept.locales import _, speaking
 
-# A session does without its snapshot for good, and without a hint only until the next match.
+# The start gets more time: a late snapshot is lost for the whole session, while a hint can come again.
 START_SECONDS = 5.0
 TURN_SECONDS = 2.0
 

@@ -22,11 +22,13 @@ EVENTS = {
 }
 STARTS = ("session-start", "subagent-start")
 HOSTS = ("claude-code", "codex")
-PARTS = 3  # of a snapshot in Claude Code, which hold the default budgets in facts of ten characters
+# Claude Code gets a snapshot through this many hooks. That is enough for the default budgets, even if they
+# are filled with facts of ten characters each.
+PARTS = 3
 
 
 class Hook(Struct, frozen=True):
-    """How the command was called. Without `host`, nothing is known of its entry in the settings."""
+    """How the command was called. A hook that somebody wrote by hand may not name its `host`."""
 
     event: str
     host: str | None = None
@@ -37,7 +39,7 @@ class Event(Struct, frozen=True):
     """What we need of the host's input."""
 
     session_id: str | None = None
-    agent_id: str | None = None  # a subagent's
+    agent_id: str | None = None  # set only for a subagent
     agent_type: str | None = None
     cwd: str | None = None
     transcript_path: str | None = None
@@ -72,7 +74,7 @@ def reader_of(host: str | None, event: Event) -> str | None:
 
 
 def has_rule_files(host: str | None, event: Event) -> bool:
-    """Claude Code keeps them from its Explore and Plan subagents, and any other may be defined likewise."""
+    """Claude Code gives no CLAUDE.md to its Explore and Plan subagents. A custom one may lack it too."""
     return host != "claude-code" or event.agent_type in (None, "general-purpose")
 
 

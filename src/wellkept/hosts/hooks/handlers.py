@@ -15,7 +15,8 @@ from wellkept.model import Offer
 if TYPE_CHECKING:
     from wellkept.service.memory import Memory
 
-# Of one handler's text: characters in Claude Code, and bytes in Codex unless its entry lifts the limit.
+# The most that one hook may give the model. Claude Code counts characters. Codex counts bytes, and has no
+# limit for the hooks that `install` sets up.
 MAX_CONTEXT = 10_000
 _NO_LIMIT = 2**31
 _AFTER_READING = ("Read", "Edit", "MultiEdit")  # Claude Code has then loaded its rules for that file
@@ -52,7 +53,7 @@ class Handler:
         hook, event, memory = self._hook, self._event, self._open()
         size = _NO_LIMIT if hook.host == "codex" else MAX_CONTEXT
         room = Room(size, PARTS if hook.part else 1, in_bytes=self._host != "claude-code")
-        holder = self._holder(memory)
+        holder = self._session_with_snapshot(memory)
         text = memory.snapshot(inherit=holder or (event.session_id if event.agent_id else None), room=room)
         parts, part = split(text, room), hook.part or 1
         if not holder and part <= len(parts):
@@ -61,10 +62,11 @@ class Handler:
             memory.compacted()
         if part == 1 and not event.agent_id and self._invoker.is_host("hook"):
             self._reply.tell_person(_for_person(memory))
-            self._reply.send()  # counting unread sessions must not cost the snapshot, so it is told next time
+            # The snapshot goes out first, since counting unread sessions is slow. The next start reports it.
+            self._reply.send()
             reminder.consider(memory)
 
-    def _holder(self, memory: "Memory") -> str | None:
+    def _session_with_snapshot(self, memory: "Memory") -> str | None:
         """The session whose snapshot is in this conversation already. Claude Code drops a copy by itself."""
         if self._host != "codex" or self._event.source in ("startup", "compact", "clear"):
             return None

@@ -31,7 +31,7 @@ class Reply:
             self.output["systemMessage"] = visible("\n".join(f"wellkept: {line}" for line in lines))
 
     def send(self) -> bool:
-        """Whether this call has printed it."""
+        """Print the reply, unless it is empty or was sent before. True if this call printed it."""
         with self._printing:
             was_closed, self._is_closed = self._is_closed, True
             if was_closed or not self.output:

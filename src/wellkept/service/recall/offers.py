@@ -35,7 +35,7 @@ def hinted(access: Access, message: str, *, with_text: bool = True) -> list[Entr
         found = [entry for entry in closest if hints.is_cued(message, entry.cues)]
     loaded = stated.Loaded(access)
     notes = [entry for entry in found if not (entry.pinned or loaded.has_had(entry))]
-    # A session that has had only the title of the best one can still gain its text.
+    # The best note comes again, with its text, if the session has seen only its title.
     gaining = [
         note for note in notes[:1] if with_text and offers.is_short(note) and not _has_read(access, note)
     ]

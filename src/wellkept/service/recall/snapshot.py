@@ -101,7 +101,7 @@ def _frozen(access: Access, session: str) -> tuple[str, tuple[str, ...]] | None:
 
 
 def _inherited(access: Access, parent: str) -> _Made | None:
-    """A text that leans on rule files will not do for a session that lacks them."""
+    """The parent's snapshot, unless it leaves out what rule files say and this session has none."""
     seq = access.ledger.sessions.snapshot_seq(parent)
     stated = None if seq is None else access.ledger.chain.event(seq).detail.get(_STATED)
     frozen = None if stated and not access.caller.has_rule_files else _frozen(access, parent)
@@ -149,7 +149,7 @@ def contents_for(access: Access, room: Room | None = None) -> snapshot.Contents:
                 yield entry
 
     def most_useful(wanted: Filter, limit: int) -> list[Entry]:
-        """A note that is stated gives its place to the next."""
+        """A note that a rule file already states gives its place to the next one."""
         found = entries.most_useful(wanted, limit)
         kept = list(islice(unstated(found), places))
         return kept if len(kept) == places or len(found) < limit else most_useful(wanted, 4 * limit)

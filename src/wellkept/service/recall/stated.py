@@ -108,7 +108,7 @@ class _Lines:
         self._headings = {_plain(part) for line in (*self._lines, *names) for part in line.split(" / ")}
 
     def line_of(self, text: str) -> int | None:
-        """Where an imported text ends, if none of it has changed or gone."""
+        """The line at which an imported text ends. None if any of it has changed or gone from the file."""
         path, *lines = map(_plain, text.splitlines() or [""])
         has_path = self._headings.issuperset(map(_plain, path.split(" / ")))
         is_intact = has_path and all(line in self._lines for line in lines if line)

@@ -26,13 +26,13 @@ def notice(store: Store, view: View, *, thorough: bool = False) -> None:
 
 
 def reconsider_problems(store: Store) -> None:
-    """A file that other settings refused, or described in another language, deserves a new reading."""
+    """After a change of settings or language, have the refused files read again."""
     config = store.config
-    bearing = (config.max_file_bytes, config.redact_secrets, config.allow_global_scope, config.language)
-    settings = repr((*bearing, config.write_policy, config.write_policies))
+    relevant = (config.max_file_bytes, config.redact_secrets, config.allow_global_scope, config.language)
+    settings = repr((*relevant, config.write_policy, config.write_policies))
     if store.ledger.setting("read-under") != settings:
         with store.ledger.transaction():
-            store.ledger.file_states.doubt_problems()
+            store.ledger.file_states.reread_problems()
             store.ledger.set("read-under", settings)
 
 
@@ -85,7 +85,7 @@ def _reconcile(store: Store, suspects: set[str]) -> None:
 
 
 def adopt(store: Store) -> None:
-    """A new ledger takes the files that it finds as approved, unless the last one's remains disagree."""
+    """A new ledger takes the files that it finds as approved, unless an earlier ledger's list says no."""
     if store.ledger.setting("adopted"):
         return
     with store.locked(), database.in_bulk(store.ledger.db), store.ledger.transaction():

@@ -24,7 +24,7 @@ from wellkept.store.ledger.file_states import UNSURE
 from wellkept.store.store import Store
 from wellkept.store.vault.vault import VaultFile
 
-EDITOR = Caller(source="editor")  # who held the editor is unknown, so it is no consent
+EDITOR = Caller(source="editor")  # anybody may have edited the file, so an edit is not consent
 WENT, RETURNED = "missing", "returned"  # the ledger's names for what happened to a file
 
 
@@ -62,11 +62,11 @@ class Survey:
                 self._acknowledge(WENT, entry, replace(entry, missing=True))
 
     def _early_copies(self) -> set[str]:
-        """A cloud drive may move a file by copying it, and delete the first much later."""
+        """Files to read again: a cloud drive may move a file by copying it, and delete the first later."""
         paths = {problem.path for problem in self._ledger.file_states.problems()} if self._gone else set()
         for edit in self._ledger.proposals.edits(EVERYTHING) if self._gone else ():
             copy = edit.plan.changes[0]
-            if not copy.before and self._left_behind(documents.parse(copy.content, copy.entry.path, 0)):
+            if not copy.before and self._moved_entry(documents.parse(copy.content, copy.entry.path, 0)):
                 self._withdraw(copy.entry.path)
                 paths.add(copy.entry.path)
         return paths
@@ -100,7 +100,7 @@ class Survey:
         entry = documents.parse(found.content, path, found.modified)
         known_path = entry.project_path or self._store.workspaces.paths().get(entry.workspace, "")
         entry = replace(entry, project_path=known_path)
-        before = held if held and says_the_same(held, entry) else self._left_behind(entry) or held
+        before = held if held and says_the_same(held, entry) else self._moved_entry(entry) or held
         if held and before and before.id != held.id:
             self._gone[held.id] = held  # another entry's file has taken its name
         if before is None:
@@ -116,8 +116,8 @@ class Survey:
             after = replace(after, updated_at=max(after.updated_at, found.modified))
             self._offer(Change(before, after, found.content, found.digest), found)
 
-    def _left_behind(self, entry: Entry) -> Entry | None:
-        """The stored entry that this file is, if that has no other file."""
+    def _moved_entry(self, entry: Entry) -> Entry | None:
+        """The stored entry that has moved to this file, which is one whose own file has gone."""
         if (known := self._entries.get(entry.id)) and self._has_left(known):
             return known
         # A file that carries no id of its own is known by what it says.
@@ -148,7 +148,7 @@ class Survey:
         return back
 
     def _follow(self, before: Entry, entry: Entry, found: VaultFile) -> Entry:
-        """The stored entry after as much of its file's move as needs nobody's consent."""
+        """Apply a file's move to its entry, as far as that needs no consent, and return the entry."""
         if names.top_folder(entry.path) == names.top_folder(before.path):
             self._entries.relocate(before.id, entry.path)
             return replace(before, path=entry.path)
@@ -165,7 +165,7 @@ class Survey:
         return moved if came_home and self._acknowledge("restore", before, moved) else before
 
     def _refuse_copy(self, entry: Entry) -> None:
-        """Cloud drives and backups leave these. Taken in, one would repeat an entry or revive its past."""
+        """Cloud drives and backups leave copies. One would repeat an entry or bring back an old text."""
         known = self._entries.get(entry.id)
         rows = (
             self._ledger.chain.latest(EVERYTHING, entry.id)
@@ -229,7 +229,7 @@ class Survey:
 
 
 def _is_empty(edit: Change) -> bool:
-    """An earlier release took formatting and new names for edits."""
+    """Whether a waiting edit is only formatting or a new name. Earlier releases proposed those."""
     before, after = edit.before, edit.entry
     return (
         before is not None and names.home_of(before) == names.home_of(after) and says_the_same(before, after)

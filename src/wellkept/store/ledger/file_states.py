@@ -31,7 +31,7 @@ class FileStates(Table):
         [(count, total)] = self.rows(sql, folder)
         return count, total or 0
 
-    def doubt_problems(self) -> None:
+    def reread_problems(self) -> None:
         """Have the files that were refused read again."""
         self.rows("UPDATE files SET signature = ? WHERE problem IS NOT NULL", UNSURE)
 

@@ -172,7 +172,7 @@ def _spellings(directory: str) -> list[str]:
 
 
 def _is_part_of(label: Label, root: str) -> bool:
-    """Of a work tree that has been removed, only its label still says whose it was."""
+    """Whether a workspace belongs to a repository. For a removed work tree, only its label can tell."""
     checkout = checkout_of(label.path)
     if checkout and Path(checkout.git_folder).exists():
         return checkout.root == root
