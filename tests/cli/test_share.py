@@ -115,6 +115,14 @@ def test_a_new_item_does_not_come_under_a_teammates_label(owner, file, share, pn
     assert re.search(r"- Use pnpm.*\n- Use tabs.*\n\n", file.text)
 
 
+def test_adding_an_item_while_updating_one_under_a_label_keeps_the_teams_lines(owner, file, share, pnpm):
+    file.edit("- Use pnpm", "**On Windows**\n\n- Use scoop\n- Use pnpm")
+    owner.update(pnpm.id, body="Use pnpm 10")
+    assert share(owner.add("Use tabs")) == ["updated", "added"]
+    section = re.sub(" <!-- wellkept .*", "", file.text.partition("## Project memory")[2])
+    assert section == f"\n\n- Use tabs\n\n**On Windows**\n\n- Use scoop\n- Use pnpm 10\n\n{END}\n"
+
+
 def test_a_conflict_is_shown_and_the_rest_is_written(owner, wellkept, file, share, pnpm):
     file.edit("Use pnpm", "Use pnpm 9")
     owner.update(pnpm.id, body="Use pnpm 10")

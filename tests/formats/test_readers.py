@@ -174,6 +174,12 @@ def test_auto_memory_gives_notes_and_keeps_its_index_in_the_prompt(tmp_path):
     assert "another project" in read(folder, workspace="/srv/blog").remarks[0].reason
 
 
+def test_an_index_of_one_item_is_stored_without_its_bullet(tmp_path):
+    sources.write(tmp_path / "tests.md", "Never mock it")
+    index = sources.write(tmp_path / "MEMORY.md", "- [Tests](tests.md) — real ones\n")
+    assert [draft.text for draft in drafts(read(index))] == ["Tests — real ones", "Never mock it"]
+
+
 def test_hermes_splits_at_delimiter_lines_only(tmp_path):
     assert [(draft.track, draft.scope, draft.text) for draft in drafts(read(sources.hermes(tmp_path)))] == [
         ("agent", "user-global", "Runs Debian"),

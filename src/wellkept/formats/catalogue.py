@@ -1,4 +1,4 @@
-"""The formats by name, and telling them apart."""
+"""The list of formats, and how the format of a source is recognised."""
 
 import os
 import re
@@ -33,7 +33,7 @@ class Format(Struct, frozen=True):
     name: str
     summary: str
     read: Callable[[Reading], None]
-    aliases: tuple[str, ...] = ()  # dsh-memento's adapter ids among them
+    aliases: tuple[str, ...] = ()  # these include dsh-memento's adapter ids
 
 
 FORMATS = (
@@ -70,13 +70,13 @@ def read(given: Path | str, format_name: str | None, options: Options) -> tuple[
     try:
         if isinstance(given, Path):
             reading = Reading(_resolved(given), options)
-            if options.avoid and reading.path.is_relative_to(options.avoid):
+            if options.own_vault and reading.path.is_relative_to(options.own_vault):
                 raise Unreadable(_("It is part of the vault that is in use, which needs no import."))
         else:
             reading = Reading(Path(INLINE), options, given)
         format = format or named(_recognise(reading))
         format.read(reading)
-    except (Unreadable, source.TooMuch, OSError) as error:
+    except (Unreadable, source.LimitExceeded, OSError) as error:
         line = error.line if isinstance(error, Unreadable) else None
         cause = error.strerror if isinstance(error, OSError) else error
         message = _("Nothing was imported. {place}: {cause}")
@@ -91,7 +91,7 @@ def _resolved(path: Path) -> Path:
     except (FileNotFoundError, NotADirectoryError, ValueError):
         message = _("There is no file or folder {path}.").format(path=path)
         raise WellkeptError("INVALID_INPUT", message) from None
-    # CLAUDE.md is often a link to AGENTS.md. In a cloned repository it could be one to any private file.
+    # CLAUDE.md is often a link to AGENTS.md, but in a cloned repository it could lead to any private file.
     same_kind = source.is_markdown(path) == source.is_markdown(real)
     harmless = same_kind and real.is_relative_to(path.parent.resolve())
     if path.is_symlink() and not (real.is_dir() or harmless):
@@ -143,7 +143,7 @@ def _recognise_folder(folder: Path) -> str:
 
 
 def _is_hermes(folder: Path) -> bool:
-    """Its memory is global, so a project's folder with the same file names must not be taken for it."""
+    """Hermes' memory is global, so a project's folder with the same file names must not be taken for it."""
     documents = sorted(folder.glob("*.md")) if folder.is_dir() and not folder.is_symlink() else []
     if not documents or any(path.name.lower() not in hermes.FILES for path in documents):
         return False
@@ -161,7 +161,7 @@ def _recognise_json(text: str) -> str:
         return "dsh-memento"
     if plugin in ("hermes-memory-md", "claude-code-memory-md"):
         return plugin
-    if any(name in document for name in mem0.ENVELOPES):
+    if any(name in document for name in mem0.LIST_KEYS):
         return "mem0"
     raise _unknown()
 

@@ -1,6 +1,5 @@
 """Claude Code's auto-memory folder: one note to a file, and MEMORY.md as their index."""
 
-import json
 import os
 import re
 from collections.abc import Iterable
@@ -11,13 +10,14 @@ from wellkept.formats import folders, instructions, notes
 from wellkept.formats.reading import Reading
 from wellkept.formats.sections import Section
 from wellkept.formats.source import inside, is_markdown
+from wellkept.formats.transcripts import claude_code
 from wellkept.locales import _
 from wellkept.model import Draft
 from wellkept.rules.text import MAX_TITLE, clipped
 
 SOURCE = "claude-memory"
-_POINTER = (
-    r"(?m)^(?P<bullet> {0,8}(?:[-*+] +)?)(?P<stress>[*_]{0,2})"
+_INDEX_LINE = (
+    r"(?m)^(?P<bullet> {0,8}(?:[-*+] +)?)(?P<emphasis>[*_]{0,2})"
     r"\[(?P<title>[^\]\n]{0,300})\]\((?P<file>[^)\n]{1,300}\.md)\)(?P<summary>.*)"
 )
 
@@ -27,7 +27,7 @@ def usual_folder(workspace: str) -> Path:
 
 
 def all_folders(workspaces: Iterable[str]) -> dict[Path, str | None]:
-    """Every folder that holds memory, with its project. That is None if it is gone or cannot be told.
+    """Every folder that holds memory, with its project's folder, or None if that is gone or ambiguous.
 
     A folder is named for a repository's root, which may lie above the workspaces that are known.
     """
@@ -42,11 +42,11 @@ def all_folders(workspaces: Iterable[str]) -> dict[Path, str | None]:
 
 
 def _worked_in(project: Path) -> list[str]:
-    """Where one of its sessions began. Those without a screen are listed nowhere else."""
+    """The folder in which one of its sessions began. Only transcripts record that for headless sessions."""
     for transcript in project.glob("*.jsonl"):
-        with suppress(OSError, ValueError), transcript.open("rb") as rows:
-            if found := re.search(rb'"cwd": ?("(?:[^"\\]|\\.)*")', rows.read(200_000)):
-                return [json.loads(found[1])]
+        with suppress(OSError):
+            if header := claude_code.header(transcript):
+                return [header.folder]
     return []
 
 
@@ -60,11 +60,11 @@ def _name(workspace: str) -> str:
 
 def is_index(path: Path, text: str) -> bool:
     in_place = path.parent.name == "memory" and path.parent.parent.parent.name == "projects"
-    return path.name.lower() == "memory.md" and (in_place or bool(re.search(_POINTER, text)))
+    return path.name.lower() == "memory.md" and (in_place or bool(re.search(_INDEX_LINE, text)))
 
 
 def read(reading: Reading) -> None:
-    """From the folder, or from its index and the files that the index lists."""
+    """Read a whole folder, or an index and the files that it lists."""
     files = [path for path in reading.files(reading.root) if is_markdown(path)] if reading.is_folder else []
     indexes = [path for path in files if path.name.lower() == "memory.md"] if files else [reading.path]
     titles: dict[Path, str] = {}
@@ -78,27 +78,26 @@ def read(reading: Reading) -> None:
     project = reading.root.parent
     if project.parent.name == "projects" and not _is_named_for(project, reading.options.workspace or ""):
         reason = _("Its folder is named for another project than this workspace, which it would join.")
-        reading.remarks.append(reading.place().problem(reason))
+        reading.remark(reason)
 
 
 def _read_index(reading: Reading, index: Path) -> dict[Path, str]:
-    """Claude Code gives all of it to every session. Returns the files that it lists, with their titles."""
+    """Add the index as facts, since every session gets it. Returns the listed files with their titles."""
     titles: dict[Path, str] = {}
 
-    def unlinked(pointer: re.Match[str]) -> str:
-        """The file becomes a note, which a model finds by this title."""
-        target = None if reading.inline else inside(index.parent / pointer["file"], reading.root)
+    def unlinked(line: re.Match[str]) -> str:
+        """A line without its link. The linked file becomes a note, which a model finds by this title."""
+        target = None if reading.inline else inside(index.parent / line["file"], reading.root)
         if not (target and os.path.lexists(target)):
-            return pointer[0]
-        summary = pointer["summary"].lstrip("*_ \t-—–:：")
-        if summary and pointer["title"] in ("", target.name, target.stem):
+            return line[0]
+        summary = line["summary"].lstrip("*_ \t-—–:：")
+        if summary and line["title"] in ("", target.name, target.stem):
             titles.setdefault(target, clipped(summary, MAX_TITLE))
-            return pointer["bullet"] + summary
-        titles.setdefault(target, pointer["title"])
-        return pointer["bullet"] + pointer["stress"] + pointer["title"] + pointer["summary"]
+            return line["bullet"] + summary
+        titles.setdefault(target, line["title"])
+        return line["bullet"] + line["emphasis"] + line["title"] + line["summary"]
 
-    like = Draft(text="", pinned=True, track="agent", scope=reading.scope("workspace"), source=SOURCE)
-    instructions.add_document(
-        reading, index, re.sub(_POINTER, unlinked, reading.text_of(index)), like, Section(1)
-    )
+    template = Draft(text="", pinned=True, track="agent", scope=reading.scope("workspace"), source=SOURCE)
+    text = re.sub(_INDEX_LINE, unlinked, reading.text_of(index))
+    instructions.add_document(reading, index, text, template, Section(1))
     return titles

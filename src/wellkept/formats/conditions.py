@@ -8,7 +8,7 @@ from wellkept.config import find_home
 from wellkept.formats import folders
 from wellkept.formats.properties import Properties
 from wellkept.formats.reading import Reading
-from wellkept.formats.source import spelt
+from wellkept.formats.source import decoded_name
 from wellkept.rules.text import split_list
 
 # A host loads these for the folder that they are in, and for all below it.
@@ -28,49 +28,55 @@ def is_in_rules_folder(path: Path) -> bool:
 
 def below_rules_folder(path: Path) -> tuple[str, ...]:
     """The subfolders of a rules folder that a file is in."""
-    found = re.search(f"{_FOLDERS}(?P<below>.+)/", spelt(path.as_posix()))
+    found = re.search(f"{_FOLDERS}(?P<below>.+)/", decoded_name(path.as_posix()))
     return tuple(found["below"].split("/")) if found else ()
 
 
 def recognises(path: Path) -> bool:
-    """For a file that someone has named, which may be a copy such as `CLAUDE.old.md`."""
+    """Whether a file that the person has named is a rule file, or a copy such as `CLAUDE.old.md`."""
     words = set(re.split(r"[\W_]+", path.name.lower()))
     is_alike = bool(words & {"claude", "agents", "gemini", "cursorrules", "windsurfrules", "clinerules"})
-    return is_alike or _is_rule_by_place(path) or path.name.lower() == "memory.md"
+    return is_alike or _is_rule_by_path(path) or path.name.lower() == "memory.md"
 
 
-def _is_rule_by_place(path: Path) -> bool:
-    return has_host_name(path) or is_in_rules_folder(path) or _is_on_request(path)
+def _is_rule_by_path(path: Path) -> bool:
+    return has_host_name(path) or is_in_rules_folder(path) or _needs_front_matter(path)
 
 
-def _is_on_request(path: Path) -> bool:
+def _needs_front_matter(path: Path) -> bool:
     """Cursor and Copilot apply such a file only as its front matter says."""
     return path.name.lower().endswith((".mdc", ".instructions.md"))
 
 
-class RuleFile:
-    """`is_rule` says that it is one whatever its name. Any note may have patterns."""
+class Conditions:
+    """When a file's host applies it. The keys that say so are taken out of `properties`.
+
+    `is_rule` makes it a rule file whatever its name. Any note may have `paths`, even if it is no rule.
+    """
 
     def __init__(self, reading: Reading, path: Path, properties: Properties, *, is_rule: bool) -> None:
         self._reading, self._path = reading, path
         always, trigger = properties.value("alwaysapply").lower(), properties.value("trigger").lower()
         is_forced = always in ("true", "yes") or trigger == "always_on"
-        is_asked_for = bool(always) or trigger in ("glob", "manual", "model_decision")
-        self.is_rule = is_rule or is_forced or is_asked_for or _is_rule_by_place(path)
+        is_on_request = bool(always) or trigger in ("glob", "manual", "model_decision")
+        self.is_rule = is_rule or is_forced or is_on_request or _is_rule_by_path(path)
         given = [line for key in _PATTERN_KEYS for line in properties.items(key)]
         patterns = [each.strip("\"'") for line in given for each in split_list("paths", line)]
         self.paths = tuple(dict.fromkeys(() if is_forced else patterns)) or self._own_folder()
-        # A condition that cannot be read must not turn into none.
+        # A rule whose condition cannot be read must not become one that always applies.
         is_unclear = properties.error and re.search(r"(?im)^(paths|globs|applyto):", properties.content)
-        is_conditional = is_asked_for or is_unclear or _is_on_request(path)
+        is_conditional = is_on_request or is_unclear or _needs_front_matter(path)
         self.is_always = self.is_rule and not self.paths and (is_forced or not is_conditional)
-        self.unused = ("description", "name", "title", *(_PATTERN_KEYS if is_forced else ()))
-        for key in (*(() if is_forced else _PATTERN_KEYS), *(("alwaysapply", "trigger") * self.is_rule)):
+        # A rule that always applies ignores its patterns, so the preview lists them as left out.
+        self.unused_keys = ("description", "name", "title", *(_PATTERN_KEYS if is_forced else ()))
+        for key in () if is_forced else _PATTERN_KEYS:
+            properties.drop(key)
+        for key in ("alwaysapply", "trigger") if self.is_rule else ():
             properties.drop(key)
 
     @cached_property
     def is_personal(self) -> bool:
-        """Whether it holds in every project."""
+        """Whether it is one of the person's own files, which apply in every project."""
         if self._reading.inline is not None or not self.is_rule:
             return False
         home = self._reading.home
@@ -81,10 +87,10 @@ class RuleFile:
         return is_below or self._path.parent in [folder.resolve() for folder in direct]
 
     def _own_folder(self) -> tuple[str, ...]:
-        """The rules of a folder within the project hold for that folder's files alone."""
+        """A rule file in a subfolder of the project applies only to the files in that folder."""
         within = self._reading.within_workspace(self._path)
         is_placed = re.fullmatch(_NAMES, self._path.name) or is_in_rules_folder(self._path)
         if not (within and is_placed) or self.is_personal or self._reading.options.scope == "user-global":
             return ()
-        folder = re.sub(r"(^|/)(\..*|[^/]*)$", "", spelt(within.as_posix()))
+        folder = re.sub(r"(^|/)(\..*|[^/]*)$", "", decoded_name(within.as_posix()))
         return (f"{folder}/**",) if folder else ()

@@ -35,7 +35,7 @@ def open_copy(path: Path) -> Iterator[apsw.Connection]:
 
 
 def _copied(path: Path, folder: str) -> str:
-    """Recent rows are only in the write-ahead log. The pair is whole if neither changed meanwhile."""
+    """Recent rows are only in the write-ahead log. The copies agree if neither file changed meanwhile."""
 
     def state() -> dict[str, tuple[int, int]]:
         found = {end: os.lstat(f"{path}{end}") for end in ("", "-wal") if os.path.lexists(f"{path}{end}")}

@@ -9,7 +9,7 @@ def claude_code() -> Path:
 
 
 def claude_code_state() -> Path:
-    """The file that lists its MCP servers. It lies beside the usual folder, but inside a moved one."""
+    """The file that lists Claude Code's MCP servers. It is beside the usual folder, but in a moved one."""
     return (_moved("CLAUDE_CONFIG_DIR") or Path.home()) / ".claude.json"
 
 
@@ -18,7 +18,10 @@ def codex() -> Path:
 
 
 def as_installed(home: Path, host: str) -> Path:
-    """Claude Code's or Codex's. Hosts may not pass on the variable that moves it, so `install` notes it."""
+    """The folder of Claude Code or Codex.
+
+    A host may not pass on the variable that moves its folder, so `install` writes the folder down.
+    """
     variable, usual = ("CODEX_HOME", codex) if host == "codex" else ("CLAUDE_CONFIG_DIR", claude_code)
     noted = note_of(home, host)
     return usual() if _moved(variable) or not noted.is_file() else Path(os.fsdecode(noted.read_bytes()))

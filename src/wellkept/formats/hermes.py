@@ -44,7 +44,7 @@ def read(reading: Reading) -> None:
 
 
 def _is_hermes_own(reading: Reading, path: Path) -> bool:
-    """Hermes knows no projects, but projects and plugins borrow its format and the names of its files."""
+    """Only Hermes' own files are global. Projects and plugins borrow its format and its file names."""
     if reading.inline is not None or path.parent == usual_folder().resolve() or ".hermes" in path.parts:
         return True
     is_copy = path.parent.name == "memories" or path.name.lower() not in FILES
@@ -56,10 +56,10 @@ def _read_file(reading: Reading, path: Path) -> None:
     check_size(len(text), MAX_MARKDOWN_BYTES)
     track: Track = "user" if "user" in path.name.lower() else "agent"
     scope = reading.scope("user-global" if _is_hermes_own(reading, path) else "workspace")
-    like = Draft(text="", pinned=True, track=track, scope=scope, source="hermes")
+    template = Draft(text="", pinned=True, track=track, scope=scope, source="hermes")
     parts = [text] if instructions.is_export(text) else re.split(_DELIMITER, text)
     if len(parts) == 1 and re.search(r"(?m)^(#+|[-*]) ", text):  # written by hand, or by dsh-memento
-        instructions.add_document(reading, path, text, like, Section(1))
+        instructions.add_document(reading, path, text, template, Section(1))
         return
     line = 1
     for part in parts:
@@ -67,5 +67,5 @@ def _read_file(reading: Reading, path: Path) -> None:
             first = line + part[: len(part) - len(part.lstrip())].count("\n")
             place = reading.place(path, first, first + part.strip().count("\n"))
             with reading.record(place):
-                reading.add(replace(like, text=part), place)
+                reading.add(replace(template, text=part), place)
         line += part.count("\n")

@@ -1,4 +1,4 @@
-"""JSON taken one record at a time, so that a bad record is named by its line and spoils no other."""
+"""Reading JSON one record at a time, so that a bad one is reported by its line and the rest are kept."""
 
 import re
 from collections.abc import Iterator
@@ -8,7 +8,7 @@ import msgspec
 from msgspec import Raw
 
 from wellkept.formats.reading import Place, Reading
-from wellkept.formats.source import MAX_RECORDS, TooMuch
+from wellkept.formats.source import MAX_RECORDS, LimitExceeded, check_record_count
 from wellkept.locales import _
 from wellkept.rules.markdown.front_matter import Unreadable
 
@@ -34,6 +34,10 @@ def parse(data: bytes | Raw) -> Any:
         raise Unreadable(_("It is nested too deeply.")) from None
 
 
+def decode(data: bytes | Raw, shape: type[T]) -> T:
+    return convert(parse(data), shape)
+
+
 def convert(values: object, shape: type[T]) -> T:
     """One record in the given shape. A null counts as absent, and keywords may be in any letter case."""
     if isinstance(values, dict):
@@ -45,7 +49,7 @@ def convert(values: object, shape: type[T]) -> T:
     try:
         return msgspec.convert(values, shape, strict=False)
     except msgspec.ValidationError as error:
-        raise _misshapen(error) from None
+        raise _invalid_record(error) from None
     except UnicodeError as error:
         raise _malformed(error) from None
 
@@ -56,7 +60,7 @@ def _malformed(error: Exception, line: int | None = None) -> Unreadable:
     return Unreadable(_("It is not valid JSON ({cause}).").format(cause=cause), line)
 
 
-def _misshapen(error: msgspec.ValidationError) -> Unreadable:
+def _invalid_record(error: msgspec.ValidationError) -> Unreadable:
     # Only the field's name is taken from the message, which may also quote its value.
     if missing := re.match(r"Object missing required field `(\w+)`", str(error)):
         return Unreadable(_("It has no `{field}`.").format(field=missing[1]))
@@ -68,7 +72,7 @@ def _misshapen(error: msgspec.ValidationError) -> Unreadable:
 def members(text: str) -> dict[str, Raw]:
     """The members of a whole document, unparsed. A bare array is the member with no name."""
     if text.count(",") > _MAX_VALUES:
-        raise TooMuch(_("It has more than {limit} JSON values.").format(limit=_MAX_VALUES))
+        raise LimitExceeded(_("It has more than {limit} JSON values.").format(limit=_MAX_VALUES))
     data = encoded(text)
     try:
         if re.match(r"\s*\[", text):
@@ -91,8 +95,7 @@ def array_records(reading: Reading, text: str, array: Raw | None) -> Iterator[tu
     if array is None or bytes(memoryview(array)[:1]) != b"[":
         raise Unreadable(_("It has no list of memories."))
     items = msgspec.json.decode(array, type=list[Raw])
-    if len(items) > MAX_RECORDS:
-        raise TooMuch(_("It has more than {limit} records.").format(limit=MAX_RECORDS))
+    check_record_count(len(items))
     data, name = encoded(text), reading.place().path
     start, end, line = 0, data.find(array) + 1, 1
     for done, item in enumerate(items, 1):
@@ -113,8 +116,7 @@ def export_records(reading: Reading, schema: str) -> Iterator[tuple[Place, Raw]]
 
 def line_records(reading: Reading) -> Iterator[tuple[Place, bytes]]:
     """The lines of a JSON Lines source that are not blank."""
-    if reading.text.count("\n") > 2 * MAX_RECORDS:
-        raise TooMuch(_("It has more than {limit} records.").format(limit=MAX_RECORDS))
+    check_record_count(reading.text.count("\n") // 2)  # up to half of the lines may be blank
     lines, name = reading.text.split("\n"), reading.place().path
     for number, line in enumerate(lines, 1):
         reading.report_progress(number, len(lines))

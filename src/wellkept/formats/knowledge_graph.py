@@ -45,12 +45,12 @@ def read(reading: Reading) -> None:
     relations: list[tuple[Place, _Relation]] = []
     for place, raw, shape in _records(reading):
         with reading.record(place):
-            record = json_records.convert(json_records.parse(raw), shape)
+            record = json_records.decode(raw, shape)
             if isinstance(record, _Relation):
                 if not reading.is_secret(_sentence(record), place):
                     relations.append((place, record))
             elif not reading.is_secret(record.entity_type, place):
-                # One secret costs one observation, not all that is known of the entity.
+                # Only the observation with a secret is left out, and not the whole entity.
                 safe = [text for text in record.observations if not reading.is_secret(text, place)]
                 note = notes.setdefault(record.name, _Note(place))
                 note.tags.append(as_tag(record.entity_type))
@@ -74,7 +74,7 @@ def read(reading: Reading) -> None:
 
 
 def _records(reading: Reading) -> Iterator[tuple[Place, Raw | bytes, Any]]:
-    """From the server's file, from the same records as an array, or from what its `read_graph` answers."""
+    """The records of the server's file, of a JSON array of them, or of an answer of its `read_graph`."""
     if not re.match(r'\s*(\[|\{\s*"(entities|relations)")', reading.text):
         yield from ((place, line, _Entity | _Relation) for place, line in json_records.line_records(reading))
         return

@@ -1,22 +1,14 @@
-"""Links in Markdown that lead nowhere."""
+"""Finding dead links in Markdown."""
 
 import os
 import re
 from collections.abc import Collection, Iterator
-from functools import cache
 from pathlib import Path
 from urllib.parse import unquote
 
-from markdown_it import MarkdownIt
-
 from wellkept.formats.reading import Reading
-from wellkept.formats.source import inside
+from wellkept.formats.source import inside, markdown_parser
 from wellkept.locales import _
-
-
-@cache
-def _parser() -> MarkdownIt:
-    return MarkdownIt("commonmark")
 
 
 def check_links(
@@ -44,7 +36,7 @@ def note_dead_link(reading: Reading, path: Path, line: int, target: str) -> None
 
 
 def _links(text: str) -> Iterator[tuple[int, str, bool]]:
-    for block in _parser().parse(text):
+    for block in markdown_parser(blocks_only=False).parse(text):
         line = block.map[0] if block.map else 0
         for token in block.children or ():
             if token.type in ("softbreak", "hardbreak"):

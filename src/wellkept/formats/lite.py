@@ -1,4 +1,4 @@
-"""A dsh-memory-lite vault, or one of ours, that lies elsewhere."""
+"""A vault of dsh-memory-lite or wellkept, other than the one in use."""
 
 import os
 from functools import cache
@@ -19,7 +19,7 @@ _FOLDERS = ("global", "projects", names.ARCHIVE)
 
 
 def recognises(folder: Path) -> bool:
-    """Any folder of notes may have `projects`; a vault has nothing else, or has project labels."""
+    """Any folder of notes may have `projects`. A vault has no other folders, or has our generated names."""
     children = {child.name for child in folder.iterdir() if not child.name.startswith(".")}
     if "global" in children and children <= {"global", "projects", "README.md"}:
         return True
@@ -45,7 +45,7 @@ def read(reading: Reading) -> None:
         else:
             reason = _("It is a link, and links are not followed.")
             reading.problems.append(reading.place(folder).problem(reason))
-    label = cache(_label)
+    recorded = cache(_recorded_project)
     for done, path in enumerate(files, 1):
         reading.report_progress(done, len(files))
         parts = path.parts[len(vault.parts) :]
@@ -55,35 +55,35 @@ def read(reading: Reading) -> None:
             if folder == path:
                 raise Unreadable(_("It is in no project's folder."))
             content = reading.text_of(path)
-            name = source.spelt(f"{folder.relative_to(vault).as_posix()}/{path.name}")
+            name = source.decoded_name(f"{folder.relative_to(vault).as_posix()}/{path.name}")
             entry = documents.parse(content, name, path.stat().st_mtime_ns // 1_000_000)
-            project = _project(reading, entry, "" if entry.archived else label(folder))
+            project = _project(reading, entry, "" if entry.archived else recorded(folder))
             line = content.count("\n", 0, content.rfind(entry.text)) + 1
             draft = _draft(entry, project)
-            if reading.add(draft, place, text_line=line) and not reading.options.discreet:
+            if reading.add(draft, place, text_line=line) and not reading.options.hide_titles:
                 check_links(reading, path, entry.text, line)
 
 
 def _place(reading: Reading, path: Path, parts: tuple[str, ...]) -> Place:
-    if reading.options.discreet and parts[0] != "global":
-        return reading.place(path.with_name(f"*{path.name[-7:]}"))  # the name spells out the title
+    if reading.options.hide_titles and parts[0] != "global":
+        return reading.place(path.with_name(f"*{path.name[-7:]}"))  # the name contains the title
     return reading.place(path)
 
 
-def _label(folder: Path) -> str:
+def _recorded_project(folder: Path) -> str:
     try:
         text = source.read_text(folder / "project.json", 65536)
-        label = json_records.member(json_records.members(text), "path")
+        recorded = json_records.member(json_records.members(text), "path")
     except Unreadable:
         return ""
-    return label if isinstance(label, str) else ""
+    return recorded if isinstance(recorded, str) else ""
 
 
-def _project(reading: Reading, entry: Entry, label: str) -> str | None:
+def _project(reading: Reading, entry: Entry, recorded: str) -> str | None:
     if entry.workspace == GLOBAL:
         return None
     own = reading.options.workspace or ""
-    path = entry.project_path or label or (own if names.workspace_key(own) == entry.workspace else "")
+    path = entry.project_path or recorded or (own if names.workspace_key(own) == entry.workspace else "")
     if not path:
         raise Unreadable(_("Neither `projectPath` nor project.json says which project it belongs to."))
     return path

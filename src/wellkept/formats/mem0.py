@@ -1,4 +1,4 @@
-"""mem0's JSON in its several envelopes, and OpenMemory's backup."""
+"""mem0's JSON with any of its top-level keys, and OpenMemory's backup."""
 
 import zipfile
 import zlib
@@ -14,7 +14,7 @@ from wellkept.model import SCOPES, Draft, Entry
 from wellkept.rules.markdown.front_matter import Unreadable
 from wellkept.rules.times import iso, now
 
-ENVELOPES = ("results", "memories", "facts", "")
+LIST_KEYS = ("results", "memories", "facts", "")
 ZIP_MAGIC = b"PK\x03\x04"
 _PROJECT_MARKS = ("workspace_key", "project", "project_id", "repo", "repository")
 
@@ -37,16 +37,16 @@ def read(reading: Reading) -> None:
     people = set()
     for place, raw in _records(reading):
         with reading.record(place):
-            record = json_records.convert(json_records.parse(raw), _Record)
+            record = json_records.decode(raw, _Record)
             expires = reading.time(record.expiration_date, place)
             expired = expires is not None and expires < now()
             if expired or record.replaced_by or record.state != "active":
-                reading.remarks.append(place.problem(_("Left out: replaced, expired or no longer active.")))
+                reading.remark(_("Left out: replaced, expired or no longer active."), place)
             elif reading.add(_draft(reading, record, place), place) and record.user_id:
                 people.add(str(record.user_id))
     if len(people) > 1:
         reason = _("It mixes the memories of several users: {count}.").format(count=len(people))
-        reading.remarks.append(reading.place().problem(reason))
+        reading.remark(reason)
 
 
 def _records(reading: Reading) -> Iterator[tuple[Place, Raw | bytes]]:
@@ -56,8 +56,8 @@ def _records(reading: Reading) -> Iterator[tuple[Place, Raw | bytes]]:
     document = json_records.members(text)
     if json_records.member(document, "next"):
         reason = _("This is one page of a longer list. Import the rest too.")
-        reading.remarks.append(reading.place().problem(reason))
-    array = next((document[name] for name in ENVELOPES if name in document), None)
+        reading.remark(reason)
+    array = next((document[name] for name in LIST_KEYS if name in document), None)
     return json_records.array_records(reading, text, array)
 
 
@@ -108,7 +108,7 @@ def _draft(reading: Reading, record: _Record, place: Place) -> Draft:
 
 
 def write(entries: Sequence[Entry]) -> str:
-    """The envelope of dsh-memento's `mem0` adapter."""
+    """The same JSON as dsh-memento's `mem0` adapter writes."""
     facts = [
         {
             "memory": entry.text,

@@ -52,13 +52,9 @@ def read(reading: Reading) -> None:
     elif reading.magic == SQLITE_MAGIC:
         _read_database(reading, reading.path)
     else:
-        _read_export(reading)
-
-
-def _read_export(reading: Reading) -> None:
-    for place, raw in json_records.export_records(reading, SCHEMA):
-        with reading.record(place):
-            _add(reading, json_records.convert(json_records.parse(raw), Record), place)
+        for place, raw in json_records.export_records(reading, SCHEMA):
+            with reading.record(place):
+                _add(reading, json_records.decode(raw, Record), place)
 
 
 def _read_database(reading: Reading, path: Path) -> None:
@@ -93,7 +89,7 @@ def _read_tables(reading: Reading, db: apsw.Connection, name: str) -> None:
     pending = "SELECT count(*) FROM proposals WHERE status = 'pending'"
     if "proposals" in tables and (waiting := db.execute(pending).get):
         reason = _("Proposals that were never approved stay behind: {count}.").format(count=waiting)
-        reading.remarks.append(Place(name).problem(reason))
+        reading.remark(reason, Place(name))
 
 
 def _add(reading: Reading, record: Record, place: Place) -> None:
@@ -155,5 +151,5 @@ def workspace_key(project_path: str) -> str:
 
 
 def _as_uuid(id: str) -> str:
-    """Its schema demands UUID v4; other ids become one, the same at every export."""
+    """dsh-memento accepts only UUID v4, so any other id becomes one that is the same at every export."""
     return id if re.fullmatch(_UUID4, id) else names.new_id(id)

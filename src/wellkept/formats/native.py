@@ -45,11 +45,11 @@ _TIMES = ("created_at", "updated_at", "archived_at", "last_recalled")
 def read(reading: Reading) -> None:
     for place, raw in json_records.export_records(reading, SCHEMA):
         with reading.record(place):
-            record = json_records.convert(json_records.parse(raw), _Record)
+            record = json_records.decode(raw, _Record)
             fields = {name: getattr(record, name) for name in _Record.__struct_fields__}
             fields |= {name: reading.time(fields[name], place) for name in _TIMES}
             if record.archived_at and fields["archived_at"] is None:
-                fields["archived_at"] = now()  # an unclear date must not bring it back to life
+                fields["archived_at"] = now()  # an unclear date must not take it out of the archive
             fields["project_path"] = record.project_path or None
             reading.add(Draft(**fields), place)
 

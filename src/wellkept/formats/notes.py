@@ -1,4 +1,4 @@
-"""Markdown files, as Obsidian, basic-memory and people keep them: a note each, unless it holds rules."""
+"""Folders of Markdown, such as Obsidian's or basic-memory's. A file is a note unless it holds rules."""
 
 import re
 from collections import Counter
@@ -8,12 +8,12 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from wellkept.formats import conditions, folders, instructions, shared_items
-from wellkept.formats.conditions import RuleFile
+from wellkept.formats.conditions import Conditions
 from wellkept.formats.links import check_links
 from wellkept.formats.properties import Properties
 from wellkept.formats.reading import Place, Reading, as_tag
 from wellkept.formats.sections import Section
-from wellkept.formats.source import is_markdown, spelt
+from wellkept.formats.source import decoded_name, is_markdown
 from wellkept.locales import _
 from wellkept.model import Draft
 from wellkept.rules.qualifiers import qualifies
@@ -29,7 +29,7 @@ def read(reading: Reading, source: str = "markdown") -> None:
     texts = [path for path in files if not reading.is_folder or _is_text(path)]
     if others := len(files) - len(texts):
         reason = _("Files that are not Markdown stay behind: {count}.").format(count=others)
-        reading.remarks.append(reading.place().problem(reason))
+        reading.remark(reason)
     read_files(reading, texts, files, source, {})
 
 
@@ -50,13 +50,13 @@ def read_files(
     source: str,
     titles: Mapping[Path, str],
 ) -> None:
-    """`titles` are those that an index gives its files."""
-    names = {spelt(name).lower() for path in linkable for name in (path.name, path.stem)}
+    """`linkable` are the files that a wiki link may name, and `titles` are those that an index gives."""
+    names = {decoded_name(name).lower() for path in linkable for name in (path.name, path.stem)}
     are_rules = source in _RULES
     bodies = []
     for done, path in enumerate(paths, 1):
         reading.report_progress(done, len(paths))
-        if path in reading.files_read:  # another has included it
+        if path in reading.files_read:  # another file has included it
             continue
         with reading.record(reading.place(path)):
             content = reading.text_of(path)
@@ -64,8 +64,8 @@ def read_files(
             body, description = properties.body.strip(), properties.value("description", "summary")
             title = properties.value("title", "name")
             reading.contents[path] = f"{content}\n{description}\n{title}\n{titles.get(path, '')}"
-            rules = RuleFile(reading, path, properties, is_rule=are_rules)
-            like = Draft(
+            rules = Conditions(reading, path, properties, is_rule=are_rules)
+            template = Draft(
                 text="",
                 pinned=rules.is_always,
                 track="user" if rules.is_personal else "agent",
@@ -76,32 +76,35 @@ def read_files(
             line = content.count("\n", 0, len(content) - len(properties.body.lstrip())) + 1
             is_divided = rules.is_always or shared_items.are_in(content)
             if is_divided or (rules.is_rule and not instructions.is_one_entry(reading, content)):
-                _add_sections(reading, path, properties, like, rules)
-            elif draft := _note(reading, path, properties, like, titles.get(path, "")):
+                _add_rules(reading, path, properties, template, rules)
+            elif draft := _note(reading, path, properties, template, titles.get(path, "")):
                 verbatim_at = line if draft.text == body else None
                 if not reading.add(draft, reading.place(path), text_line=verbatim_at, body=body or title):
                     continue
                 names |= {name.lower() for name in (draft.title, title, *_words(properties.items("aliases")))}
                 bodies.append((path, body, line))
-    _tell_apart(reading)
+    _add_folders_to_equal_titles(reading)
     for path, body, line in bodies:
         check_links(reading, path, body, line, names if reading.is_folder else None)
 
 
-def _add_sections(reading: Reading, path: Path, properties: Properties, like: Draft, rules: RuleFile) -> None:
-    """Of several rule files, one without a title goes by its description or its name."""
+def _add_rules(
+    reading: Reading, path: Path, properties: Properties, template: Draft, rules: Conditions
+) -> None:
+    """In a folder of rules, a file without a title gets its description or its name as a heading."""
     headings = conditions.below_rules_folder(path)
     is_one_of_several = conditions.is_in_rules_folder(path.parent) or properties.fields.get("alwaysapply")
     if is_one_of_several and not re.match(r"\s*# ", properties.body):
         is_short = 0 < len(properties.value("description")) <= MAX_TITLE
-        headings += (properties.take("description") if is_short else spelt(path.stem),)
-    for lines in filter(None, map(properties.drop, rules.unused)):
+        headings += (properties.take("description") if is_short else decoded_name(path.stem),)
+    for lines in filter(None, map(properties.drop, rules.unused_keys)):
         reason = _("It describes the file, and is no rule.")
         reading.left_out.append(reading.place(path, lines[0], lines[-1]).problem(reason))
-    instructions.add_document(reading, path, properties.in_place, like, Section(1, headings))
+    text = properties.with_line_numbers_kept
+    instructions.add_document(reading, path, text, template, Section(1, headings))
 
 
-def _note(reading: Reading, path: Path, properties: Properties, like: Draft, title: str) -> Draft | None:
+def _note(reading: Reading, path: Path, properties: Properties, template: Draft, title: str) -> Draft | None:
     place = reading.place(path)
 
     def time(keys: Sequence[str]) -> int | None:
@@ -114,10 +117,10 @@ def _note(reading: Reading, path: Path, properties: Properties, like: Draft, tit
 
     if error := properties.error:  # the note is still worth having
         reason = _("Kept as plain text, because {reason}.").format(reason=error.reason)
-        reading.remarks.append(Place(place.path, error.line).problem(reason))
+        reading.remark(reason, Place(place.path, error.line))
     body, description = properties.body.strip(), properties.take("description", "summary")
     if not properties.content.strip():
-        reading.remarks.append(place.problem(_("Left out: it is empty.")))
+        reading.remark(_("Left out: it is empty."), place)
         reading.files_read.add(path)
         return None
     created, updated = time(_CREATED), time(_UPDATED)
@@ -125,26 +128,29 @@ def _note(reading: Reading, path: Path, properties: Properties, like: Draft, tit
         updated = reading.time(path.stat().st_mtime, place)
     kind = properties.take("type").lower()
     tags = [tag.removeprefix("#") for tag in _words(properties.items("tags"))]
-    tags += [kind] * (kind != "note") + list(map(as_tag, _folders(reading, path)))
+    tags += [] if kind == "note" else [kind]
+    tags += map(as_tag, _folders(reading, path))
     properties.drop("tags")
     heading = re.match(r"# +(\S.*)", body)
-    name = spelt(path.stem)
+    name = decoded_name(path.stem)
     # A rule's file name says little, unless it is a ban or a condition, as never.mdc is.
-    if (like.paths or like.source in _RULES) and not qualifies(name):
+    if (template.paths or template.source in _RULES) and not qualifies(name):
         name = first_line(description or body.removeprefix("- ")) or name
     title = title or properties.take("title", "name") or (heading[1] if heading else name)
     # Agents name their files with slugs, and say in the description what they are about.
-    if description and like.source != "markdown" and re.fullmatch(r"[a-z0-9]+([_-][a-z0-9]+)*", title):
+    if description and template.source != "markdown" and re.fullmatch(r"[a-z0-9]+([_-][a-z0-9]+)*", title):
         title = first_line(description)
-    if like.paths and conditions.has_host_name(path):
-        title = f"{spelt(path.parent.name)} / {title}"
+    if template.paths and conditions.has_host_name(path):
+        title = f"{decoded_name(path.parent.name)} / {title}"
     parts = ("" if description in body else description, body, properties.rest)
     return replace(
-        like,
+        template,
         title=title,
         text="\n\n".join(filter(None, parts)) or title,
-        track="user" if kind in ("user", "feedback") else like.track,
-        scope="workspace" if properties.value("scope").lower() in ("project", "workspace") else like.scope,
+        track="user" if kind in ("user", "feedback") else template.track,
+        scope="workspace"
+        if properties.value("scope").lower() in ("project", "workspace")
+        else template.scope,
         tags=tuple(tags),
         created_at=updated if created is None else created,
         updated_at=created if updated is None else updated,
@@ -152,26 +158,22 @@ def _note(reading: Reading, path: Path, properties: Properties, like: Draft, tit
 
 
 def _folders(reading: Reading, path: Path) -> tuple[str, ...]:
-    """From the folder that is imported, or for a single file from the workspace."""
+    """The folders that lead to a file from the imported folder, or else from the workspace."""
     within = path.relative_to(reading.root) if reading.is_folder else reading.within_workspace(path)
-    return tuple(map(spelt, within.parent.parts)) if within else ()
+    return tuple(map(decoded_name, within.parent.parts)) if within else ()
 
 
-def _tell_apart(reading: Reading) -> None:
-    """Notes with one title, such as staging/deploy.md and prod/deploy.md, are known by their folders."""
-    notes = [
-        (place, each)
-        for place, each in enumerate(reading.candidates)
-        if each.draft.title and not (each.section or each.mark)
-    ]
-    counts = Counter(note.draft.title.lower() for _place, note in notes)
-    for place, note in notes:
-        if note.place.file and counts[note.draft.title.lower()] > 1:
-            where = "/".join(_folders(reading, note.place.file)) or spelt(note.place.file.stem)
+def _add_folders_to_equal_titles(reading: Reading) -> None:
+    """Notes with the same title, such as staging/deploy.md and prod/deploy.md, get their folder's name."""
+    notes = {index: each for index, each in enumerate(reading.candidates) if not (each.section or each.mark)}
+    counts = Counter(note.draft.title.lower() for note in notes.values())
+    for index, note in notes.items():
+        if note.place.file and note.draft.title and counts[note.draft.title.lower()] > 1:
+            where = "/".join(_folders(reading, note.place.file)) or decoded_name(note.place.file.stem)
             title = f"{where} / {note.draft.title}"
             text = note.draft.text if len(title) <= MAX_TITLE else f"{title}\n\n{note.draft.text}"
             draft = replace(note.draft, title=clipped(title, MAX_TITLE), text=text)
-            reading.candidates[place] = replace(note, draft=draft)
+            reading.candidates[index] = replace(note, draft=draft)
 
 
 def _words(items: Sequence[str]) -> list[str]:

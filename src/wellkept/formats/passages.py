@@ -9,14 +9,17 @@ from msgspec.structs import replace
 from wellkept.formats import rule_words
 from wellkept.formats.sections import Section, Statement
 
+# Labels nest in this order, from the outside in. A new label ends those at its own depth and deeper.
+_LABEL_OF_LABELS, _LABEL, _BEFORE_LIST, _LABEL_IN_LIST = range(4)
+
 
 class Passage(Struct, frozen=True):
-    """Statements of a section, by their places in it."""
+    """Statements of a section, given by their indexes."""
 
     own: tuple[int, ...]
     context: tuple[int, ...]  # the labels that it stands under
-    rank: int  # by its own words
-    inherited: int = rule_words.OTHER  # under "Never", each item is a ban
+    rank: int  # how urgent its own words are
+    inherited: int = rule_words.OTHER  # the rank of its labels; under "Never", each item is a ban
     is_complete: bool = True  # false for a label, which says nothing without what follows
 
 
@@ -25,36 +28,38 @@ def passages(section: Section) -> list[Passage]:
     if any(each.kind != "code" and rule_words.governs_what_precedes(each.text) for each in statements[1:]):
         return [Passage(tuple(range(len(statements))), (), rule_words.rank(section.text))]
     found = []
-    # From the outside in: a label of labels, a label, the words before a list, and a label within the list.
-    labels: dict[int, Passage] = {}
-    runs = list(_runs(statements))
+    labels: dict[int, Passage] = {}  # the open ones, by depth
+    groups = list(_groups(statements))
     above = (*section.headings, *filter(rule_words.governs_what_follows, section.introductions))
-    lead_rank = rule_words.rank("\n".join(above))
-    for run, following in zip(runs, [*runs[1:], ()], strict=False):
-        first, last = statements[run[0]], statements[run[-1]]
+    heading_rank = rule_words.rank("\n".join(above))
+    for group, following in zip_longest(groups, groups[1:]):
+        first, last = statements[group[0]], statements[group[-1]]
         after = statements[following[0]] if following else None
-        depth = _depth(first, last, after)
-        replaced = depth if depth is not None else 4 if first.is_item else 2
-        labels = {level: label for level, label in labels.items() if level < replaced}
-        worded = (statements[place].text for place in run if "```" not in statements[place].text[:8])
-        rank = rule_words.rank("\n".join(worded))
-        ranks = [lead_rank, *(label.rank for label in labels.values())]
+        depth = _label_depth(first, last, after)
+        if depth is not None or not first.is_item:  # a paragraph ends the list before it
+            ended = _BEFORE_LIST if depth is None else depth
+            labels = {level: label for level, label in labels.items() if level < ended}
+        prose = (statements[index].text for index in group if "```" not in statements[index].text[:8])
+        rank = rule_words.rank("\n".join(prose))
+        ranks = [heading_rank, *(label.rank for label in labels.values())]
         inherited = min(ranks) if first.is_item else rule_words.OTHER
         opens_list = after and after.is_item and not last.is_item
         is_complete = not (opens_list or (after and rule_words.is_incomplete(last.text)))
-        context = tuple(place for label in labels.values() for place in label.own)
-        found.append(Passage(run, context, rank, inherited, is_complete))
+        context = tuple(index for label in labels.values() for index in label.own)
+        found.append(Passage(group, context, rank, inherited, is_complete))
         if depth is not None:
             closing = last.text.rpartition("\n")[2]
-            labels[depth] = Passage(run if len(run) < 4 else (run[0], run[-1]), (), rule_words.rank(closing))
+            quoted = group if len(group) < 4 else (group[0], group[-1])  # a long label is given by its ends
+            labels[depth] = Passage(quoted, (), rule_words.rank(closing))
     return found
 
 
 def quotations(section: Section, most: int) -> Iterator[Passage]:
-    """The passages that can stand in an excerpt of `most` characters, each with the prose that may govern it.
+    """The passages that fit an excerpt of `most` characters, each with the prose that may limit it.
 
-    Nothing marks how far a paragraph reaches. So prose is quoted without a gap, from the first paragraph that
-    may govern to the one after the passage. A list has its labels, and the paragraphs just before it.
+    Nothing marks how far a paragraph's conditions reach. So prose is quoted without gaps, from the first
+    paragraph that may set one to the paragraph after the passage. A list item is quoted with its labels and
+    the paragraphs just before its list.
     """
     statements = section.statements
     ends = [0, *accumulate(len(each.text) for each in statements)]
@@ -64,7 +69,7 @@ def quotations(section: Section, most: int) -> Iterator[Passage]:
     for each, after in zip_longest(parts, parts[1:]):
         first, last = each.own[0], each.own[-1]
         if statements[first].is_item:
-            prose = [place for paragraph in paragraphs for place in paragraph.own]
+            prose = [index for paragraph in paragraphs for index in paragraph.own]
         else:
             paragraphs = [*paragraphs[-2:], each] if first and not statements[first - 1].is_item else [each]
             if start is None and _may_govern(statements[first]):
@@ -83,36 +88,33 @@ def _may_govern(statement: Statement) -> bool:
 
 
 def are_independent(section: Section, *, are_entries: bool) -> bool:
-    """Whether it is only a list of plainly whole statements. What dsh-memento's adapters are given is one."""
-    is_whole = rule_words.stands_alone if are_entries else rule_words.is_plain_order
+    """Whether each item of a list can be an entry. The test is lax if the items were given as entries."""
+    is_whole = rule_words.stands_alone if are_entries else rule_words.is_plain_instruction
     return all(each.kind == "bullet" and is_whole(each.text) for each in section.statements)
 
 
-def _runs(statements: Sequence[Statement]) -> Iterator[tuple[int, ...]]:
-    """An example, a table or an exception stays with the statement before it."""
+def _groups(statements: Sequence[Statement]) -> Iterator[tuple[int, ...]]:
+    """The statements in groups, where an example, a table or an exception joins the statement before it."""
     start = 0
-    for place, statement in enumerate(statements):
-        if place and statement.kind != "code" and not rule_words.continues(statement.text):
-            yield tuple(range(start, place))
-            start = place
+    for index, statement in enumerate(statements):
+        if index and statement.kind != "code" and not rule_words.continues(statement.text):
+            yield tuple(range(start, index))
+            start = index
     if statements:
         yield tuple(range(start, len(statements)))
 
 
-def _depth(first: Statement, last: Statement, after: Statement | None) -> int | None:
-    """How far out a run stands as a label, or None if it is none."""
+def _label_depth(first: Statement, last: Statement, after: Statement | None) -> int | None:
+    """The depth at which a group of statements is a label for what comes `after`. None if it is no label."""
     if after is None:
         return None
     if last.is_item:
-        return 3 if rule_words.is_label(last.text) else None
-    is_answered = (
-        first is not last and rule_words.rank(first.text) > rule_words.BAN
-    )  # by its example or table
-    if rule_words.is_label(last.text) or (rule_words.governs_what_follows(first.text) and not is_answered):
-        heads_labels = after.kind == "prose" and (
-            rule_words.is_label(after.text) or rule_words.may_be_label(after.text)
-        )
-        return 0 if heads_labels and last.kind == "prose" else 1
+        return _LABEL_IN_LIST if rule_words.is_label(last.text) else None
+    # "See the following" means the example or table in its own group. A ban may still reach further.
+    is_resolved = first is not last and not rule_words.is_ban(first.text)
+    if rule_words.is_label(last.text) or (rule_words.governs_what_follows(first.text) and not is_resolved):
+        is_next_a_label = rule_words.is_label(after.text) or rule_words.may_be_label(after.text)
+        return _LABEL_OF_LABELS if is_next_a_label and last.kind == after.kind == "prose" else _LABEL
     if after.is_item:
-        return 2
-    return 1 if first is last and rule_words.may_be_label(last.text) else None
+        return _BEFORE_LIST
+    return _LABEL if first is last and rule_words.may_be_label(last.text) else None

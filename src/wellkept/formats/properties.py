@@ -1,4 +1,4 @@
-"""Front matter as other tools write it. A reader takes what it understands, and the rest stays text."""
+"""Front matter as other tools write it. A reader takes the keys it knows, and the rest stays as text."""
 
 import json
 import re
@@ -30,7 +30,7 @@ class Properties:
         self.body = "\n".join(lines[self._body_line - 1 :])
 
     def value(self, *keys: str) -> str:
-        """Of the first of these keys that has a text."""
+        """The value of the first of these keys that has a text."""
         key = self.key(*keys)
         return str(self.fields[key].value).strip() if key else ""
 
@@ -42,14 +42,14 @@ class Properties:
         return self.fields[key].items if key in self.fields else ()
 
     def take(self, *keys: str) -> str:
-        """The value, which is then no longer part of the rest."""
+        """Like `value`, and also removes the key from `rest`."""
         key = self.key(*keys) or keys[0]
         if key in self.fields and isinstance(self.fields[key].value, str):
             self.drop(key)
         return self.value(*keys)
 
     def drop(self, key: str) -> list[int]:
-        """Take a key's lines out of the rest, and give their numbers."""
+        """Remove a key's lines from `rest`, and return their numbers."""
         field = self.fields.get(key)
         if not field or field.value is None or not field.is_whole:
             return []
@@ -58,11 +58,12 @@ class Properties:
 
     @property
     def rest(self) -> str:
+        """The front matter that no reader has taken."""
         return "\n".join(self._head.values()).strip().removesuffix("metadata:").strip()
 
     @property
-    def in_place(self) -> str:
-        """The rest and the body, each line at its number."""
+    def with_line_numbers_kept(self) -> str:
+        """`rest` and the body, with blank lines added so that each line keeps its number."""
         return "".join(self._head.get(number, "") + "\n" for number in range(1, self._body_line)) + self.body
 
 

@@ -13,7 +13,7 @@ from msgspec.structs import replace
 
 from wellkept.formats import source
 from wellkept.formats.sections import Section
-from wellkept.formats.source import MAX_DATA_BYTES, MAX_INCLUDES, MAX_RECORDS, TooMuch
+from wellkept.formats.source import MAX_DATA_BYTES, MAX_INCLUDES, MAX_RECORDS, LimitExceeded
 from wellkept.locales import _
 from wellkept.model import Draft, Problem, Progress, Scope
 from wellkept.rules.markdown.front_matter import Unreadable
@@ -24,17 +24,17 @@ from wellkept.rules.validation import LAST_TIME, MAX_TAG, MAX_TAGS
 
 
 class Options(Struct, frozen=True, kw_only=True):
-    workspace: str | None = None  # the importer's own
+    workspace: str | None = None  # that of the caller
     scope: Scope | None = None  # for records that name none
     max_text_bytes: int = 65536
     screen: bool = True  # leave secrets out
     check_links: bool = False
-    discreet: bool = False  # other workspaces' titles must not show, even in a file's name
-    avoid: Path | None = None  # the vault that is being imported into
+    hide_titles: bool = False  # other workspaces' titles must not show, even in a file's name
+    own_vault: Path | None = None  # the vault that is being imported into
     progress: Progress | None = None
 
 
-class Lines(Problem, frozen=True, rename="camel"):
+class RangeProblem(Problem, frozen=True, rename="camel"):
     """A problem that concerns several lines."""
 
     last_line: int = 0
@@ -44,7 +44,7 @@ class Lines(Problem, frozen=True, rename="camel"):
 
 
 class Place(Struct, frozen=True):
-    """Where a record stands. In a database the line is the row."""
+    """Where a record is in the source. In a database, `line` is the row."""
 
     path: str
     line: int | None = None
@@ -53,16 +53,18 @@ class Place(Struct, frozen=True):
 
     def problem(self, reason: str) -> Problem:
         if self.last_line and self.last_line != self.line:
-            return Lines(self.path, reason, self.line, self.last_line)
+            return RangeProblem(self.path, reason, self.line, self.last_line)
         return Problem(self.path, reason, self.line)
 
 
 class Candidate(Struct, frozen=True):
+    """A record that has been read, and may become an entry."""
+
     draft: Draft
     place: Place
-    section: Section | None = None  # of a rule file, which tells no facts from notes
-    body: str | None = None  # of a note, without what its properties add
-    mark: str = ""  # of a shared item, which names the entry that it was made of
+    section: Section | None = None  # if it is from a rule file, where the budget decides what becomes a fact
+    body: str | None = None  # if it is a note, its text without what the front matter adds
+    mark: str = ""  # if it is a shared item, the short id of the entry that it was made from
 
 
 class Reading:
@@ -110,13 +112,17 @@ class Reading:
 
     def place(self, path: Path | None = None, line: int | None = None, last_line: int | None = None) -> Place:
         file = path or self.path
-        name = source.spelt("/".join(file.parts[len(self.root.parts) :]) or self.path.name)
+        name = source.decoded_name("/".join(file.parts[len(self.root.parts) :]) or self.path.name)
         shown = _("(a file whose name holds a secret)") if find_secret(name) else name
         return Place(shown, line, last_line, file)
 
+    def remark(self, reason: str, place: Place | None = None) -> None:
+        """Tell the person something about a place, or else about the whole source."""
+        self.remarks.append((place or self.place()).problem(reason))
+
     def within_workspace(self, path: Path) -> Path | None:
-        """The way to a file from the importer's workspace, if it lies in there."""
-        return path.relative_to(self._workspace) if self._workspace in (path, *path.parents) else None
+        """A path relative to the caller's workspace, or None if it lies outside."""
+        return path.relative_to(self._workspace) if path.is_relative_to(self._workspace) else None
 
     @cached_property
     def home(self) -> Path:
@@ -132,9 +138,9 @@ class Reading:
 
     def files(self, folder: Path) -> list[Path]:
         """Every file below a folder of the source."""
-        walked = list(islice(source.walk(folder, self.options.avoid), MAX_RECORDS + 1))
+        walked = list(islice(source.walk(folder, self.options.own_vault), MAX_RECORDS + 1))
         if len(walked) > MAX_RECORDS:
-            raise TooMuch(_("It has more than {limit} files.").format(limit=MAX_RECORDS))
+            raise LimitExceeded(_("It has more than {limit} files.").format(limit=MAX_RECORDS))
         self.problems += [self.place(path).problem(reason) for path, reason in walked if reason]
         return [path for path, reason in walked if not reason]
 
@@ -144,22 +150,20 @@ class Reading:
 
     @contextmanager
     def record(self, place: Place) -> Iterator[None]:
-        """Within this block, a bad record is noted and the others go on."""
+        """Read one record in this block. If it is unreadable, that is noted and the import continues."""
         self._records += 1
-        if self._records > MAX_RECORDS:
-            raise TooMuch(_("It has more than {limit} records.").format(limit=MAX_RECORDS))
+        source.check_record_count(self._records)
         try:
             yield
         except Unreadable as error:
             self.files_damaged.add(place.file or self.path)
-            self.problems.append(
-                (Place(place.path, error.line) if error.line else place).problem(error.reason)
-            )
+            where = Place(place.path, error.line) if error.line else place
+            self.problems.append(where.problem(error.reason))
 
     def count_include(self) -> None:
         self._includes += 1
         if self._includes > MAX_INCLUDES:
-            raise TooMuch(_("It has more than {limit} includes.").format(limit=MAX_INCLUDES))
+            raise LimitExceeded(_("It has more than {limit} includes.").format(limit=MAX_INCLUDES))
 
     def add(
         self,
@@ -171,12 +175,12 @@ class Reading:
         body: str | None = None,
         mark: str = "",
     ) -> bool:
-        """Keep a draft unless it holds a secret. `text_line` is where its text stands verbatim."""
+        """Keep a draft unless it holds a secret. `text_line` is where its text starts, if it is verbatim."""
         text = tidy(draft.text)
         if not text:
             raise Unreadable(_("It has no text."))
         self._check_size(text)
-        # The gate screens it again, and lets only a person overrule that.
+        # A `not_secret` draft passes here, but the gate accepts that mark only from a person.
         labels = (*(() if draft.not_secret else [draft.title]), *draft.tags, draft.id, draft.source)
         labels += (draft.preset, draft.session)
         if self.is_secret("\n".join(filter(None, (*labels, draft.project_path))), place):
@@ -205,21 +209,22 @@ class Reading:
             self.secrets.append(place.problem(kind))
         self._characters += len(text)
         if self._characters > MAX_DATA_BYTES:
-            raise TooMuch(_("It has more than {limit} characters of text.").format(limit=MAX_DATA_BYTES))
+            reason = _("It has more than {limit} characters of text.")
+            raise LimitExceeded(reason.format(limit=MAX_DATA_BYTES))
         return bool(kind)
 
     def secret_in(self, text: str) -> str | None:
         return find_secret(text) if self.options.screen else None
 
     def time(self, value: object, place: Place) -> int | None:
-        """A record's time, however it is spelt. A memory is worth more than its date, so it goes on."""
+        """A time in any usual notation. An unclear one gives None and a remark, but the record is kept."""
         if value is None or value == "":
             return None
         try:
             return _milliseconds(value)
         except (ValueError, OverflowError):
             reason = _("A date is unclear and was not kept. Write it as YYYY-MM-DD.")
-            self.remarks.append(place.problem(reason))
+            self.remark(reason, place)
             return None
 
     def _check_size(self, text: str) -> None:
@@ -232,7 +237,7 @@ class Reading:
         kept = tuple(dict.fromkeys(map(as_tag, wanted)))[:MAX_TAGS]
         if kept != wanted:
             reason = _("Its tags were cut to {count} of {length} characters.")
-            self.remarks.append(place.problem(reason.format(count=MAX_TAGS, length=MAX_TAG)))
+            self.remark(reason.format(count=MAX_TAGS, length=MAX_TAG), place)
         return kept
 
 

@@ -1,16 +1,14 @@
-"""A Markdown document as sections, each with all that gives it its meaning.
+"""Dividing a Markdown document into sections that keep their meaning.
 
-Cut from "Never do these", an item says the opposite. So a document is divided at its headings alone, and
-a section takes its full heading path along. Its statements serve only to quote from one that is too large.
+An item that is cut from "Never do these" says the opposite. So a document is divided only at its headings,
+and each section keeps its full heading path. Its statements serve to quote from one that is too large.
 """
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cache
 from itertools import pairwise, takewhile
 from typing import Literal
 
-from markdown_it import MarkdownIt
 from msgspec import Struct
 from msgspec.structs import replace
 
@@ -21,11 +19,11 @@ from wellkept.rules.secrets import find_secret
 from wellkept.rules.text import MAX_TITLE, clipped
 
 MAX_LINES = 50_000
-_LONG = 1000  # characters; a paragraph as long as this is mostly a list that lacks its bullets
-_SHORT = 200  # characters; longer prose introduces subsections only if its words say so
+_LONG = 1000  # characters; a paragraph this long is usually a list without bullets, and is split
+_SHORT = 200  # characters; longer prose counts as an introduction only if its words refer to what follows
 _MAX_INTRODUCTIONS = 4  # each is repeated in every subsection
 _NEXT_RULE = r"(?<=[.。!！;；])\n(?![a-z\s])|\n(?=[•·●]|\d{1,3}、)"
-_LINK = r"@\S+\.m|\]\(|\[\["  # or an include; only those of a section's own statements are followed
+_LINK = r"@\S+\.m|\]\(|\[\["  # a link or an include, which is followed only from a section's own statements
 Kind = Literal["prose", "bullet", "step", "code"]
 _KINDS: dict[str, Kind] = dict.fromkeys(("fence", "code_block", "table_open", "hr"), "code")
 
@@ -58,52 +56,48 @@ class Section(Struct, frozen=True):
         return self.statements[-1].last_line if self.statements else self.line
 
     @property
-    def lead(self) -> str:
+    def preamble(self) -> str:
+        """The heading path and the introductions, which come before the section's own text."""
         path = " / ".join(self.headings)
         if path and self.statements and path[-1] not in ":：.。!！?？":
             path += "：" if re.match(rule_words.UNSPACED, path[-1]) else ":"
-        # A paragraph without a stop would run on into the next.
+        # A paragraph without a full stop gets an empty line after it, or it would run into the next.
         closed = (each if re.search(r"[.!:。！：*]\Z", each) else f"{each}\n" for each in self.introductions)
         return "\n".join(filter(None, (path, *closed)))
 
     @property
     def text(self) -> str:
         body = "".join(("\n\n" if each.is_spaced else "\n") + each.text for each in self.statements)
-        return (self.lead + "\n" + body.lstrip("\n")).strip()
+        return (self.preamble + "\n" + body.lstrip("\n")).strip()
 
     @property
     def title(self) -> str:
-        """A long path is shortened from the top, where all of a document's sections are alike."""
+        """The heading path. If it is too long, the upper headings are cut, since many sections share them."""
         *above, own = self.headings or ("",)
         start = clipped(" / ".join(above), max(MAX_TITLE - len(own) - 3, MAX_TITLE // 3))
         return clipped(" / ".join(filter(None, (start, own))), MAX_TITLE)
 
-    def only(self, places: Iterable[int]) -> "Section":
-        return replace(self, statements=tuple(self.statements[place] for place in sorted(places)))
-
-
-@cache
-def _parser() -> MarkdownIt:
-    return MarkdownIt("commonmark").enable("table").disable(["inline", "reference"])
+    def only(self, indexes: Iterable[int]) -> "Section":
+        return replace(self, statements=tuple(self.statements[index] for index in sorted(indexes)))
 
 
 def divide(text: str, outer: Section, on_comment: Callable[[int, int], None]) -> Iterator[Section]:
-    """The sections of a document that stands under `outer`. Hosts give comments to no model, nor do we."""
-    blocks = [*_blocks(text, on_comment), (-1, Statement(0, "", "prose"))]
+    """The sections of a document that stands under `outer`. Comments are left out, as hosts leave them."""
+    blocks = [*_blocks(text, on_comment), (-1, Statement(0, "", "prose"))]  # the last closes every section
     above = [(0, replace(outer, line=blocks[0][1].line, statements=()))]  # the open headings, by level
     statements: list[Statement] = []
     for level, block in blocks:
         if not level:
             statements.append(block)
             continue
-        while statements and not statements[-1].text.strip("-*_ \t"):  # a line that only parts two sections
+        while statements and not statements[-1].text.strip("-*_ \t"):  # a horizontal rule
             statements.pop()
         (own_level, own), line = above[-1], block.line
         if level > own_level:
             carried = _introductions(statements)
             introductions = (*own.introductions, *(each.text for each in carried))
             above[-1] = own_level, replace(own, introductions=introductions)
-            # What is stored only with the sections below counts among the lines of the first.
+            # An introduction that is stored only with the subsections counts among the first one's lines.
             while carried and carried.pop() is statements[-1] and not re.search(_LINK, statements[-1].text):
                 line = statements.pop().line
             line = line if statements else own.line
@@ -116,7 +110,7 @@ def divide(text: str, outer: Section, on_comment: Callable[[int, int], None]) ->
 
 
 def _introductions(statements: Sequence[Statement]) -> list[Statement]:
-    """Of the prose before a section's first subsection, what may speak of all of them."""
+    """The paragraphs just before a section's first subsection that may apply to all of its subsections."""
     closing = list(takewhile(lambda each: each.kind == "prose", reversed(statements)))
     sure = [each for each in closing[:1] if rule_words.is_label(each.text)]
     sure += (each for each in closing if rule_words.limits_what_follows(each.text))
@@ -127,25 +121,26 @@ def _introductions(statements: Sequence[Statement]) -> list[Statement]:
 
 
 def _blocks(text: str, on_comment: Callable[[int, int], None]) -> Iterator[tuple[int, Statement]]:
-    """Each heading's words with its level, and each statement with 0. No line lies outside them."""
+    """Each heading with its level, and each statement with 0. Together they cover every line."""
     source.check_size(len(text), source.MAX_MARKDOWN_BYTES)
     if text.count("\n") > MAX_LINES:
         raise Unreadable(_("It has more than {limit} lines.").format(limit=MAX_LINES))
     # Pasted text and Chinese input methods put other spaces after a list or heading mark.
-    tokens = _parser().parse(re.sub("(?m)^( {0,8}(?:[-*+]|#{1,6}|\\d{1,3}\\.))[\xa0\u3000]", r"\1 ", text))
+    spaced = re.sub("(?m)^( {0,8}(?:[-*+]|#{1,6}|\\d{1,3}\\.))[\xa0\u3000]", r"\1 ", text)
+    tokens = source.markdown_parser(blocks_only=True).parse(spaced)
     lines = [line.rstrip() for line in text.split("\n")]
     starts = [
-        (token.map[0], place)
-        for place, token in enumerate(tokens)
+        (token.map[0], index)
+        for index, token in enumerate(tokens)
         if token.map and not token.type.endswith("list_open")
         if not token.level or (token.level == 1 and token.type == "list_item_open")
     ]
-    for (start, place), (end, _next) in pairwise([*starts, (len(lines), 0)]):
-        token, body = tokens[place], "\n".join(lines[start:end]).rstrip()
+    for (start, index), (end, _next) in pairwise([*starts, (len(lines), 0)]):
+        token, body = tokens[index], "\n".join(lines[start:end]).rstrip()
         # People end a rule with `---` and do not mean to make a heading of it.
-        is_rule = token.markup == "-" and (body.count("\n") > 1 or body.split()[-1:] == ["---"])
-        if token.type == "heading_open" and not is_rule and len(body) <= _LONG:
-            if words := " ".join(tokens[place + 1].content.split()):
+        is_separator = token.markup == "-" and (body.count("\n") > 1 or body.split()[-1:] == ["---"])
+        if token.type == "heading_open" and not is_separator and len(body) <= _LONG:
+            if words := " ".join(tokens[index + 1].content.split()):
                 yield int(token.tag[1]), Statement(start + 1, words, "prose")
             continue
         if token.type == "html_block" and body.lstrip().startswith("<!--") and "-->" in body:

@@ -4,11 +4,15 @@ import json
 import os
 import stat
 from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
-from typing import BinaryIO
+from typing import TYPE_CHECKING, BinaryIO
 
 from wellkept.locales import _
 from wellkept.rules.markdown.front_matter import Unreadable
+
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
 
 MAX_DATA_BYTES = 128 * 2**20  # a JSON file, or all the text of one import
 MAX_MARKDOWN_BYTES = 4 * 2**20
@@ -19,12 +23,12 @@ MARKDOWN_SUFFIXES = (".md", ".markdown", ".mdc")
 _OPEN_FLAGS = sum(getattr(os, flag, 0) for flag in ("O_RDONLY", "O_BINARY", "O_NOFOLLOW", "O_NONBLOCK"))
 
 
-class TooMuch(Exception):
+class LimitExceeded(Exception):
     """The source as a whole is past a limit, so none of it is used."""
 
 
 def open_regular(path: Path, limit: int | None = None) -> BinaryIO:
-    """Open an ordinary file; a link could lead anywhere and a pipe could wait for ever."""
+    """Open an ordinary file. A link could lead anywhere, and a pipe could block for ever."""
     try:
         status = path.lstat()
         if not stat.S_ISREG(status.st_mode):
@@ -41,13 +45,26 @@ def check_size(size: int, limit: int) -> None:
         raise Unreadable(_("It has {size} bytes; the limit is {limit}.").format(size=size, limit=limit))
 
 
+def check_record_count(count: int) -> None:
+    if count > MAX_RECORDS:
+        raise LimitExceeded(_("It has more than {limit} records.").format(limit=MAX_RECORDS))
+
+
+@cache
+def markdown_parser(*, blocks_only: bool) -> "MarkdownIt":
+    from markdown_it import MarkdownIt  # it is slow to load, and most formats do not need it
+
+    parser = MarkdownIt("commonmark")
+    return parser.enable("table").disable(["inline", "reference"]) if blocks_only else parser
+
+
 def read_text(path: Path, limit: int) -> str:
     with open_regular(path, limit) as file:
         return decode(file.read())
 
 
 def decode(data: bytes) -> str:
-    """UTF-8, or what a byte-order mark announces, with Unix line ends."""
+    """Decode UTF-8, or the encoding that a byte-order mark names, and give the text Unix line ends."""
     try:
         text = data.decode(json.detect_encoding(data))
     except UnicodeDecodeError as error:
@@ -59,7 +76,7 @@ def decode(data: bytes) -> str:
 def inside(path: Path, root: Path) -> Path | None:
     """Where `path` really is, if that is within the resolved folder `root`."""
     try:
-        # Judged by its spelling first: on Windows, merely resolving \\host\share contacts that host.
+        # The path is checked as text first, since on Windows resolving \\host\share contacts that host.
         if not Path(os.path.normpath(path)).is_relative_to(root):
             return None
         real = Path(os.path.realpath(path))
@@ -68,7 +85,7 @@ def inside(path: Path, root: Path) -> Path | None:
     return real if real.is_relative_to(root) else None
 
 
-def spelt(name: str) -> str:
+def decoded_name(name: str) -> str:
     """A file's name as text, also under a locale that cannot decode it."""
     data = name.encode("utf-8", "surrogateescape" if os.name == "posix" else "replace")
     return data.decode("utf-8", "replace")

@@ -1,4 +1,4 @@
-"""An entry's `paths`, read as people know such patterns from .gitignore and from editors' rule files.
+"""Matching an entry's `paths`, which work like the patterns of .gitignore and of editors' rule files.
 
 They affect only relevance, so letter case is ignored on every system.
 """
@@ -19,13 +19,13 @@ def parts_of(path: str) -> list[str]:
 
 
 def closeness(patterns: Iterable[str], files: Sequence[Sequence[str]]) -> int:
-    """0 if the patterns match none of the files, which are given in parts. The more exact, the higher."""
+    """How exactly the patterns match any of the files, which `parts_of` has split. 0 if none matches."""
     matched: dict[int, int] = {}
     for pattern in patterns:
-        for spelt in _alternatives(_plain(pattern).removeprefix("!")):
-            for place in (place for place, file in enumerate(files) if _matches(spelt, file)):
-                exactness = 1 + len(_WILDCARDS.sub("", spelt))
-                matched[place] = 0 if pattern.startswith("!") else max(exactness, matched.get(place, 0))
+        for expanded in _alternatives(_plain(pattern).removeprefix("!")):
+            for index in (index for index, file in enumerate(files) if _matches(expanded, file)):
+                exactness = 1 + len(_WILDCARDS.sub("", expanded))
+                matched[index] = 0 if pattern.startswith("!") else max(exactness, matched.get(index, 0))
     return max(matched.values(), default=0)
 
 
@@ -42,18 +42,17 @@ def _plain(path: str) -> str:
 def _alternatives(pattern: str) -> list[str]:
     done, waiting = list[str](), [pattern]
     while waiting and len(done) < MAX_ALTERNATIVES:
-        spelt = waiting.pop()
-        if found := _INNERMOST_BRACES.search(spelt):
-            waiting += (
-                spelt[: found.start()] + each.strip() + spelt[found.end() :] for each in found[1].split(",")
-            )
+        expanded = waiting.pop()
+        if found := _INNERMOST_BRACES.search(expanded):
+            before, after = expanded[: found.start()], expanded[found.end() :]
+            waiting += (before + each.strip() + after for each in found[1].split(","))
         else:
-            done.append(spelt)
+            done.append(expanded)
     return done
 
 
 def _matches(pattern: str, file: Sequence[str]) -> bool:
-    """A pattern without a slash holds at any depth, and one for a folder holds for all that is in it."""
+    """A pattern without a slash matches at any depth, and one for a folder matches everything in it."""
     parts = [part for part in pattern.split("/") if part not in ("", ".")]
     reached = {0} if "/" in pattern.rstrip("/") else set(range(len(file)))
     for part in parts:

@@ -5,7 +5,7 @@ machine can tell from the file alone whether somebody has edited it. All other l
 """
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 
 from msgspec import Struct
@@ -23,8 +23,8 @@ BEGIN, END = "<!-- wellkept:begin -->", "<!-- wellkept:end -->"
 _MARKER = re.compile(r"(?i)\W*wellkept\W{1,3}(begin|end)\W*")
 MARK = re.compile(r"\s{0,16}<!--\s+wellkept\s+(\S+)\s+([0-9a-f]{6})\s+-->")
 _CONFLICT = re.compile(r"(?:<{7}|>{7})(?:\s|$)")
-# Outside code: a comment could hide lines from reviewers, and Claude Code would load the file after an @.
-_ACTIVE = re.compile(r"(`{1,3})[^`]+\1|(<(?=!--)|(?<![^\s*_(\[])@(?=[\w./~]))")
+# These are escaped outside code. A comment could hide lines from reviewers, and `@` would import a file.
+_NEEDS_ESCAPE = re.compile(r"(`{1,3})[^`]+\1|(<(?=!--)|(?<![^\s*_(\[])@(?=[\w./~]))")
 
 
 class Item(Struct, frozen=True):
@@ -41,22 +41,22 @@ class Item(Struct, frozen=True):
 
 
 def key_of(entry: Entry) -> str:
-    """What stands for an entry in its mark."""
+    """The short id that names an entry in its mark."""
     return entry.short_id if re.fullmatch(r"\w+(?:-\w+)*", entry.id) else names.digest(entry.id)[:8]
 
 
 def item_text(entry: Entry, folder: str = "") -> str:
-    """An entry with all that limits it. `folder` is its workspace's, below the top of the repository.
+    """An entry as a list item, with its limits. `folder` is its workspace, relative to the repository.
 
-    It is the same in every language, or the file would change with whoever shares.
+    The item is never translated, or the file would change with the language of whoever shares.
     """
     limits = {"in": [f"{folder}/"] if folder else [], "paths": entry.paths, "expires": [entry.expires]}
-    said = (f"{key}: `{'`, `'.join(values)}`" for key, values in limits.items() if any(values))
-    limit, title = "; ".join(said), f"**{entry.title}**" if own_title(entry) or not entry.text else ""
+    parts = (f"{key}: `{'`, `'.join(values)}`" for key, values in limits.items() if any(values))
+    limit, title = "; ".join(parts), f"**{entry.title}**" if own_title(entry) or not entry.text else ""
     lead = one_line(f"{title} ({limit})" if limit else title).strip()
-    text = _inactive(visible(entry.text))
+    text = _escaped(visible(entry.text))
     if lead:
-        text = f"{_inactive(lead)}:\n{text}"
+        text = f"{_escaped(lead)}:\n{text}"
     elif [(block.kind, block.line) for block in outline.blocks(text)[:1]] != [("prose", 1)]:
         text = f"\n{text}"  # a list, a heading or code starts on a line of its own
     return "\n".join(line.rstrip() for line in ("- " + text.replace("\n", "\n  ")).split("\n")).rstrip()
@@ -65,16 +65,16 @@ def item_text(entry: Entry, folder: str = "") -> str:
 def item_parts(item: str) -> tuple[str, dict[str, list[str]], str]:
     """The title, limits and text that `item_text` made an item of."""
     text = re.sub(r"\n {1,2}", "\n", re.sub(r"\A\s*(?:[-*+]|\d+[.)]) *", "", item))
-    active = re.sub(r"\\(?=<!--|@[\w./~])", "", text)
-    text = active if _inactive(active) == text else text  # in code, a backslash is the writer's own
+    unescaped = re.sub(r"\\(?=<!--|@[\w./~])", "", text)
+    text = unescaped if _escaped(unescaped) == text else text  # in code, a backslash is the writer's own
     lead = re.match(
         r"(?:\*\*(.{1,400}?)\*\*)?\s?(?:\(((?:in|paths|expires):\s`(?s:.*?)`)\))?:(?:\s|\Z)", text
     )
     if not lead or lead[0].strip() == ":" or not (lead[2] or lead[0][-1] != " "):
         return "", {}, text.strip()
     limits = re.findall(r"(\w+):\s((?:`[^`]*`(?:,\s)?)+)", lead[2] or "")
-    said = {key: re.findall("`([^`]*)`", values) for key, values in limits}
-    return lead[1] or "", said, text[lead.end() :].strip()
+    parts = {key: re.findall("`([^`]*)`", values) for key, values in limits}
+    return lead[1] or "", parts, text[lead.end() :].strip()
 
 
 def paths_from_above(folder: str, paths: Sequence[str]) -> list[str]:
@@ -84,7 +84,7 @@ def paths_from_above(folder: str, paths: Sequence[str]) -> list[str]:
 
 
 def meaning(item: str) -> tuple[object, ...]:
-    """The same for two items that say one thing of the same files, whichever folder each was shared from."""
+    """A key that is equal for items with the same text and files, whichever folder each was shared from."""
     title, limits, text = item_parts(item)
     paths = limits.get("paths", [])
     for folder in limits.get("in", ()):
@@ -92,8 +92,8 @@ def meaning(item: str) -> tuple[object, ...]:
     return title, digest(text), frozenset(paths), *limits.get("expires", ())
 
 
-def _inactive(text: str) -> str:
-    """Text that stays text, and that leaves no code open."""
+def _escaped(text: str) -> str:
+    """Escape comments and imports, and close any open code block, so the text cannot affect the file."""
     lines, closing = text.split("\n"), ""
     prose = set(range(len(lines)))
     for block in outline.blocks(text.replace("<!--", "")):
@@ -101,22 +101,22 @@ def _inactive(text: str) -> str:
             prose -= set(range(block.line - 1, block.line + len(block.lines)))
             closing = "" if block.parents else block.closing
     for at in prose:
-        lines[at] = _ACTIVE.sub(lambda found: f"\\{found[0]}" if found[2] else found[0], lines[at])
+        lines[at] = _NEEDS_ESCAPE.sub(lambda found: f"\\{found[0]}" if found[2] else found[0], lines[at])
     text = re.sub(r"(?i)(<!--\s*)(?=wellkept)", r"\1\\", "\n".join(lines))
     return f"{text}\n{closing}" if closing else text
 
 
 def digest(item: str) -> str:
-    """The same after a formatter has wrapped the lines or changed the bullet."""
-    said: list[str] = []
+    """A digest that does not change when a formatter wraps the lines or changes the bullet."""
+    parts: list[str] = []
     for block in outline.blocks(item):
-        said += [f"item {len(block.parents)}"] if block.kind == "item" else []
-        said += [block.text] if block.kind == "code" else " ".join(block.lines).split()
-    return names.digest(repr(said))[:6]
+        parts += [f"item {len(block.parents)}"] if block.kind == "item" else []
+        parts += [block.text] if block.kind == "code" else " ".join(block.lines).split()
+    return names.digest(repr(parts))[:6]
 
 
 class SharedFile:
-    """A file's text with its section, which may be yet to come. Raises `Unreadable` if that is in doubt."""
+    """A rule file, with or without a shared section. Raises `Unreadable` if its markers are unclear."""
 
     def __init__(self, text: str) -> None:
         self._bom = "\ufeff" if text.startswith("\ufeff") else ""
@@ -146,13 +146,13 @@ class SharedFile:
         return (found[0], found[1]) if found else None
 
     def _find_items(self) -> dict[str, Item]:
-        """By key. An item that was moved out of the section has become the team's own."""
+        """The section's items by key. One that was moved out of the section now belongs to the team."""
         items: dict[str, Item] = {}
         for block, stop in self._contents():
             text = tidy("".join(self._lines[block.line - 1 : stop]))
             if block.kind == "item" and (mark := MARK.search(text)):
                 item = Item(block.line - 1, stop, text.replace(mark[0], "", 1), mark[2])
-                # People copy a line to start a new one, and the copy then has its mark too.
+                # People copy a line to start a new one, mark included. The unedited one is the original.
                 if mark[1] not in items or (items[mark[1]].is_edited and not item.is_edited):
                     items[mark[1]] = item
         return items
@@ -168,7 +168,7 @@ class SharedFile:
             yield block, stop
 
     def _place_for_new(self, begin: int) -> tuple[int, bool]:
-        """A line's number, and whether an item ends there. What others have labelled is left to them."""
+        """The line after which new items go, and whether a list ends there. Labelled lists are avoided."""
         place = begin + 1, False
         for at, (block, stop) in enumerate(self._contents()):
             is_title = at == 0 and block.kind == "heading"
@@ -178,39 +178,38 @@ class SharedFile:
         return place
 
     def changed(self, items: Mapping[str, str | None]) -> str:
-        """The file's text with these items, by key, in their places or at the end. None takes one out."""
+        """The file's text with these items updated or added, by key. None removes an item."""
+        edits, new = [], []
+        for key, text in items.items():
+            marked = _marked(key, text) if text else []
+            if item := self.items.get(key):
+                edits.append((item.start, item.end, marked))
+            else:
+                new += marked
         lines = list(self._lines)
-        new = [
-            line
-            for key, text in items.items()
-            if text and key not in self.items
-            for line in _marked(key, text)
-        ]
         if new and self._span:
             at, is_in_list = self._place_for_new(self._span[0])
-            lines[at:at] = self._ended([""] * (not is_in_list) + new + [""] * bool(lines[at].strip()))
+            before, after = [] if is_in_list else [""], [""] if lines[at].strip() else []
+            edits.append((at, at, before + new + after))
         elif new:
-            lines += [self._newline] if lines and not lines[-1].endswith(("\r", "\n")) else []
-            gap = [""] if "".join(self._lines[-1:]).strip() else []
-            lines += self._ended([*gap, BEGIN, "", self._heading(), "", *new, "", END])
-        for key, item in sorted(self.items.items(), key=lambda pair: -pair[1].start):
-            if key in items:
-                text = items[key]
-                lines[item.start : item.end] = self._ended(_marked(key, text) if text else [])
+            if lines and not lines[-1].endswith(("\r", "\n")):
+                lines[-1] += self._newline
+            gap = [""] if lines and lines[-1].strip() else []
+            edits.append((len(lines), len(lines), [*gap, BEGIN, "", self._heading(), "", *new, "", END]))
+        # The last edit comes first, so that no edit shifts the lines of one that is still to be made.
+        for start, end, replacement in sorted(edits, reverse=True):
+            lines[start:end] = [line + self._newline for line in replacement]
         return self._bom + "".join(lines)
 
     def _heading(self) -> str:
-        """It must not come under a last title such as "What never to do"."""
+        """The section's heading, at a level that keeps it out of a section such as "What never to do"."""
         title = title_of(self._blocks)
         is_below = title is not None and not qualifies(self._blocks[title].text)
         return ("## " if is_below else "# ") + _("Project memory")
 
-    def _ended(self, lines: Iterable[str]) -> list[str]:
-        return [line + self._newline for line in lines]
-
 
 def _marked(key: str, text: str) -> list[str]:
-    """After more than one line the mark has its own, for the last may close a code block."""
+    """The mark of a longer item gets its own line, since the item's last line may close a code block."""
     gap = "\n  " if "\n" in text else " "
     return f"{text}{gap}<!-- wellkept {key} {digest(text)} -->".split("\n")
 

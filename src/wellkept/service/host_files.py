@@ -1,4 +1,4 @@
-"""Writing the files of a host program, which are its user's and not ours."""
+"""Writing a host program's files for the front ends, which may not import `store`."""
 
 import shutil
 import stat
@@ -22,7 +22,7 @@ def rewrite(path: Path, data: bytes) -> bool:
 
 
 def remove(folder: Path) -> None:
-    """Of a link, such as pnpm makes, only the link goes."""
+    """Remove a folder. If it is a link, such as pnpm makes, only the link is removed."""
     if is_link(folder):
         folder.unlink()
     elif folder.exists():

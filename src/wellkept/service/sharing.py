@@ -97,11 +97,13 @@ class _Merge:
         for key in {**self.file.items, **self._named}:
             item, entry = self.file.items.get(key), self._named.get(key) or entry_of(self._access, key)
             ours = item_text(entry, self._folder) if entry and not _objection(entry) else ""
-            line = item.start + 1 if item else entry and self._line_saying(entry, ours)
-            state = self._state(key, entry, item, ours) if item or not line else "stated"
+            if item is None and entry and (line := self._line_saying(entry, ours)):
+                yield SharedItem(key, "stated", entry, line, "", ours)
+                continue
+            state, line = self._state(key, entry, item, ours), item.start + 1 if item else None
             if state in _WRITTEN or state == "removed":
                 self.changes[key] = ours if state in _WRITTEN else None
-            yield SharedItem(key, state, entry, line or None, item.text if item else "", ours)
+            yield SharedItem(key, state, entry, line, item.text if item else "", ours)
 
     def _line_saying(self, entry: Entry, ours: str) -> int | None:
         line = self._lines_by_meaning.get(meaning(ours))
@@ -109,7 +111,7 @@ class _Merge:
 
     @cached_property
     def _lines_by_meaning(self) -> dict[tuple[object, ...], int]:
-        """An item that the team has put under a label no longer says what it did."""
+        """The line of each item, except those under a label, which changes what an item means."""
         texts = {item.start + 1: item.text for item in self.file.items.values()}
         return {meaning(text): line for line, text in texts.items() if not self._statements.is_limited(line)}
 
@@ -120,19 +122,18 @@ class _Merge:
             return "withdrawn" if entry else "foreign"
         overwrite = self._overwrite and key in self._named
         if item is None:
-            last = (
-                each for each in _events_of(self._access, entry.id) if each.detail["file"] == str(self._path)
-            )
-            was_there = self.file.has_section and [each.action for each in last][:1] == ["share"]
+            events = _events_of(self._access, entry.id)
+            last = next((each.action for each in events if each.detail["file"] == str(self._path)), None)
+            was_there = self.file.has_section and last == "share"
             return "deleted" if was_there and not overwrite else "added"
         if digest(ours) == digest(item.text):
             return "updated" if item.is_edited else "unchanged"  # the mark is renewed
-        if overwrite or (not item.is_edited and item.shared in self._earlier(entry)):
+        if overwrite or (not item.is_edited and item.shared in self._known_versions(entry)):
             return "updated"
         return "edited" if item.shared == digest(ours) else "conflict"
 
-    def _earlier(self, entry: Entry) -> set[str]:
-        """Its versions here. Any other was shared from a machine that may be ahead of this one."""
+    def _known_versions(self, entry: Entry) -> set[str]:
+        """The digests of an entry's versions on this machine. Any other version may be newer than ours."""
         rows = self._access.ledger.chain.latest(EVERYTHING, entry.id)
         versions = (side for row in rows if row.change for side in row.change.sides)
         return {digest(item_text(version, self._folder)) for version in versions}
@@ -160,7 +161,7 @@ def _objection(entry: Entry) -> str:
 
 
 def _target(access: Access, named: str) -> Path:
-    """A repository's links are not the person's choice, so none may lead out of it."""
+    """The file to write. Anybody may have put a link in a repository, so none may lead out of it."""
     if not (folder := access.caller.workspace):
         raise invalid(_("There is no workspace here, so there is nothing to share."))
     checkout = checkout_of(folder)

@@ -6,7 +6,7 @@ from pathlib import PurePath
 from typing import Any
 
 from wellkept.config import Recall
-from wellkept.formats.transcripts.shape import Message, Transcript
+from wellkept.formats.transcripts.transcript import Message, Transcript
 from wellkept.locales import _
 from wellkept.rules import messages
 from wellkept.rules.secrets import find_secret

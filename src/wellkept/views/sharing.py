@@ -57,10 +57,9 @@ def _remark(item: SharedItem, to: str, with_commands: bool) -> list[Line]:
     if item.state not in _REMARKS:
         return []
     command = shell_line("wellkept", "share", item.id, *(["--to", to] if to else []))
-    sentences = [
-        _REMARKS[item.state],
-        *([_ADVICE[item.state]] if with_commands and item.state in _ADVICE else []),
-    ]
+    sentences = [_REMARKS[item.state]]
+    if with_commands and item.state in _ADVICE:
+        sentences.append(_ADVICE[item.state])
     sentence = one_line(" ".join(map(_, sentences)).format(id=item.id, command=command, line=item.line))
     sides = _diff(item.theirs, item.ours) if item.state == "conflict" else []
     return [[Span(sentence, "warning" if item.is_conflict else "quiet")], *indented(sides)]

@@ -10,17 +10,17 @@ from wellkept.locales import _
 from wellkept.model import GLOBAL, Change, Entry
 from wellkept.rules.diffs import diff
 from wellkept.rules.lines import Line, Span, Style, indented, plain_text
+from wellkept.rules.origin import origin_of
 from wellkept.rules.text import one_line
 from wellkept.service.transfer.exporting import EXPORT_FORMATS, Export
 from wellkept.service.transfer.importing import ImportReport
-from wellkept.service.transfer.origins import origin_of
 
 LISTED = 20
 
 
 def preview_lines(report: ImportReport, limit: int | None = LISTED) -> Iterator[Line]:
     """Each list is cut at `limit`."""
-    kind = _("rule file") if report.format == "claude-md" else report.format  # every host's is read as that
+    kind = _("rule file") if report.format == "claude-md" else report.format  # that format covers all hosts
     yield [Span(one_line(report.source), "heading"), Span(f" ({kind})", "quiet")]
     counts = _("New facts: {facts}. New notes: {notes}. For the archive: {archived}.")
     yield [Span(counts.format(facts=report.facts, notes=report.notes, archived=report.archived))]
@@ -100,7 +100,7 @@ def _updates(changes: Sequence[Change], limit: int | None) -> Iterator[Line]:
         yield [Span(_("Updated: {count}").format(count=len(changes)), "heading")]
     for change in changes[:limit]:
         yield from indented([[Span(one_line(f"{change.entry.short_id} {change.entry.title}"))]])
-        # The source changes with each update, and only its files are of interest.
+        # An entry's `source` changes with every update, so only a change of its files is shown.
         old, new = (", ".join(origin.files) if origin else "" for origin in map(origin_of, change.sides))
         if old and old != new:
             moved = _("It came from {old}, and now comes from {new}.").format(old=old, new=new)

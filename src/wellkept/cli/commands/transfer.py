@@ -53,8 +53,7 @@ def import_command(terminal: Terminal, args: Args) -> int:
         terminal.print_json(_as_json(terminal, report))
     else:
         terminal.say([*preview, [Span(transfer.outcome(report, "wellkept undo"))]])
-    nothing_usable = not (report.changes or report.duplicates)
-    return int(nothing_usable and bool(report.problems or (report.secrets and not args.dry_run)))
+    return int(report.has_failed)
 
 
 def _as_json(terminal: Terminal, report: ImportReport) -> dict[str, Any]:
@@ -69,7 +68,11 @@ def _as_json(terminal: Terminal, report: ImportReport) -> dict[str, Any]:
         "--format", metavar="F", help=N_("wellkept (the default), dsh-memento, mem0, claude-md or hermes")
     ),
     argument(
-        "-o", "--output", metavar="FILE", complete="file", help=N_("write this file, for your eyes only")
+        "-o",
+        "--output",
+        metavar="FILE",
+        complete="file",
+        help=N_("write a file that only you can read"),
     ),
     options.scope(N_("only global memory, or only this project's")),
     options.ALL_WORKSPACES,

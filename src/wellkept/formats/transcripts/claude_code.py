@@ -1,4 +1,4 @@
-"""Claude Code's `projects/<folder>/<session>.jsonl`. Its subagents' lie deeper, or are marked."""
+"""Claude Code's `projects/<folder>/<session>.jsonl`. Subagents' transcripts are left out."""
 
 import re
 from collections.abc import Iterable
@@ -6,7 +6,7 @@ from pathlib import Path
 
 from msgspec import Raw, Struct
 
-from wellkept.formats.transcripts.shape import (
+from wellkept.formats.transcripts.transcript import (
     MAX_MESSAGE,
     TASK_MARK,
     Block,
@@ -18,7 +18,7 @@ from wellkept.formats.transcripts.shape import (
 )
 
 _EDITING = ("Edit", "MultiEdit", "Write", "NotebookEdit")
-# Older releases tell their own rows from the person's only by how the text starts.
+# In older releases, only the start of the text shows that a row is the host's and not the person's.
 _FROM_THE_HOST = re.compile(
     r"\s*(?:<(?:command-|local-command-|bash-|task-notification|user-prompt-submit-hook|teammate-message)"
     r"|\[Request interrupted|Caveat: The messages below"
@@ -88,7 +88,7 @@ def read(header: Header) -> Transcript:
         for row in rows(lines, _Row):
             if began is None and row.timestamp:
                 began = row.timestamp if row.type == "queue-operation" else ""
-            # A fork queues its first prompt, and then copies its parent's rows with their own stamps.
+            # A fork queues its first prompt, and then copies its parent's rows with their older times.
             is_inherited = row.timestamp < (began or "") and not transcript.messages
             if not (is_inherited or row.is_sidechain or row.is_compact_summary):
                 _take(transcript, row)
@@ -97,11 +97,8 @@ def read(header: Header) -> Transcript:
 
 def _take(transcript: Transcript, row: _Row) -> None:
     queued = row.attachment  # typed while the agent was at work
-    is_queued = (queued.type, queued.command_mode, queued.origin.kind) == (
-        "queued_command",
-        "prompt",
-        "human",
-    )
+    is_queued_prompt = queued.type == "queued_command" and queued.command_mode == "prompt"
+    is_queued = is_queued_prompt and queued.origin.kind == "human"
     content = queued.prompt if is_queued else row.message.content
     blocks = (_Block("text", content),) if isinstance(content, str) else content
     texts = [block.text for block in blocks if block.type == "text"]

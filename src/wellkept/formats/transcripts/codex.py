@@ -1,4 +1,4 @@
-"""Codex's `sessions/YYYY/MM/DD/rollout-*.jsonl`. Its events say what was typed; a message's role does not."""
+"""Codex's `sessions/YYYY/MM/DD/rollout-*.jsonl`. Only its events show what the person typed."""
 
 import re
 from collections.abc import Iterable
@@ -8,7 +8,15 @@ from typing import Any
 
 from msgspec import Raw, Struct
 
-from wellkept.formats.transcripts.shape import Block, Header, Transcript, last_time, rows, text_of, time_of
+from wellkept.formats.transcripts.transcript import (
+    Block,
+    Header,
+    Transcript,
+    last_time,
+    rows,
+    text_of,
+    time_of,
+)
 
 _PATCHED = re.compile(r"(?m)^\*\*\* (?:Add|Update|Delete) File: (.+)$")
 _REQUEST = "## My request for Codex:"  # the IDE extension puts the open files before this
@@ -47,7 +55,7 @@ def files(root: Path) -> Iterable[Path]:
 def header(path: Path) -> Header | None:
     with path.open("rb") as lines:
         about = next((row.payload for row in rows(lines, _Row) if row.payload.cwd), None)
-    # A subagent's source is a record that names its parent, who writes all its messages.
+    # A subagent's `source` is a record that names its parent. No person types in such a session.
     if about is None or isinstance(about.source, dict):
         return None
     session = about.id or path.stem[-36:]
@@ -59,16 +67,15 @@ def read(header: Header) -> Transcript:
     with header.path.open("rb") as lines:
         for row in rows(lines, _Row):
             payload, item = row.payload, row.payload.item
-            if payload.type == "item_completed" and item.type in ("UserMessage", "AgentMessage"):
+            is_completed = payload.type == "item_completed"
+            if is_completed and item.type in ("UserMessage", "AgentMessage"):
                 _add(transcript, text_of(item.content), item.type == "UserMessage", row)
             elif item.type == "HookPrompt":
                 for fragment in item.fragments:
                     transcript.injected(fragment.text)
             elif row.type == "event_msg" and payload.type in ("user_message", "agent_message"):
                 _add(older, payload.message, payload.type == "user_message", row)
-            elif (
-                payload.type == "item_completed" and item.type == "FileChange" and item.status == "completed"
-            ):
+            elif is_completed and item.type == "FileChange" and item.status == "completed":
                 transcript.changed |= dict.fromkeys(item.changes)
             elif payload.name == "apply_patch":
                 older.changed |= dict.fromkeys(map(str.strip, _PATCHED.findall(payload.input)))

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from wellkept.formats.transcripts.shape import Block, Header, Transcript, rows, text_of
+from wellkept.formats.transcripts.transcript import Block, Header, Transcript, rows, text_of
 
 if sys.version_info >= (3, 14):
     from compression import zstd
@@ -93,7 +93,7 @@ def read(header: Header) -> Transcript:
 
 
 def _lines(path: Path) -> Iterator[bytes]:
-    """Up to where the file is torn, as it is while DSH appends to it."""
+    """The file's lines, up to any half-written end, which it has while DSH appends to it."""
     with (
         zstd.open(path) if path.suffix == ".zstd" else path.open("rb") as file,
         suppress(EOFError, zstd.ZstdError),

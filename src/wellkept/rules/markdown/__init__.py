@@ -1,1 +1,1 @@
-"""An entry as a Markdown file."""
+"""Reading and writing Markdown: entries' files, and the outlines of rule files."""

@@ -1,4 +1,4 @@
-"""An entry as a Markdown file, and back."""
+"""Writing an entry as a Markdown file, and reading it back."""
 
 from collections.abc import Callable, Mapping
 from typing import TypeVar
@@ -53,12 +53,12 @@ def trigger_fields(entry: Entry) -> dict[str, Value | None]:
 
 
 def overruling(entry: Entry) -> str:
-    """The value of `screenOverruled`. It is in the file so that it travels, and it lapses with any change."""
+    """The value of `screenOverruled`: a digest, so that it lapses when the title or text changes."""
     return names.digest(f"{entry.title}\n{entry.text}")[:12]
 
 
 def place_fields(entry: Entry) -> dict[str, Value | None]:
-    """What tells a file in the archive, which every workspace shares, where it belongs."""
+    """The keys that say which workspace a file belongs to. All workspaces share one archive folder."""
     if entry.workspace == GLOBAL:
         return {"scope": "global", "projectPath": None}
     return {"scope": "project", "projectPath": entry.project_path or None}
@@ -108,12 +108,12 @@ def parse(content: str, path: str, modified: int) -> Entry:
 
 
 def is_same_version(one: Entry | None, other: Entry | None) -> bool:
-    """The same approved bytes in the same scope, wherever in it the file lies; or both absent."""
+    """Whether both are absent, or have the same approved bytes in the same scope, whatever their paths."""
     return (one and (one.digest, names.home_of(one))) == (other and (other.digest, names.home_of(other)))
 
 
 def still_holds(content: str, entry: Entry) -> bool:
-    """Whether a file is an entry's approved one, perhaps formatted anew."""
+    """Whether a file is an entry's approved one, apart from its formatting."""
     try:
         return names.digest(content) == entry.digest or says_the_same(entry, parse(content, entry.path, 0))
     except Unreadable:
@@ -121,7 +121,7 @@ def still_holds(content: str, entry: Entry) -> bool:
 
 
 def in_format_of(file: str, before: Entry, after: Entry) -> str | None:
-    """A reformatted file of `before` made into one of `after`, so that its owner's layout and keys stay."""
+    """Apply a change to a file that its owner has reformatted, keeping their layout and their own keys."""
     old, new = _fields_of(before), _fields_of(after)
     fields = {key: value for key, value in new.items() if value != old[key]}
     fields |= place_fields(after) if after.archived else {}
@@ -185,18 +185,18 @@ def _text(document: Document, key: str) -> str:
 
 
 def _date(document: Document, key: str, read: Callable[[str], T]) -> T | None:
-    spelt = _text(document, key.lower())
+    given = _text(document, key.lower())
     try:
-        return read(spelt) if spelt else None
+        return read(given) if given else None
     except ValueError:
         reason = _("`{key}` is no date, or an ambiguous one; write it like 2026-10-20").format(key=key)
         raise Unreadable(reason, document.fields[key.lower()].line) from None
 
 
 def _track(document: Document, pinned: bool) -> Track:
-    spelt = _text(document, "track").lower() or ("user" if pinned else "agent")
+    given = _text(document, "track").lower() or ("user" if pinned else "agent")
     for track in TRACKS:
-        if track == spelt:
+        if track == given:
             return track
     raise Unreadable(_("`track` must be user or agent"), document.fields["track"].line)
 
@@ -215,7 +215,7 @@ def _claim(document: Document) -> tuple[str, str]:
 
 
 def _place(document: Document, path: str) -> tuple[str, str]:
-    """The folder decides the workspace. Only in the archive is the front matter believed."""
+    """The folder decides the workspace, except in the archive, where the front matter does."""
     claimed = names.normal_path(_text(document, "projectpath"))
     claimed_key = names.workspace_key(claimed) if claimed else names.UNKNOWN_WORKSPACE
     workspace = names.workspace_at(path)

@@ -1,6 +1,6 @@
 """Telling a formatter's work from an edit.
 
-An edit that is taken for formatting would go unasked and unserved, so every doubt is settled as "edited".
+An edit that is mistaken for formatting would never be proposed or served, so any doubt counts as an edit.
 """
 
 import re
@@ -21,16 +21,8 @@ def says_the_same(one: Entry, other: Entry) -> bool:
 def _fields(entry: Entry) -> object:
     title = "" if entry.title == first_line(entry.text) else entry.title
     lists = [set(items) for items in (entry.tags, entry.cues, entry.paths)]
-    return (
-        title,
-        entry.pinned,
-        entry.track,
-        entry.preset,
-        lists,
-        entry.expires,
-        entry.confidence,
-        entry.source,
-    )
+    filing = entry.pinned, entry.track, entry.preset, entry.expires, entry.confidence, entry.source
+    return title, lists, filing
 
 
 def _is_same_text(one: str, other: str) -> bool:
@@ -51,10 +43,10 @@ def _structure(text: str) -> list[object]:
     parser = MarkdownIt("js-default").disable(["newline", "reference", "entity"])
     source = re.sub(r"\\(?![*_<\[\]#])", r"\\\\", re.sub(r"(?m)(?<![ \t])[ \t]+$", "", text))
     tokens = (token for block in parser.parse(source) for token in block.children or [block])
-    return [_essence(token) for token in tokens if token.type != "text" or token.content]
+    return [_comparable(token) for token in tokens if token.type != "text" or token.content]
 
 
-def _essence(token: "Token") -> object:
+def _comparable(token: "Token") -> object:
     if token.type in ("fence", "code_block"):
         return token.info.strip(), token.content.rstrip("\n")
     content = token.content

@@ -1,4 +1,4 @@
-"""YAML front matter: read with every scalar a string, changed without touching the rest."""
+"""Reading YAML front matter with every scalar as a string, and changing one key without the others."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -65,7 +65,7 @@ def split(content: str) -> Document:
 
 
 def compose(fields: Mapping[str, Value | None], body: str) -> str:
-    head = "".join(f"{_spell(key, value)}\n" for key, value in fields.items() if value is not None)
+    head = "".join(f"{_as_yaml(key, value)}\n" for key, value in fields.items() if value is not None)
     return f"---\n{head}---\n\n{body}\n"
 
 
@@ -80,8 +80,8 @@ def patch(content: str, fields: Mapping[str, Value | None], body: str | None = N
     present = {key: document.fields[key.lower()] for key in fields if key.lower() in document.fields}
     indent = " " * min((field.start[1] for field in document.fields.values()), default=0)
 
-    def spell(key: str, value: Value) -> str:
-        return _spell(key, value).replace("\n", newline + indent)
+    def indented(key: str, value: Value) -> str:
+        return _as_yaml(key, value).replace("\n", newline + indent)
 
     for key, field in sorted(present.items(), key=lambda item: item[1].start, reverse=True):
         start, end = (starts[line] + column for line, column in (field.start, field.end))
@@ -90,16 +90,16 @@ def patch(content: str, fields: Mapping[str, Value | None], body: str | None = N
         if value is None:
             head = head[:start] + head[end:].removeprefix(newline + indent)
         else:
-            head = head[:start] + spell(key, value) + head[end:]
+            head = head[:start] + indented(key, value) + head[end:]
     for key, value in fields.items():
         if key not in present and value is not None:
-            head += indent + spell(key, value) + newline
+            head += indent + indented(key, value) + newline
     if body is None:
         return document.opening + head + document.closing + document.body
     return document.opening + head + f"---\n\n{body}\n".replace("\n", newline)
 
 
-def _spell(key: str, value: Value) -> str:
+def _as_yaml(key: str, value: Value) -> str:
     if isinstance(value, bool):
         return f"{key}: {str(value).lower()}"
     if isinstance(value, tuple):
@@ -108,7 +108,7 @@ def _spell(key: str, value: Value) -> str:
 
 
 def _scalar(text: str) -> str:
-    """Plain where YAML 1.1 and 1.2 agree on it. Else a JSON string, which both read alike."""
+    """Unquoted if YAML 1.1 and 1.2 both read it as text, and otherwise a JSON string, which both accept."""
     if _PLAIN.fullmatch(text) and text.lower() not in _NOT_STRINGS:
         return text
     quoted = msgspec.json.encode(text).decode()
@@ -118,10 +118,10 @@ def _scalar(text: str) -> str:
 
 
 def _fields(head: str, first_line: int) -> dict[str, Field]:
-    import yaml  # only a process that meets a file it did not write pays for this
+    import yaml  # it is slow to load, and is needed only for files that others have written
 
     try:
-        # Events, not nodes: nothing recurses, and no alias is ever expanded.
+        # Reading events in place of nodes means that nothing recurses and no alias is expanded.
         return _top_level(yaml.parse(head, yaml.CBaseLoader), first_line)
     except yaml.MarkedYAMLError as error:
         mark = error.problem_mark if "simple key" not in str(error.context) else error.context_mark

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from wellkept.formats.transcripts.shape import Header, Message, Transcript
+from wellkept.formats.transcripts.transcript import Header, Message, Transcript
 from wellkept.locales import N_, _
 from wellkept.model import Proposal
 from wellkept.rules import messages

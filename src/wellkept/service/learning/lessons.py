@@ -8,7 +8,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from wellkept.errors import WellkeptError
-from wellkept.formats.transcripts.shape import Header, Message, Transcript
+from wellkept.formats.transcripts.transcript import Header, Message, Transcript
 from wellkept.locales import _
 from wellkept.model import Draft, Evidence, Plan, Track
 from wellkept.rules import messages

@@ -11,8 +11,8 @@ from msgspec import Struct
 
 from wellkept.config import HostName
 from wellkept.formats import folders
-from wellkept.formats.transcripts import shelf
-from wellkept.formats.transcripts.shape import Header, Transcript
+from wellkept.formats.transcripts import reader
+from wellkept.formats.transcripts.transcript import Header, Transcript
 from wellkept.model import SHARED
 from wellkept.service.client import Client, enter
 
@@ -34,7 +34,7 @@ class Past:
     def headers(self, since: int = 0, hosts: Collection[str] | None = None) -> list[Header]:
         """The sessions of this workspace, the most recently active first."""
         hosts = hosts or self.hosts
-        found = [each for host in hosts for each in shelf.headers(host, self._root(host), since)]
+        found = [each for host in hosts for each in reader.headers(host, self._root(host), since)]
         with enter(self._client, look=False) as access:
             resolve, seen = access.store.workspaces.resolve, access.view.workspaces or ()
             known = (folder for folder in {each.folder for each in found} if _is_path(folder))
@@ -45,15 +45,15 @@ class Past:
     def read(self, headers: Iterable[Header]) -> Iterator[Transcript]:
         """Another preset's sessions are left out."""
         presets = (SHARED, self._dsh.default_preset, self._client.caller.preset)
-        return (each for each in map(shelf.read, headers) if each.preset in presets)
+        return (each for each in map(reader.read, headers) if each.preset in presets)
 
     def titles(self, sessions: Collection[str]) -> dict[str, tuple[str, str]]:
         """The host and the title of each session. It is for the person, who may read every host's."""
         with enter(self._client, look=False) as access:
             access.require_person()
         hosts = get_args(HostName) if sessions else ()
-        found = (each for host in hosts for each in shelf.headers(host, self._root(host), ids=sessions))
-        return {each.header.id: (each.header.host, _title(each)) for each in map(shelf.read, found)}
+        found = (each for host in hosts for each in reader.headers(host, self._root(host), ids=sessions))
+        return {each.header.id: (each.header.host, _title(each)) for each in map(reader.read, found)}
 
     def _root(self, host: str) -> Path:
         if host == "dsh":

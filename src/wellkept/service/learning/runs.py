@@ -6,7 +6,7 @@ from typing import Any, Literal
 from msgspec import Struct
 
 from wellkept.errors import WellkeptError
-from wellkept.formats.transcripts.shape import TASK_MARK
+from wellkept.formats.transcripts.transcript import TASK_MARK
 from wellkept.locales import _
 from wellkept.model import Plan, Refused, Waiting
 from wellkept.rules import names

@@ -3,7 +3,7 @@
 import os
 import time
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import product
 from pathlib import Path
 
@@ -25,6 +25,7 @@ from wellkept.service.memory import Memory
 from wellkept.store import files
 
 _MARKDOWN = ("claude-md", "hermes")
+_WRITERS = {"wellkept": native.write, "mem0": mem0.write, **dict.fromkeys(_MARKDOWN, instructions.write)}
 EXPORT_FORMATS = ("wellkept", "dsh-memento", "mem0", *_MARKDOWN)
 
 
@@ -39,7 +40,7 @@ class Export(Struct, frozen=True):
 def export_memory(
     memory: Memory, format: str | None = None, *, scope: Scope | None = None, all_workspaces: bool = True
 ) -> Export:
-    """Approved memory: that of all workspaces if the caller roams and wants it, else what the caller sees."""
+    """Export what the caller sees, or every workspace if the caller may see them all and asks for that."""
     with speaking(memory.config.language):
         name = catalogue.named(format or "wellkept").name
         if name not in EXPORT_FORMATS:
@@ -50,21 +51,18 @@ def export_memory(
         is_wide = all_workspaces and memory.caller.roams and name not in _MARKDOWN
         reach = memory.everywhere() if is_wide else memory
         entries = _entries(reach, scope, archive_too=name == "wellkept")
-        write = native.write if name == "wellkept" else mem0.write if name == "mem0" else instructions.write
-        export = (
-            _for_memento(memory, entries)
-            if name == "dsh-memento"
-            else Export(name, write(entries), len(entries))
-        )
-        if name != "wellkept" and (count := sum(bool(entry.expires) for entry in entries)):
-            remark = _("This format has no expiry date. Entries that lose theirs: {count}.").format(
-                count=count
-            )
-            export = replace(export, remarks=(*export.remarks, remark))
-        if name == "mem0" and (count := sum(bool(entry.paths) for entry in entries)):
-            remark = _("This format has no `paths`. Entries that lose theirs: {count}.").format(count=count)
-            export = replace(export, remarks=(*export.remarks, remark))
-        return export
+        if name == "dsh-memento":
+            export = _for_memento(memory, entries)
+        else:
+            export = Export(name, _WRITERS[name](entries), len(entries))
+        return replace(export, remarks=(*export.remarks, *_lost_fields(name, entries)))
+
+
+def _lost_fields(format: str, entries: Sequence[Entry]) -> Iterator[str]:
+    if format != "wellkept" and (count := sum(bool(entry.expires) for entry in entries)):
+        yield _("This format has no expiry date. Entries that lose theirs: {count}.").format(count=count)
+    if format == "mem0" and (count := sum(bool(entry.paths) for entry in entries)):
+        yield _("This format has no `paths`. Entries that lose theirs: {count}.").format(count=count)
 
 
 def export_to_file(
@@ -75,7 +73,7 @@ def export_to_file(
     scope: Scope | None = None,
     all_workspaces: bool = True,
 ) -> Export:
-    """Export into a private file. Only its name is shown, so a person's export holds every workspace."""
+    """Export into a private file. No model sees its content, so a person gets every workspace in it."""
     if memory.caller.kind == "person":
         memory = memory.acting_as(replace(memory.caller, roams=True))
     export = export_memory(memory, format, scope=scope, all_workspaces=all_workspaces)
@@ -104,15 +102,13 @@ def _entries(memory: Memory, scope: Scope | None, *, archive_too: bool) -> list[
     with enter(memory, thorough=True) as access:
         paths = access.store.workspaces.paths()
         # A backup keeps what has expired, unless a model is to read it. Other formats would lose the date.
-        view = replace(
-            access.narrowed(scope=scope).view, day="" if archive_too and not memory.caller.reader else today()
-        )
-        states = (False, True) if archive_too else (False,)
-        entries = [
-            entry for state in states for entry in access.ledger.entries.newest(Filter(view, archived=state))
-        ]
+        day = "" if archive_too and not memory.caller.reader else today()
+        view = replace(access.narrowed(scope=scope).view, day=day)
+        entries = access.ledger.entries.newest(Filter(view, archived=False))
+        if archive_too:
+            entries += access.ledger.entries.newest(Filter(view, archived=True))
         audit.record_listing(access, entries)
-    # A hand-written file may leave it to its folder to say which project it belongs to.
+    # A hand-written file may lack `projectPath`, and then its folder says which project it belongs to.
     placed = (
         replace(entry, project_path=entry.project_path or paths.get(entry.workspace, ""))
         for entry in reversed(entries)

@@ -1,4 +1,4 @@
-"""Bringing in memory from elsewhere: one preview, one approval, one change that can be undone."""
+"""Importing memory, with one preview, one approval and one change that can be undone."""
 
 import os
 import re
@@ -13,7 +13,7 @@ from wellkept.errors import WellkeptError
 from wellkept.formats import catalogue, claude_memory, folders, hermes
 from wellkept.formats.json_records import looks_like_json
 from wellkept.formats.reading import Options
-from wellkept.formats.source import spelt
+from wellkept.formats.source import decoded_name
 from wellkept.locales import _, speaking
 from wellkept.model import Change, Entry, Problem, Scope
 from wellkept.rules.policy import policy_for
@@ -25,6 +25,10 @@ from wellkept.service.writes import gate
 from wellkept.service.writes.planning import new_plan
 
 SOURCE = "import"  # as `writePolicies` and the ledger name it
+_PROJECT_FILES = (
+    *("CLAUDE.md", "CLAUDE.local.md", ".claude/CLAUDE.md", "AGENTS.md", "GEMINI.md"),
+    *(".claude/rules", ".cursor/rules", ".cursorrules", ".windsurfrules", ".clinerules"),
+)
 
 
 class ImportReport(Struct, frozen=True, kw_only=True, rename="camel"):
@@ -42,7 +46,7 @@ class ImportReport(Struct, frozen=True, kw_only=True, rename="camel"):
     elsewhere: int  # of the new entries, those in workspaces that the caller does not see
     out_of_reach: int  # left out, because an agent writes only to its own workspace and preset
     over_budget: tuple[Problem, ...]  # facts that become notes
-    fills_budget: bool  # some of them found their budget full, and did not just leave room in it
+    fills_budget: bool  # the budget is full; otherwise they became notes only to leave room in it
     duplicates: tuple[Problem, ...]
     secrets: tuple[Problem, ...]
     problems: tuple[Problem, ...]
@@ -58,6 +62,12 @@ class ImportReport(Struct, frozen=True, kw_only=True, rename="camel"):
     @property
     def changes(self) -> int:
         return self.new + len(self.updated) + len(self.removed)
+
+    @property
+    def has_failed(self) -> bool:
+        """Whether every record was refused. A dry run that finds only secrets has done its job."""
+        has_refusals = self.problems or (self.secrets and not self.dry_run)
+        return bool(has_refusals) and not (self.changes or self.duplicates)
 
 
 def import_memory(
@@ -84,14 +94,14 @@ def import_memory(
             max_text_bytes=memory.config.max_file_bytes,
             screen=memory.config.redact_secrets,
             check_links=dry_run,
-            discreet=not caller.roams,
-            avoid=memory.vault.resolve(),
+            hide_titles=not caller.roams,
+            own_vault=memory.vault.resolve(),
             progress=progress,
         )
-        given = _typed(source, caller.workspace) if isinstance(source, str) else source
+        given = _json_or_path(source, caller.workspace) if isinstance(source, str) else source
         found_format, reading = catalogue.read(given, format, options)
 
-        # A person's entries return to their own workspaces, even where the answer may not show them.
+        # A person's entries go back to their own workspaces, even if the report may not show them here.
         roams = caller.roams or caller.kind == "person"
         importer = memory.acting_as(replace(caller, source=SOURCE, roams=roams), memory.approver)
         with enter(importer) as access:
@@ -101,7 +111,7 @@ def import_memory(
         shown = entries if caller.roams else tuple(filter(own_view.admits, entries))
         kinds = Counter("archived" if entry.archived else entry.pinned for entry in entries)
         report = ImportReport(
-            source=spelt(str(reading.path)),
+            source=decoded_name(str(reading.path)),
             format=found_format.name,
             dry_run=dry_run,
             facts=kinds[True],
@@ -133,7 +143,7 @@ def import_memory(
         return replace(report, change_id=importer.require_stored(ask_approver(importer, outcome)).change_id)
 
 
-def _typed(text: str, workspace: str | None) -> Path | str:
+def _json_or_path(text: str, workspace: str | None) -> Path | str:
     text = text.strip()
     if not text:
         raise invalid(_("Name a file or folder to import, or give JSON."))
@@ -143,7 +153,7 @@ def _typed(text: str, workspace: str | None) -> Path | str:
 
 
 def importable(home: Path, workspace: str | os.PathLike[str] | None) -> list[Path]:
-    """Other tools' memory, where they usually keep it."""
+    """The files and folders of other tools' memory that exist in their usual places."""
     places = [
         home / "dsh-memento" / "memory.db",
         folders.claude_code() / "CLAUDE.md",
@@ -153,19 +163,7 @@ def importable(home: Path, workspace: str | os.PathLike[str] | None) -> list[Pat
     ]
     if workspace is not None:
         project = Path(workspace).absolute()
-        names = (
-            "CLAUDE.md",
-            "CLAUDE.local.md",
-            ".claude/CLAUDE.md",
-            "AGENTS.md",
-            "GEMINI.md",
-            ".claude/rules",
-            ".cursor/rules",
-            ".cursorrules",
-            ".windsurfrules",
-            ".clinerules",
-        )
-        places += [*(project / name for name in names), claude_memory.usual_folder(str(project))]
+        places += [*(project / name for name in _PROJECT_FILES), claude_memory.usual_folder(str(project))]
     return list({os.path.realpath(place): place for place in places if _has_content(place)}.values())
 
 

@@ -3,46 +3,44 @@
 from pathlib import Path
 
 from wellkept.formats.reading import Candidate, Reading
-from wellkept.formats.source import spelt
+from wellkept.formats.source import decoded_name
 from wellkept.model import Entry, Scope
 from wellkept.rules import names
-from wellkept.rules.origin import Origin as Origin
-from wellkept.rules.origin import entry_digest as entry_digest
-from wellkept.rules.origin import origin_of as origin_of
 from wellkept.rules.secrets import find_secret
 
-# Formats whose records have no id, and whose file holds all of them. One of mem0's may be a single page.
-FOLLOWED = ("claude-md", "agents-md", "claude-memory", "hermes", "markdown", "mcp-memory")
+# A second import of these formats updates and archives entries, since the source holds all of its records.
+# Formats with ids need no such tracking, and a mem0 file may be only one page of many.
+TRACKED_FORMATS = ("claude-md", "agents-md", "claude-memory", "hermes", "markdown", "mcp-memory")
 
 
-def after_leaving(entry: Entry) -> str:
-    """The source of an entry that an import has archived. Nobody chose to forget it, so it may come back."""
+def removed_source(entry: Entry) -> str:
+    """The `source` for an entry that an import archives. Nobody chose to forget it, so it may come back."""
     return entry.source.partition(":")[0] + ":removed"
 
 
-def has_left(entry: Entry) -> bool:
-    return entry.archived and entry.source == after_leaving(entry)
+def was_removed(entry: Entry) -> bool:
+    return entry.archived and entry.source == removed_source(entry)
 
 
-def record_digest(reading: Reading, record: Candidate) -> str:
-    """A note is known by its file, since its title and tags depend on the folder that was imported."""
+def record_digest(reading: Reading, record: Candidate, file_name: str) -> str:
+    """A note is identified by its file, since its title and tags depend on which folder was imported."""
     draft, file = record.draft, record.place.file
-    said: object = draft.text, draft.title, draft.paths, draft.tags, draft.pinned, draft.track
+    content: object = draft.text, draft.title, draft.paths, draft.tags, draft.pinned, draft.track
     if record.mark:
-        said = said, draft.expires
+        content = content, draft.expires
     if file and record.body is not None:
-        said = file_name(reading, file, draft.scope), reading.contents[file]
-    return names.digest(ascii((said, draft.scope)))[:8]
+        content = file_name, reading.contents[file]
+    return names.digest(ascii((content, draft.scope)))[:8]
 
 
 def file_name(reading: Reading, path: Path, scope: Scope) -> str:
-    """The same on each of a person's machines, where it can be. Every project has a CLAUDE.md of its own."""
+    """A name that is relative to the workspace or the home folder, so it fits all of a person's machines."""
     name, home = path.as_posix(), reading.home
     if scope == "workspace" and (within := reading.within_workspace(path)):
         name = within.as_posix()
     elif path.is_relative_to(home):
         name = f"~/{path.relative_to(home).as_posix()}"
-    return names.digest(name)[:12] if find_secret(name) or "|" in name else spelt(name)
+    return names.digest(name)[:12] if find_secret(name) or "|" in name else decoded_name(name)
 
 
 def path_of(reading: Reading, name: str) -> Path:

@@ -1,21 +1,21 @@
-"""Every host's transcripts, read in place. What was read is kept in memory until its file changes."""
+"""Reading any host's transcripts in place. What was read is cached in memory until its file changes."""
 
 from collections.abc import Collection, Iterator
 from contextlib import suppress
 from pathlib import Path
 
 from wellkept.formats.transcripts import claude_code, codex, dsh
-from wellkept.formats.transcripts.shape import Header, Transcript
+from wellkept.formats.transcripts.transcript import Header, Transcript
 
 _READERS = {"dsh": dsh, "claude-code": claude_code, "codex": codex}
-_KEPT_BYTES = 20_000_000
+_CACHE_BYTES = 20_000_000
 
 _headers: dict[Path, tuple[object, Header | None]] = {}
 _transcripts: dict[Path, tuple[int, Transcript]] = {}  # with its size; the least recently used first
 
 
 def headers(host: str, root: Path, since: int = 0, ids: Collection[str] = ()) -> Iterator[Header]:
-    """Of all workspaces, or only the sessions with these `ids`. A file that cannot be read hides no other."""
+    """The sessions of all workspaces, or only those with these `ids`. Unreadable files are skipped."""
     for path in _READERS[host].files(root):
         if ids and not any(each in path.name or each in path.parent.name for each in ids):
             continue
@@ -38,7 +38,7 @@ def read(header: Header) -> Transcript:
         except OSError:
             return Transcript(header)
         size = sum(len(message.searched) for message in transcript.messages)
-        room = _KEPT_BYTES - size
+        room = _CACHE_BYTES - size
         for path, (own, _other) in reversed(list(_transcripts.items())):
             if (room := room - own) < 0:
                 _transcripts.pop(path, None)

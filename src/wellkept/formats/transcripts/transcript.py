@@ -1,4 +1,4 @@
-"""A past session, in the one shape that every host's reader gives it."""
+"""A past session in the form that all hosts' readers produce, and the helpers that they share."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -14,9 +14,9 @@ from wellkept.rules.secrets import find_secret
 from wellkept.rules.text import folded
 from wellkept.rules.times import parse_time
 
-TASK_MARK = "[wellkept task]"  # starts each text in which wellkept sets a model to work
-_OUR_SKILL = "$wellkept-"  # how a person asks for such a text in Codex
-MAX_MESSAGE = 20_000  # characters that are kept of one; the rest of it is pasted text
+TASK_MARK = "[wellkept task]"  # every task that wellkept gives a model starts with this
+_OUR_SKILL = "$wellkept-"  # how a person asks for such a task in Codex
+MAX_MESSAGE = 20_000  # characters that are kept of a message; a longer one is mostly pasted text
 _TAIL_BYTES = 65_536
 
 T = TypeVar("T")
@@ -33,12 +33,15 @@ class Header(Struct, frozen=True, kw_only=True):
 
 
 class Message(Struct, frozen=True):
-    """What the person typed or the model answered. Tool calls and results hold refused and purged memory."""
+    """What the person typed or the model answered.
+
+    Tool calls and their results are left out, because they may hold refused or purged memory.
+    """
 
     text: str
     typed: bool
     at: int
-    searched: bytes  # folded; as UTF-8, since one emoji makes a whole string four times as large
+    searched: bytes  # case-folded, in UTF-8, since one emoji makes a `str` four times as large
 
 
 class Transcript(Struct):
@@ -53,17 +56,21 @@ class Transcript(Struct):
         text = text.strip()
         if typed:
             self._is_on_our_task = text.startswith((TASK_MARK, _OUR_SKILL))
-        is_said = not self._is_on_our_task or (typed and text.startswith(_OUR_SKILL) and " " in text)
-        if is_said and (text := text if len(text) <= MAX_MESSAGE else _shortened(text)):
+        is_skill_with_words = typed and text.startswith(_OUR_SKILL) and " " in text
+        if self._is_on_our_task and not is_skill_with_words:
+            return
+        if len(text) > MAX_MESSAGE:
+            text = _shortened(text)
+        if text:
             self.messages.append(Message(text, typed, at, folded(text).encode()))
 
     def injected(self, text: str) -> None:
-        """What a model says to one of our tasks is no answer to the person."""
+        """Note a text that the host added. If it is our task, the model's replies to it are left out."""
         self._is_on_our_task |= text.startswith(TASK_MARK)
 
 
 def _shortened(text: str) -> str:
-    """A cut could part a credential from its label, or pasted text from its fence, so those go first."""
+    """Secrets and pasted text are removed first, since a cut could hide the marks that identify them."""
     if find_secret(text):
         return ""
     text, half = without_pasted(text), MAX_MESSAGE // 2
@@ -82,7 +89,7 @@ def text_of(blocks: Iterable[Block]) -> str:
 
 
 def rows(lines: Iterable[bytes], shape: type[T]) -> Iterator[T]:
-    """The lines that have this shape. Others may be torn, or of a kind that came later."""
+    """The lines that decode as `shape`. Others may be half written, or of a newer kind."""
     decoder = msgspec.json.Decoder(shape)
     for line in lines:
         with suppress(ValueError, RecursionError):
@@ -107,7 +114,7 @@ class _Stamped(Struct, frozen=True):
 
 
 def last_time(path: Path) -> int:
-    """By the rows' own stamps, because a copy or a backup changes the file's."""
+    """The time of the last row. A copy or a backup changes the file's own time."""
     status = path.stat()
     with path.open("rb") as file:
         file.seek(max(0, status.st_size - _TAIL_BYTES))

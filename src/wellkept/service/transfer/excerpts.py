@@ -1,4 +1,4 @@
-"""Which parts of rule files become facts when a budget cannot hold them all. Rules come first."""
+"""Choosing the sections and excerpts that become facts when a budget cannot hold all of a rule file."""
 
 from collections.abc import Mapping
 
@@ -9,16 +9,16 @@ from wellkept.rules.text import units
 
 
 def choose(sections: Mapping[int, Section], room: int, room_for_bans: int) -> dict[int, Section]:
-    """Under its own key, each section that finds room, or an excerpt from it."""
+    """Each section that fits, or an excerpt from it, under the section's key. Rules are taken first."""
     if sum(units(section.text) for section in sections.values()) <= room:
         return dict(sections)
-    chosen: dict[int, set[int]] = {}
+    chosen: dict[int, set[int]] = {}  # for each section, the indexes of the statements that are taken
     sizes: dict[int, int] = {}
     used = 0
 
-    def take(key: int, places: tuple[int, ...], most: int) -> bool:
+    def take(key: int, indexes: tuple[int, ...], most: int) -> bool:
         nonlocal used
-        wanted = {*chosen.get(key, ()), *places}
+        wanted = {*chosen.get(key, ()), *indexes}
         size = units(sections[key].only(wanted).text)
         if fits := used - sizes.get(key, 0) + size <= most:
             used += size - sizes.get(key, 0)
@@ -26,27 +26,27 @@ def choose(sections: Mapping[int, Section], room: int, room_for_bans: int) -> di
         return fits
 
     parts = {key: list(quotations(section, room_for_bans)) for key, section in sections.items()}
-    # The cheapest of each rank lead, so that one long paragraph does not take the place of ten rules.
+    # Within a rank the shortest come first, so that one long paragraph does not crowd out ten rules.
     rules = sorted(
         (_urgency(each), len(section.only({*each.context, *each.own}).text), key, each.context + each.own)
         for key, section in sections.items()
         for each in parts[key]
         if _urgency(each)[0] < rule_words.OTHER
     )
-    for (rank, is_inherited), _size, key, places in rules:
-        take(key, places, room_for_bans if rank - is_inherited <= rule_words.BAN else room)
+    for (rank, is_inherited), _size, key, indexes in rules:
+        take(key, indexes, room_for_bans if rank - is_inherited <= rule_words.BAN else room)
     for key in sorted(sections, key=lambda key: (_is_mostly_code(sections[key]), key not in chosen)):
         take(key, tuple(range(len(sections[key].statements))), room)
-    # A section that would hardly ever fit gives its opening.
+    # A section that is too large ever to fit is represented by its opening.
     for key in (key for key, section in sections.items() if units(section.text) > room / 2):
         for each in parts[key]:
             if not take(key, each.context + each.own, room):
                 break
-    return {key: sections[key].only(places) for key, places in chosen.items()}
+    return {key: sections[key].only(indexes) for key, indexes in chosen.items()}
 
 
 def _urgency(passage: Passage) -> tuple[int, bool]:
-    """Words above an item count a rank less than its own, and come last in that rank."""
+    """A "never" in a label or heading ranks one step below a "never" in the passage itself."""
     return min((passage.rank, False), (passage.inherited + 1, True))
 
 

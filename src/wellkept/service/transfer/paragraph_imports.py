@@ -1,6 +1,7 @@
-"""What release 0.1.0 imported: an entry for each paragraph or list item, with no word of its file.
+"""Recognising what release 0.1.0 imported: an entry for each paragraph or list item, with no origin.
 
-Such a piece is its heading, a colon and its lines, so it is recognised by those lines.
+Such an entry is called a piece here. Its text is a heading, a colon and some lines, and it is matched to a
+source by those lines.
 """
 
 import re
@@ -16,7 +17,7 @@ from wellkept.formats.reading import Candidate, Reading
 from wellkept.model import Entry, Scope
 from wellkept.service.access import Access
 
-_LABEL = 60  # characters; a longer text with a ban in it is a rule of its own
+_MAX_LABEL = 60  # characters; a longer text with a ban in it is a rule of its own, and not a label
 
 
 class _Piece(Struct, frozen=True):
@@ -26,15 +27,15 @@ class _Piece(Struct, frozen=True):
     lines: frozenset[str]
 
 
-class Pieces:
+class ParagraphImports:
     def __init__(self, access: Access, reading: Reading, entries: Sequence[Entry]) -> None:
         texts = [*reading.contents.values(), *(each.draft.text for each in reading.candidates)]
         present = {line for text in texts for line in _lines(text)} if entries else set()
-        self._imports: dict[str | None, list[Entry]] = defaultdict(list)
-        self._intact: dict[str, _Piece] = {}  # by id, those whose lines are all in the source
+        self._imports: dict[str | None, list[Entry]] = defaultdict(list)  # the pieces of each past import
+        self._intact: dict[str, _Piece] = {}  # by id, the pieces whose lines are all in the source
         self._by_line: dict[str, list[_Piece]] = defaultdict(list)
         self._in_use: set[tuple[Scope, str, str, bool]] = set()
-        self._having = cache(self._look_up)
+        self._pieces_with = cache(self._look_up)
         self.edited: set[str] = set()
         for entry in entries:
             rows = (row for row in access.ledger.chain.latest(access.view, entry.id) if row.change)
@@ -49,14 +50,16 @@ class Pieces:
                     self._by_line[line].append(piece)
 
     def holding(self, record: Candidate) -> Entry | None:
-        """The first of the pieces that together say all that a record says."""
+        """If some pieces together have all of a record's lines, the first of them."""
+        if not self._intact:
+            return None
         section = record.section
         heading = _bare(section.headings[-1]) if section and section.statements and section.headings else ""
-        wanted = [(record.draft.scope, heading, *line) for line in _wanted(record)] if self._intact else []
-        if not (wanted and all(self._having(*line) for line in wanted)):
+        wanted = [(record.draft.scope, heading, *line) for line in _lines_as_imported(record)]
+        if not (wanted and all(self._pieces_with(*line) for line in wanted)):
             return None
         self._in_use.update(wanted)
-        return self._having(*wanted[0])[0]
+        return self._pieces_with(*wanted[0])[0]
 
     def _look_up(self, scope: Scope, heading: str, line: str, is_banned: bool) -> list[Entry]:
         return [
@@ -65,21 +68,25 @@ class Pieces:
             # That release made all of Hermes' files global.
             if piece.entry.scope == scope or (piece.entry.source, scope) == ("hermes", "workspace")
             if heading in piece.heading or not piece.heading
-            # A piece that was cut from its ban says the opposite, and is better replaced.
-            if not is_banned or rule_words.rank(piece.text) <= rule_words.BAN
+            # A piece that lost the "Never" above it says the opposite of its source, so it is replaced.
+            if not is_banned or rule_words.is_ban(piece.text)
         ]
 
-    def broken(self) -> list[Entry]:
+    def changed(self) -> list[Entry]:
+        """The pieces that have a line which the source lacks."""
         return [entry for batch in self._imports.values() for entry in batch if entry.id not in self._intact]
 
-    def outgoing(self, alike: Collection[str], fresh: Iterable[Candidate]) -> list[Entry]:
-        """An import was of this source if half of what it stored is still there, perhaps in like words."""
-        lines = {line for record in fresh for line in _lines(record.draft.text)} if self._intact else set()
-        in_use = {entry.id for line in self._in_use for entry in self._having(*line)}
+    def outdated(self, reworded: Collection[str], new: Iterable[Candidate]) -> list[Entry]:
+        """The pieces that have changed, or that a new record contains and no unchanged record needs.
+
+        A past import is taken to be of this source if half of its pieces are still there or were reworded.
+        """
+        lines = {line for record in new for line in _lines(record.draft.text)} if self._intact else set()
+        in_use = {entry.id for line in self._in_use for entry in self._pieces_with(*line)}
         return [
             entry
             for batch in self._imports.values()
-            if 2 * sum(entry.id in self._intact or entry.id in alike for entry in batch) >= len(batch)
+            if 2 * sum(entry.id in self._intact or entry.id in reworded for entry in batch) >= len(batch)
             for entry in batch
             if entry.id not in self._intact
             or (entry.id not in in_use and frozenset() < self._intact[entry.id].lines <= lines)
@@ -87,6 +94,7 @@ class Pieces:
 
 
 def _piece(entry: Entry, text: str, present: set[str]) -> _Piece | None:
+    """None if the source lacks one of its lines. The heading may end at any colon of the first line."""
     first, _break, rest = text.partition("\n")
     for start in (0, *(colon.end() for colon in re.finditer(": |：|:$", first[:2000]))):
         lines = frozenset(_lines(f"{first[start:]}\n{rest}"))
@@ -95,18 +103,18 @@ def _piece(entry: Entry, text: str, present: set[str]) -> _Piece | None:
     return None
 
 
-def _wanted(record: Candidate) -> list[tuple[str, bool]]:
-    """Each line that the release stored, and whether the words above it make it a ban."""
+def _lines_as_imported(record: Candidate) -> list[tuple[str, bool]]:
+    """The lines that release 0.1.0 stored of a record, and for each whether it stands under a ban."""
     section = record.section
     if not (section and section.statements):
         body = re.sub(r"(?m)^#+ .*", "", record.draft.text if record.body is None else record.body)
         return [(line, False) for line in _lines(body) or _lines(record.draft.text)]
     wanted = []
     for passage in passages(section):
-        text = "\n".join(section.statements[place].text for place in passage.own)
+        text = "\n".join(section.statements[index].text for index in passage.own)
         labels = [*section.headings, *section.introductions]
-        labels += (section.statements[place].text for place in passage.context[-1:])
-        is_under_ban = any(len(each) < _LABEL and rule_words.rank(each) <= rule_words.BAN for each in labels)
+        labels += (section.statements[index].text for index in passage.context[-1:])
+        is_under_ban = any(len(each) < _MAX_LABEL and rule_words.is_ban(each) for each in labels)
         is_banned = is_under_ban and section.statements[passage.own[0]].is_item
         wanted += [(line, is_banned) for line in _lines(text)]
     return wanted
