@@ -196,7 +196,7 @@ def test_alone_it_switches_workspaces_adds_and_keeps_its_state(new_site, browser
         expect(page.get_by_role("dialog").locator("textarea")).to_be_focused()
         page.keyboard.type("postgres://app:" + "s3cr3tPw@db/x")
         page.get_by_role("button", name="Save").click()
-        page.get_by_label("It is no secret").check()
+        page.get_by_label("It is not a secret").check()
         page.get_by_role("button", name="Save").click()
         expect(page.locator(".wk-row")).to_contain_text(["postgres", "From the blog"])
     assert len(stored(new_site)) == 1

@@ -22,9 +22,12 @@ def test_no_command_gives_the_next_step(wellkept, propose):
     wellkept("install", "dsh")
     assert "Connected hosts: DSH.\n\nNext: Tell your agent" in wellkept().out
     wellkept("add", "Likes tea")
-    assert "Facts: 1. Notes: 0." in wellkept().out and "Nothing needs you" in wellkept("--json").json["next"]
+    assert (
+        "Facts: 1. Notes: 0." in wellkept().out
+        and "Nothing needs your attention" in wellkept("--json").json["next"]
+    )
     propose("Likes cake")
-    assert "Next: Decide what waits" in wellkept().out
+    assert "Next: Review the waiting changes" in wellkept().out
     assert "Likes" not in wellkept(agent="s1", status=2).out
 
 
@@ -81,7 +84,7 @@ def test_review_answers_a_wrong_key_and_has_the_pages_choices(wellkept, owner, p
     for text in ("Likes tea", "Builds with make", "Deploys on Tuesdays"):
         propose(text)
     ran = wellkept("review", stdin="z\nk\nd\nu\nw\nd\n")
-    assert "`z` is no answer here" in ran.err and "Approve as a note" in ran.err
+    assert "`z` is not one of the answers" in ran.err and "Approve as a note" in ran.err
     found = {entry.text: (entry.pinned, entry.scope) for entry in owner.list().entries}
     assert found == {"Likes tea": (False, "workspace"), "Builds with make": (True, "user-global")}
     wellkept("review", "--dismissed", stdin="l\n")

@@ -70,3 +70,17 @@ def test_no_message_is_built_before_it_is_translated():
     assert unextractable("\n".join([*wrong, '_("No {id}.").format(id=id)', "_(WORDS[id])"])) == [1, 2, 3, 4]
     found = {path: unextractable(path.read_text(encoding="utf-8")) for path in catalogue.SOURCE.rglob("*.py")}
     assert {path: lines for path, lines in found.items() if lines} == {}
+
+
+def test_no_message_is_inside_an_f_string():
+    """On Python 3.11 the extractor does not look there, so the message would stay in English."""
+    found = [
+        f"{path}:{node.lineno}"
+        for path in catalogue.SOURCE.rglob("*.py")
+        for string in ast.walk(ast.parse(path.read_text(encoding="utf-8")))
+        if isinstance(string, ast.JoinedStr)
+        for node in ast.walk(string)
+        if isinstance(node, ast.Call) and getattr(node.func, "id", "") == "_"
+        if isinstance(node.args[0], ast.Constant)
+    ]
+    assert found == []

@@ -415,7 +415,7 @@ def test_entries_are_shared_after_a_preview_and_a_conflict_can_be_overruled(page
     file.write_text(file.read_text(encoding="utf-8").replace("pnpm", "yarn"), encoding="utf-8")
     page.memory.update(entry.id, body="Use bun.")
     assert preview()["submit"] is None and "Conflict" in text_of(preview())
-    page.post(**preview(**labelled(preview(), "Put mine"))["submit"]["request"])
+    page.post(**preview(**labelled(preview(), "Overwrite with my"))["submit"]["request"])
     assert "Use bun." in file.read_text(encoding="utf-8")
     page.post(**preview(**labelled(preview(), "Take out"))["submit"]["request"])
     assert "Use bun." not in file.read_text(encoding="utf-8")

@@ -19,17 +19,17 @@ from wellkept.views.inbox import Item
 
 _STYLES = {"added": "ansigreen", "removed": "ansired", "warning": "ansiyellow", "quiet": "ansibrightblack"}
 _MARGIN = 6  # columns for the cursor and the box
-_PAGE = 5  # steps
+_PAGE = 5  # Page Up and Page Down move this many steps
 
-Rows = list[tuple[str, str]]  # each with its style
+Rows = list[tuple[str, str]]  # pairs of a style and a text
 
 
 class Checklist:
-    """Each item is shown whole. One that is taller than the screen is scrolled through."""
+    """No item is shortened. The cursor keys scroll through an item that is taller than the screen."""
 
     def __init__(self, items: list[Item], lines_of: Callable[[Item], list[Line]]) -> None:
         self._items = items
-        # A batch may have thousands of parts, so only those that come into sight are worked out.
+        # A batch may have thousands of parts, so an item is rendered only when it comes on screen.
         self._lines = cache(lambda at: lines_of(items[at]))
         self._ticked: set[int] = set()
         self._at = 0  # the item under the cursor
@@ -46,7 +46,7 @@ class Checklist:
         )
 
     def run(self) -> tuple[list[Pick], list[Pick]]:
-        """What to approve, and what to dismiss."""
+        """Returns the items to approve and the items to dismiss."""
         return self._app.run()
 
     def _keys(self) -> KeyBindings:

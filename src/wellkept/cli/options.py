@@ -47,12 +47,12 @@ def selected_memory(terminal: Terminal, args: Args) -> "Memory":
 
 
 def one_or_all(records: list[Any], ids: list[str]) -> Any:
-    """One id is answered with its record, and several with a list."""
+    """The JSON output is one record if one id was given, and a list if several were."""
     return records[0] if len(ids) == 1 else records
 
 
 def given_text(terminal: Terminal, words: list[str], file: str | None = None) -> str:
-    """The words as one text; a lone `-` stands for the file, or else for standard input."""
+    """Join the words into one text. If they are just `-`, read `file`, or standard input if there is none."""
     if words != ["-"]:
         return " ".join(words)
     limit = 2 * terminal.config.max_file_bytes  # CRLF line ends take up to twice the stored size

@@ -9,13 +9,13 @@ from wellkept.rules.text import one_line
 if TYPE_CHECKING:
     from rich.progress import Progress, TaskID
 
-QUIET_SECONDS = 0.3  # work that is over by then shows nothing
+QUIET_SECONDS = 0.3  # nothing is shown for work that ends sooner
 LOG_SECONDS = 2.0  # between the lines written to a pipe or file
-LARGE = 1000  # items that are announced at once
+LARGE = 1000  # with this many items, progress is shown from the start
 
 
 class ProgressBar:
-    """Call it with what is being done, the items done and the items in all."""
+    """A `Progress` callback. It draws a bar on a terminal, and writes occasional lines elsewhere."""
 
     def __init__(self) -> None:
         self._label: str | None = None

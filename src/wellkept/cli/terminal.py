@@ -29,11 +29,11 @@ _COLOURS = {
     "added": "32",
     "added-word": "1;4;32",
 }
-_SHORTEST_PART = 24  # columns
+_SHORTEST_PART = 24  # a span is never cut to fewer columns than this
 
 
 def use_utf8() -> None:
-    """Whatever the locale or code page says."""
+    """Write UTF-8 to the standard streams, whatever the locale or code page says."""
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
@@ -44,7 +44,7 @@ class Terminal(Invoker):
 
     def __init__(self, *, json: bool = False) -> None:
         self.json = json
-        self.progress = ProgressBar()  # `memory` already reports to it
+        self.progress = ProgressBar()  # the store reports its own slow work here too
         super().__init__(progress=self.progress)
 
     def __exit__(self, *error: object) -> None:
@@ -67,27 +67,27 @@ class Terminal(Invoker):
         print(json.dumps(msgspec.to_builtins(value, enc_hook=str), ensure_ascii=_may_be_garbled(), indent=2))
 
     def print_document(self, text: str) -> None:
-        """JSON or Markdown that is meant for a file."""
+        """Print JSON or Markdown that is meant to be redirected to a file."""
         import json
 
         if sys.stdout.isatty():
             text = visible(text)
-        elif text.startswith("{"):  # on every system, since it may reach PowerShell through ssh
+        elif text.startswith("{"):  # JSON is escaped on every system, as it may reach PowerShell by ssh
             text = re.sub(r"[^\0-\x7f]+", lambda found: json.dumps(found[0])[1:-1], text)
         elif _may_be_garbled() and not text.isascii():
             text = "\ufeff" + text
         sys.stdout.write(text)
 
     def say(self, text: str | Iterable[Line]) -> None:
-        """Text for a person, with hidden characters spelt out. Under `--json` it goes to standard error."""
+        """Print text with hidden characters spelt out. Under `--json` it goes to standard error."""
         self._write(sys.stderr if self.json else sys.stdout, text)
 
     def say_list(self, lines: Iterable[Line]) -> None:
-        """Like `say`, but on a screen each line keeps to one row. Its longest part gives way."""
+        """Like `say`, but on a screen each line is shortened to fit on one row."""
         self.say(map(_one_row, lines) if is_terminal(sys.stdout) else lines)
 
     def note(self, text: str | Iterable[Line]) -> None:
-        """Like `say`, but never part of the result."""
+        """Like `say`, but always on standard error, because it is not part of the result."""
         sys.stdout.flush()
         self._write(sys.stderr, text)
 
@@ -108,7 +108,7 @@ class Terminal(Invoker):
         return is_terminal(sys.stdin)
 
     def ask(self, question: str) -> str | None:
-        """One line of answer; None once the input has ended."""
+        """Read a one-line answer. Returns None at the end of the input."""
         self.progress.stop()
         sys.stdout.flush()
         print(visible(question), end=" ", file=sys.stderr, flush=True)
@@ -116,11 +116,11 @@ class Terminal(Invoker):
         return answer.decode("utf-8-sig", "replace").strip() if answer else None
 
     def confirm(self, question: str) -> bool:
-        """Only an explicit yes, from a terminal, is yes."""
+        """Ask a yes-or-no question. Anything but an explicit yes from a terminal counts as no."""
         return self.interactive and (self.ask(f"{question} [y/N]") or "").lower() in ("y", "yes", "是")
 
     def remind(self, *, inbox_shown: bool) -> None:
-        """Tell the person what needs them, if the command opened the store."""
+        """Print what needs the person's attention, if the command has opened the store."""
         if self.opened and not self.shell_of and not self.read_only:
             from wellkept.views.reminders import reminders
 
@@ -128,6 +128,7 @@ class Terminal(Invoker):
 
 
 def _one_row(line: Line) -> Line:
+    """Cut the longest spans first, until the line fits the terminal's width."""
     from rich.cells import cell_len, set_cell_size
 
     spans = [Span(visible(span.text), span.style) for span in line]

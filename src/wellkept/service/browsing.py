@@ -10,7 +10,6 @@ from wellkept.rules.text import folded
 from wellkept.service.client import enter
 from wellkept.service.memory import Memory
 from wellkept.service.use import never_used
-from wellkept.service.writes import inbox
 
 State = Literal["archived", "unused", "expired", "missing"]
 
@@ -39,5 +38,5 @@ def in_state(memory: Memory, state: State, text: str, limit: int, **filters: Unp
 def count_waiting_parts(memory: Memory) -> int:
     """How many yes-or-no answers the inbox needs. Unlike in `Memory.waiting`, each part of a batch counts."""
     with enter(memory, look=False) as access:
-        items = access.ledger.proposals.items(inbox.reach(access))
+        items = access.ledger.proposals.items(access.inbox_view)
     return sum(len(variants[-1].plan.units) for variants in items.values())

@@ -26,8 +26,8 @@ def call(
 ) -> Result | Waiting:
     """Run a tool as `memory`'s caller. A refusal or a bad call is a result, not an exception.
 
-    If it is `attended`, a write may stop with its question open. The host puts that, and calls `resume`.
-    A host that would cut a long note short takes it `paged`.
+    `attended` means that the host can ask the person. A write may then return `Waiting`, and the host asks
+    and calls `resume`. `paged` splits a long note into pages, for a host that would truncate it.
     """
     with speaking(memory.config.language):
         try:
@@ -58,7 +58,7 @@ def call(
 def resume(
     memory: Memory, name: str, arguments: object, proposal_id: str, shown: str, answer: object
 ) -> Result:
-    """The result of a call whose question has ended, with an answer or without."""
+    """Finish a call that returned `Waiting`, once the person has answered or the question has lapsed."""
     with speaking(memory.config.language):
         try:
             tool = _parsed(memory, name, arguments)

@@ -34,7 +34,7 @@ def propose(learner: Learner, run: str, items: Sequence[Any]) -> Result:
     if "inbox-full" in outcomes:
         lines.append(_("Do not call again. Tell the user to run `wellkept review`, and then to ask again."))
     elif "mend" in outcomes and not is_batch:
-        lines.append(_("Call again with only the failed items, mended, or with none to drop them."))
+        lines.append(_("Call again with only the failed items, corrected, or with none to drop them."))
     elif "waiting" in outcomes:
         lines.append(
             _("Tell the user in one line that proposals wait, and that `wellkept review` shows them.")

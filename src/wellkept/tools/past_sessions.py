@@ -20,10 +20,10 @@ from wellkept.service.memory import Memory
 from wellkept.tools.results import PAGE_BYTES
 
 MAX_SESSIONS = 1000  # that are read
-MAX_REPORTED = 10
-LATEST = 5
-_FILES = 12
-_TRIED = 3  # messages for each that is wanted, since screening one for credentials takes time
+MAX_REPORTED = 10  # sessions with matches
+LATEST = 5  # sessions that are outlined for a question about recent work
+_FILES = 12  # changed files that an outline names
+_TRIED = 3  # screening for secrets is slow, so only this many messages are tried for each that is wanted
 
 Report = tuple[dict[str, Any], list[str]]  # one session's value and lines
 Session = tuple[Transcript, list[Message]]
@@ -54,12 +54,12 @@ def recall_history(
 
 
 def _in_turn(outlines: Iterable[Report], matches: Iterable[Report]) -> Iterator[Report]:
-    """So that neither kind takes all the room."""
+    """Alternate the two kinds, so that neither fills the whole result."""
     return filter(None, chain.from_iterable(zip_longest(outlines, matches)))
 
 
 def _before_this_turn(transcript: Transcript, current: str | None) -> list[Message]:
-    """The turn in progress is the question, not an answer to it."""
+    """A session's messages. The current turn is left out, since it would only match its own question."""
     said = transcript.messages
     if transcript.header.id != current:
         return said
@@ -81,7 +81,7 @@ def _matches(sessions: list[Session], query: str, settings: Recall) -> tuple[Ite
 
 
 def _excerpts(transcript: Transcript, found: list[Message], query: str, settings: Recall) -> Report:
-    shown = list(islice(_safe(found[: _TRIED * settings.snippet_cap]), settings.snippet_cap))
+    shown = list(islice(_without_secrets(found[: _TRIED * settings.snippet_cap]), settings.snippet_cap))
     snippets = [snippet(message.text, query, max(1, settings.snippet_chars - len("……"))) for message in shown]
     counts = _("Matching messages: {count}. Shown: {shown}").format(count=len(found), shown=len(snippets))
     value, heading = _about(transcript)
@@ -92,13 +92,14 @@ def _excerpts(transcript: Transcript, found: list[Message], query: str, settings
 
 
 def _outline(session: Session, settings: Recall) -> Report:
+    """A session's first request, its last answer, and the files that it changed."""
     transcript, said = session
-    first = next(_safe([each for each in said if each.typed][:_TRIED]), None)
-    last = next(_safe([each for each in reversed(said) if not each.typed][:_TRIED]), None)
+    first = next(_without_secrets([each for each in said if each.typed][:_TRIED]), None)
+    last = next(_without_secrets([each for each in reversed(said) if not each.typed][:_TRIED]), None)
     request, answer = (
         clipped(each.text, 2 * settings.snippet_chars) if each else "" for each in (first, last)
     )
-    files = [_within(name, transcript.header.folder) for name in transcript.changed if name]
+    files = [_relative_path(name, transcript.header.folder) for name in transcript.changed if name]
     value, heading = _about(transcript)
     listed = ", ".join(files[:_FILES]) + ", …" * (len(files) > _FILES)
     parts = {_("First request"): request, _("Last answer"): answer, _("Files changed"): listed}
@@ -114,7 +115,7 @@ def _about(transcript: Transcript) -> tuple[dict[str, Any], str]:
     return value, "- " + one_line(heading)
 
 
-def _safe(said: Iterable[Message]) -> Iterator[Message]:
+def _without_secrets(said: Iterable[Message]) -> Iterator[Message]:
     return (message for message in said if not find_secret(message.text))
 
 
@@ -122,6 +123,6 @@ def _speaker(message: Message) -> str:
     return "user" if message.typed else "agent"
 
 
-def _within(name: str, folder: str) -> str:
+def _relative_path(name: str, folder: str) -> str:
     path = PurePath(name)
     return clipped(path.relative_to(folder).as_posix() if path.is_relative_to(folder) else name, 200)

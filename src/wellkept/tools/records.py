@@ -22,7 +22,7 @@ def about(description: str) -> Meta:
 
 
 def triggers(call: "Facts | Save") -> dict[str, Any]:
-    """Those of `cues`, `paths` and `expires` that a call gives. Models send empty ones for unused."""
+    """Those of `cues`, `paths` and `expires` that a call gives. Empty ones count as not given."""
     given = {"cues": call.cues, "paths": call.paths, "expires": call.expires}
     return {key: value for key, value in given.items() if value}
 

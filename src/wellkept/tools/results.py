@@ -25,7 +25,7 @@ _OUTCOMES = {"unavailable": "unavailable", "inbox-full": "unavailable", "cancell
 
 
 class Result(Struct, frozen=True):
-    """A tool's answer. Some hosts give the model the value and others the text, so each says it all."""
+    """A tool's answer. Some hosts give the model the value and others the text, so each is complete."""
 
     value: dict[str, Any]
     text: str
@@ -53,7 +53,7 @@ def page(entries: Iterable[Entry], show: Callable[[Entry], Item], room: int = PA
 
 
 def nothing_found(memory: Memory) -> str:
-    """A model picks from titles better than any search, and otherwise concludes that nothing is known."""
+    """List titles when a search finds nothing. Without them, a model concludes that nothing is stored."""
     found = memory.list(pinned=False, limit=TITLES_FOR_NO_HIT)
     if not found.total:
         return _("No memory matches.")
@@ -68,7 +68,7 @@ def project_or_global(entry: Entry) -> str:
 
 
 def freshness(memory: Memory, entry: Entry) -> dict[str, Any]:
-    """How far an entry can still be relied on, as fields of a value."""
+    """The fields that tell whether an entry may be outdated: its age, and cited files that are gone."""
     fields: dict[str, Any] = {"ageDays": max(0, now() - entry.updated_at) // DAY}
     if vanished := memory.vanished(entry):
         fields["vanished"] = vanished

@@ -39,7 +39,7 @@ def _declaration(tool: type[Tool]) -> dict[str, Any]:
 
 
 def _schema(kind: inspect.Type) -> dict[str, Any]:
-    """Leaves out bounds and nulls: one keyword unknown to DSH's code mode costs the whole type."""
+    """Unlike msgspec's schema, this omits bounds and nulls. DSH's code mode drops a type that has them."""
     match kind:
         case inspect.Metadata(type=inner, extra_json_schema={"description": description}):
             return {**_schema(inner), "description": _(description)}
@@ -77,7 +77,7 @@ def parse(tool: type[Tool], arguments: object) -> Tool:
 
 
 def _corrected(tool: type[Tool], key: object, value: object) -> object:
-    """An argument as the model meant it, where that is beyond doubt."""
+    """Correct two common slips of models: the other tools' name for a scope, and a list sent as a string."""
     if key == "scope" and isinstance(value, str):
         return (_AS_FOR_FACTS if tool is Facts else _AS_FOR_NOTES).get(value, value)
     if key in _LISTS and isinstance(value, str):

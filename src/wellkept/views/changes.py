@@ -18,7 +18,7 @@ from wellkept.views.entries import age, label, place
 
 MAX_LISTED = 20  # changes of one write that are named one by one
 
-# What has been done, and what is asked for.
+# For each effect: the word for a change that was made, and the word for one that is proposed.
 _WORDS = {
     "add": (N_("Saved"), N_("Add")),
     "update": (N_("Updated"), N_("Update")),
@@ -36,7 +36,7 @@ def verb(change: Change, *, done: bool) -> str:
 
 
 def outcome(written: Stored, *, diffs: bool = False) -> list[Line]:
-    """A line for each entry that changed, and with `diffs` how an updated one did."""
+    """A line for each entry that changed. With `diffs`, an updated entry's diff follows its line."""
     if written.remark:
         return [[Span(written.remark)]]
     if not written.changes:
@@ -55,14 +55,12 @@ def outcome(written: Stored, *, diffs: bool = False) -> list[Line]:
 
 
 def similar(memory: Memory, written: Stored, program: str = "wellkept") -> list[Line]:
-    """What a person's own new entry resembles, and how `program` lets it take that one's place."""
+    """Warn of entries that resemble a new one. If `program` is given, add its command to remove each."""
     lines: list[Line] = []
     for other in memory.related(written) if any(not change.before for change in written.changes) else ():
         lines.append([Span(f"! {resemblance(other, label(other.entry))}", "warning")])
-        order = (
-            f"dismiss {other.proposal[:8]}" if other.proposal else f"forget {one_line(other.entry.short_id)}"
-        )
-        advice = _("If yours replaces it: {command}").format(command=f"{program} {order}")
+        verb, id = ("dismiss", other.proposal[:8]) if other.proposal else ("forget", other.entry.short_id)
+        advice = _("If yours replaces it: {command}").format(command=f"{program} {verb} {one_line(id)}")
         lines += [[Span(f"  {advice}", "quiet")]] if program else []
     return lines
 
@@ -97,12 +95,13 @@ def summary(proposal: Proposal, *, folder: bool = False, with_text: bool = True)
 
 
 def against_today(proposal: Proposal) -> list[Change]:
+    """A proposal's changes, compared with the entries as they are now, if those have changed since."""
     today, changes = proposal.changed_since, proposal.plan.changes
     return [replace(change, before=today.get(change.entry.id) or change.before) for change in changes]
 
 
 def is_fixable(error: WellkeptError) -> bool:
-    """Whether changing the text could get a refused edit through."""
+    """Whether a refused edit might be accepted with a different text."""
     return error.code in ("INVALID_INPUT", "SECRET_DETECTED", "BUDGET_EXCEEDED")
 
 
@@ -133,6 +132,6 @@ def proposal_record(memory: Memory, proposal: Proposal) -> dict[str, Any]:
 
 
 def _main(proposal: Proposal) -> Change:
-    """The change that a proposal is known by: of a merge, its result."""
+    """The change that stands for a proposal in a list. For a merge, that is the merged entry."""
     changes = proposal.plan.changes
     return next((change for change in changes if not change.removes), changes[0])

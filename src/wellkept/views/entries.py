@@ -19,15 +19,15 @@ from wellkept.service.memory import Memory
 class Shown(Struct, frozen=True):
     """An entry with what a person should know about it."""
 
-    entry: Entry  # as its file stands, even if that is not approved yet
-    vanished: tuple[str, ...] = ()
-    waiting: str | None = None  # the proposal that holds an outside edit
-    approved: Entry | None = None  # what models get meanwhile
-    problem: str = ""  # why its file cannot be used as it stands
+    entry: Entry  # as its file is now, even if that is not approved yet
+    vanished: tuple[str, ...] = ()  # files that it cites and that no longer exist
+    waiting: str | None = None  # the id of the proposal, if its file was edited outside wellkept
+    approved: Entry | None = None  # the version that models get until that is approved
+    problem: str = ""  # why its file cannot be used
 
 
 def as_shown(memory: Memory, entries: Iterable[Entry]) -> list[Shown]:
-    """A person gets the text of a file that was edited outside; an agent only ever the approved text."""
+    """Add each entry's warnings. A person also sees unapproved edits to its file; an agent never does."""
     edited = {shown.entry.id: shown for shown in unapproved(memory)}
     broken = {problem.path: problem.reason for problem in memory.problems(look=False)}
 
@@ -41,7 +41,7 @@ def as_shown(memory: Memory, entries: Iterable[Entry]) -> list[Shown]:
 
 
 def unapproved(memory: Memory, **filters: Unpack[Filters]) -> list[Shown]:
-    """Files that were added or edited outside and still wait, as the last read of `memory` found them."""
+    """Files that were added or edited outside wellkept and await approval. It does not scan the vault."""
     edits = memory.outside_edits(look=False, **filters).values() if memory.caller.kind == "person" else ()
     return [
         Shown(change.entry, tuple(memory.vanished(change.entry)), edit.id, change.before)
@@ -110,7 +110,7 @@ def in_full(memory: Memory, shown: Shown) -> list[Line]:
 
 
 def details(memory: Memory, entry: Entry) -> dict[str, str]:
-    """The small print of an entry, by name."""
+    """An entry's metadata, by label."""
     values = wording.described(entry) | {
         _("Id"): entry.id,
         _("File"): memory.record(entry)["path"],
@@ -126,7 +126,7 @@ def _about(entry: Entry, folder: bool) -> str:
 
 
 def warnings(shown: Shown) -> dict[str, str]:
-    """Each as a short mark, and as a sentence."""
+    """Maps a short mark, for lists, to the sentence that explains it."""
     entry, approved, found = shown.entry, shown.approved, {}
     if shown.waiting:
         mark = _("added outside")

@@ -30,22 +30,26 @@ _OUTCOMES = {
     "dismissed": N_("Dismissed"),
     "rejected": N_("Rejected"),
     "cancelled": N_("Left unanswered"),
-    "superseded": N_("Stored another way"),
+    "superseded": N_("Already stored by another change"),
     "edited": N_("Proposed, before your edit"),
     "withdrawn": N_("Withdrawn, as the file changed again"),
 }
-# Changes that the vault brought about by itself.
-_NOTICED = {"missing": N_("File went missing"), "returned": N_("File came back"), "adopt": N_("Taken in")}
-# Rows that are about no change to an entry.
+# Changes that nobody asked for, and that wellkept found in the vault.
+_NOTICED = {
+    "missing": N_("File went missing"),
+    "returned": N_("File came back"),
+    "adopt": N_("Found in the vault"),
+}
+# Rows that change no entry.
 _ACTIONS = {
     "snapshot": N_("Given at a session's start"),
     "recalled": N_("Looked up"),
-    "hinted": N_("Brought up by a message"),
-    "path-matched": N_("Brought up by a file"),
-    "learn": N_("Past sessions were handed over to learn from"),
-    "tidy": N_("Handed over to be tidied"),
+    "hinted": N_("Given because a message matched"),
+    "path-matched": N_("Given because a file matched"),
+    "learn": N_("Past sessions were given to the agent to learn from"),
+    "tidy": N_("Given to the agent to tidy"),
     "link": N_("Linked this workspace with {other}"),
-    "unlink": N_("Parted this workspace from {other}"),
+    "unlink": N_("Unlinked this workspace from {other}"),
     "share": N_("Shared an entry in {file}"),
     "unshare": N_("Took an entry out of {file}"),
     "purge": N_("Erased an entry for good"),
@@ -60,7 +64,7 @@ _EMPTY = {
 
 
 class Names(Struct, frozen=True):
-    """What sessions and entries are called, by id. A session comes with its host."""
+    """Titles by id. For a session, it is the pair of its host and its title."""
 
     sessions: dict[str, tuple[str, str]] = {}
     entries: dict[str, str] = {}
@@ -69,7 +73,7 @@ class Names(Struct, frozen=True):
 def names_in(
     memory: Memory, rows: Sequence[LogRow], dsh: Dsh | None = None, *, sessions: bool = True
 ) -> Names:
-    """A session's title is for the person's own screen. Leave `sessions` out of what a host may upload."""
+    """Look up the titles that rows refer to. Pass `sessions=False` if a host may upload the output."""
     named = memory.entries(
         {key for row in rows for key in _subjects(row.event)[:_MAX_NAMED] if not row.change}
     )
@@ -78,7 +82,7 @@ def names_in(
 
 
 def session_names(memory: Memory, ids: Collection[str], dsh: Dsh | None = None) -> dict[str, tuple[str, str]]:
-    own = {key: key.partition("/")[0] for key in ids}  # Claude Code's subagents go by their parent's name
+    own = {key: key.partition("/")[0] for key in ids}  # a Claude Code subagent has its parent's title
     found = Past(memory, dsh).titles(set(own.values()))
     known = {key: found[session] for key, session in own.items() if session in found}
     return {
@@ -129,11 +133,11 @@ def _applied(row: LogRow, with_id: bool) -> str:
 
 def _not_applied(row: LogRow) -> str:
     outcome, change = row.event.outcome, row.change
-    # With nobody deciding, `dismissed` means that an earlier no has held.
+    # If nobody decided, `dismissed` means that the write was refused because of an earlier dismissal.
     if outcome in _OUTCOMES and (outcome != "dismissed" or row.event.decided_by):
         text = _(_OUTCOMES[outcome])
     else:
-        text = _("Refused, as {reason}").format(reason=wording.refusal(outcome))
+        text = _("Refused because {reason}").format(reason=wording.refusal(outcome))
     return f"{text} · {verb(change, done=False)}: {label(change.entry)}" if change else text
 
 

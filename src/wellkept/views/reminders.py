@@ -9,6 +9,8 @@ from wellkept.rules.text import one_line
 from wellkept.service.memory import Memory
 from wellkept.service.workspaces.links import suggestions
 
+# Where a reminder is shown: `command` is /memory, and `host` is DSH's standard error. `elsewhere` is the
+# terminal too, for the counts of other workspaces.
 Place = Literal["terminal", "elsewhere", "command", "page", "host"]
 
 _WAITING: dict[Place, str] = {
@@ -32,12 +34,12 @@ _MISSING: dict[Place, str] = {
 
 
 def missing(count: int, place: Place) -> list[str]:
-    """The sentence that says how to settle missing files from there, if there are any."""
+    """A sentence about missing files and how to deal with them from `place`, or none if `count` is 0."""
     return [_(_MISSING[place]).format(count=count)] if count else []
 
 
 def waiting(count: int, place: Place) -> list[str]:
-    """The sentence that says how to decide from there, if anything waits."""
+    """A sentence about waiting proposals and how to review them from `place`, or none if `count` is 0."""
     return [_(_WAITING[place]).format(count=count)] if count else []
 
 
@@ -52,7 +54,7 @@ def unusable(memory: Memory, most: int) -> list[str]:
 
 
 def warnings(memory: Memory) -> list[str]:
-    """Unusable files, expired entries, and memory that may be this folder's. They stay until settled."""
+    """Unusable files, expired entries, and workspaces that may be this project under another path."""
     sentences = unusable(memory, 5)
     if expired := len(memory.expired()):
         sentence = _(
@@ -64,7 +66,7 @@ def warnings(memory: Memory) -> list[str]:
 
 
 def news(memory: Memory) -> list[str]:
-    """For the end of a turn: the writes that were refused in it, or have come to wait."""
+    """What to say at the end of a turn: which writes were refused, and whether new proposals wait."""
     return [
         *memory.notices(),
         *waiting(memory.waiting(look=False) if memory.has_new_proposals() else 0, "terminal"),
@@ -72,7 +74,7 @@ def news(memory: Memory) -> list[str]:
 
 
 def reminders(memory: Memory, *, inbox_shown: bool = False) -> Iterator[str]:
-    """All of it, for the owner after a command. The command has scanned the vault, so this does not."""
+    """Every reminder, for the end of a command. The command has scanned the vault, so this does not."""
     try:
         yield from memory.notices()
         yield from warnings(memory)
@@ -82,5 +84,5 @@ def reminders(memory: Memory, *, inbox_shown: bool = False) -> Iterator[str]:
         here = memory.waiting(look=False)
         yield from waiting(0 if inbox_shown else here, "terminal")
         yield from waiting(memory.everywhere().waiting(look=False) - here, "elsewhere")
-    except WellkeptError as error:  # the command itself is over, and its status stands
+    except WellkeptError as error:  # the command has finished, and this must not change its exit status
         yield error.message

@@ -13,17 +13,19 @@ from wellkept.views.decisions import Decision, Pick, decide, decide_picks, find_
 
 
 class Reviewer(Protocol):
+    """What a front end must provide for a review."""
+
     def show(self, proposal: Proposal, number: int, total: int) -> None: ...
 
     def choose(self, proposal: Proposal, choices: dict[str, str]) -> str:
-        """One of the keys. The values say what each would do."""
+        """Ask the person, and return one key of `choices`. The values are the labels to show."""
 
     def edit(self, entry: Entry, approve: Callable[[str], Decision]) -> Decision | None:
-        """Have the person change a text, for `approve`, which raises if it is refused. None if they don't."""
+        """Let the person edit the text and pass it to `approve`, which may raise. None if they give up."""
 
     def report(self, decision: Decision) -> None: ...
 
-    # Has the person tick what to approve and what to dismiss, where the front end can do that.
+    # A function that lets the person tick what to approve and dismiss. None if the front end has none.
     @property
     def checklist(self) -> Callable[[list[inbox.Item]], tuple[list[Pick], list[Pick]]] | None: ...
 
@@ -52,12 +54,12 @@ class _Review:
         self._ids = [proposal.id for proposal in memory.inbox()]
         self._at = 0
         self._decisions: list[Decision] = []
-        self._last: list[Decision] = []  # those of the latest answer, while it can be undone
+        self._last: list[Decision] = []  # the decisions of the latest answer, while it can be undone
 
     def run(self) -> list[Decision]:
         choice = ""
         while self._at < len(self._ids) and choice != "quit":
-            # An earlier answer may have settled it, or put it out of date.
+            # An earlier answer may have decided it too, or made it out of date.
             proposal = find_waiting(self._memory, self._ids[self._at])
             self._at += 1
             if proposal and choice == "all":
@@ -68,7 +70,7 @@ class _Review:
         return self._decisions
 
     def _ask_about(self, proposal: Proposal) -> str:
-        """Ask until an answer has settled something. A refusal leaves the other choices open."""
+        """Ask about one proposal and return the last choice. If an answer is refused, ask again."""
         similar, latest = inbox.replaceable(self._memory, proposal), Decision(proposal.id, "skipped")
         choices = self._choices(proposal, similar)
         while (choice := self._reviewer.choose(proposal, choices)) not in ("skip", "quit"):
@@ -133,7 +135,7 @@ class _Review:
         return decide(self._memory, chosen.id, choice != "dismiss", chosen.digest, edit)
 
     def _confirms(self, proposal: Proposal, edit: Edit) -> bool:
-        """Show what the edit would really do. If it cannot be made, deciding will say why."""
+        """Show the edit's full effect and ask again. If the edit is impossible, `decide` will say why."""
         with suppress(WellkeptError):
             edited = self._memory.as_edited(proposal, edit)
             self._reviewer.show(edited, self._at, len(self._ids))
@@ -182,7 +184,7 @@ class _Review:
             self._reviewer.report(decision)
 
     def _undo(self) -> None:
-        """What the last answer settled is asked about again, and then the present one."""
+        """Undo the last answer. Its proposals are asked about again, before the current one."""
         undone, self._last = self._last, []
         self._at -= 1
         for decision, result in reversed(list(zip(undone, undo(self._memory, undone), strict=True))):

@@ -1,7 +1,7 @@
 """Lists and searches for a person's own screen.
 
-A file that was written outside is in no list or index until it is approved, yet its author expects to
-find it. `/memory` does not use these, since DSH may upload what it prints.
+A file that was written outside wellkept is in no list or index until it is approved. Its author still
+expects to find it, so these functions add it. `/memory` does not use them, as DSH may upload its output.
 """
 
 import re
@@ -25,8 +25,8 @@ class Match(Struct, frozen=True):
 
 
 def listed(memory: Memory, filters: Filters, limit: int | None, offset: int = 0) -> tuple[list[Shown], int]:
-    """A page of the list, which starts with the files added outside, and the whole list's length."""
-    page = memory.list(**filters, limit=limit, offset=offset)  # this also looks at the vault
+    """Returns one page of the list and the list's total length. Files added outside come first."""
+    page = memory.list(**filters, limit=limit, offset=offset)  # this also scans the vault
     added = [one for one in unapproved(memory, **filters) if not one.approved]
     if added and offset:
         page = memory.list(**filters, limit=limit, offset=max(0, offset - len(added)))
@@ -58,7 +58,7 @@ def searched(
 
 
 def highlighted(text: str, query: str) -> Line:
-    """The text cut at each hit."""
+    """The text as spans, with the `match` style on those that match the query."""
     pieces, at = [], 0
     for start, end in hits(text, query):
         pieces += [Span(visible(text[at:start])), Span(visible(text[start:end]), "match")]
@@ -67,6 +67,7 @@ def highlighted(text: str, query: str) -> Line:
 
 
 def hits(text: str, query: str) -> list[tuple[int, int]]:
+    """The start and end of each match of the query's words, or else of its exact characters."""
     if not query.strip():
         return []
     literal = re.escape(query.strip())

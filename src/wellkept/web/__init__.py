@@ -6,6 +6,6 @@ _TYPES = {".js": "text/javascript", ".css": "text/css", ".html": "text/html", ".
 
 
 def page_files() -> dict[str, tuple[str, str]]:
-    """The path and the media type of each, by name. Windows' own table of types often has scripts wrong."""
+    """Each file's path and media type, by name. `mimetypes` is often wrong about scripts on Windows."""
     files = (path for path in Path(__file__).with_name("page").iterdir() if path.suffix in _TYPES)
     return {path.name: (str(path), f"{_TYPES[path.suffix]}; charset=utf-8") for path in files}

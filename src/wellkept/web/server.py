@@ -35,7 +35,7 @@ _HEADERS = {
 
 
 class Server:
-    """It listens from the start, so its addresses can be given out before it runs."""
+    """The socket is opened at once, so the addresses are known before `run` is called."""
 
     def __init__(self, memory: Memory, port: int = 0) -> None:
         try:
@@ -53,7 +53,7 @@ class Server:
         self.single_use_address = f"http://{self._host}/?token={self._single_use}"
 
     def run(self) -> None:
-        """Until it is interrupted."""
+        """Serve until the process is interrupted."""
         routes = [
             Route("/", self._log_in),
             Route(f"{self._path}api", self._answer, methods=["GET", "POST"]),
@@ -72,7 +72,7 @@ class Server:
             uvicorn.Server(settings).run([self._socket])
 
     async def _guard(self, request: Request, serve: Callable[[Request], Awaitable[Response]]) -> Response:
-        # A browser always names the origin of a POST. Another Host is a site that has rebound its name to us.
+        # A browser always sends Origin with a POST. Checking Host stops DNS rebinding.
         own = f"http://{self._host}"
         origin = request.headers.get("origin", own if request.method != "POST" else "")
         if request.headers.get("host") != self._host or origin != own:

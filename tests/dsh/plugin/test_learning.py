@@ -28,7 +28,7 @@ def test_a_later_session_recalls_learns_and_tidies_with_no_card(host, workspace)
 
     with owner(host.home, workspace) as memory:
         host.model.queue(proposing({"text": "Use uv, not tox.", "quote": "use uv here"}))
-        assert "Handed to the agent" in host.command(session, "/memory learn")["text"]
+        assert "The agent has been asked" in host.command(session, "/memory learn")["text"]
         [proposal] = until(memory.inbox)
         [fact] = memory.approve(proposal.id).entries
         host.do("idle", id=session)

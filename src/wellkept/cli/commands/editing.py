@@ -44,7 +44,7 @@ def edit_command(terminal: Terminal, args: Args) -> None:
         with suggesting_not_secret(terminal):
             return memory.write(Rewrite(entry.id, content, opened, args.not_secret))
 
-    # Overruling the screen is a change by itself, as for a file that was edited by hand and then refused.
+    # --not-secret counts even if the text is unchanged: the file may have been edited by hand and refused.
     written = edit_text(terminal, entry.id, opened, rewrite) or (args.not_secret and rewrite(opened))
     if written:
         print_written(terminal, written)
@@ -53,16 +53,16 @@ def edit_command(terminal: Terminal, args: Args) -> None:
 
 
 def edit_text(terminal: Terminal, entry_id: str, text: str, use: Callable[[str], T]) -> T | None:
-    """Let the person change a text, then `use` it. Whatever goes wrong, what they typed stays on disk.
+    """Open a text in the editor and pass the result to `use`. If that fails, the edited file is kept.
 
-    Leaving the editor with no change is no consent to the text, and gives None.
+    Returns None if the person changed nothing, because closing an editor is not an approval.
     """
     make_folder(drafts := drafts_folder(terminal.home))
     folder = Path(tempfile.mkdtemp(prefix=draft_prefix(entry_id), dir=drafts))
     draft, original = folder / "entry.md", text.encode("utf-8")
     draft.write_bytes(original)
     try:
-        result = _edit_until_taken(terminal, draft, original, use)
+        result = _edit_until_accepted(terminal, draft, original, use)
     except BaseException as error:
         if draft.is_file() and draft.read_bytes() != original:
             kept = _("Your text is kept in {path}").format(path=draft)
@@ -77,7 +77,9 @@ def edit_text(terminal: Terminal, entry_id: str, text: str, use: Callable[[str],
     return result
 
 
-def _edit_until_taken(terminal: Terminal, draft: Path, original: bytes, use: Callable[[str], T]) -> T | None:
+def _edit_until_accepted(
+    terminal: Terminal, draft: Path, original: bytes, use: Callable[[str], T]
+) -> T | None:
     while True:
         _run_editor(terminal, draft)
         if (edited := draft.read_bytes()) == original:
@@ -95,7 +97,8 @@ def _run_editor(terminal: Terminal, path: Path) -> None:
     quoted = f'"{path}"' if sys.platform == "win32" else shlex.quote(str(path))
     sys.stdout.flush()
     screen = sys.__stderr__ if terminal.json else None
-    folder = path.parents[1] if sys.platform == "win32" else None  # cmd prefers the current folder's programs
+    # cmd looks for programs in the current folder first, so it must not run in the project's.
+    folder = path.parents[1] if sys.platform == "win32" else None
     if status := subprocess.call(f"{editor} {quoted}", shell=True, stdout=screen, cwd=folder):
         message = _("The editor `{editor}` ended with status {status}, so nothing was changed.")
         raise WellkeptError("INVALID_INPUT", message.format(editor=editor, status=status))

@@ -1,4 +1,4 @@
-"""Commands about the past: see it, revert it, erase it, check it."""
+"""Commands about the history of changes: `log`, `undo`, `purge` and `verify`."""
 
 from collections.abc import Sequence
 
@@ -22,11 +22,14 @@ LOG_ROWS = 30
     argument(
         "--limit", type=count, metavar="N", help=N_("at most this many rows (30, unless with ID or --json)")
     ),
-    argument("--all", action="store_true", help=N_("show what models were given and looked up, too")),
+    argument(
+        "--all", action="store_true", help=N_("also show what models were given and what they looked up")
+    ),
     argument("--diff", action="store_true", help=N_("show diffs even with no ID")),
     ALL_WORKSPACES,
     details=N_(
-        "Newest first. The id after the time names the change, for `wellkept undo`.\n--json gives every row."
+        "The newest row comes first. Give the id after the time to `wellkept undo` to\n"
+        "revert that change. With --json, every row is printed."
     ),
     examples=["wellkept log", "wellkept log 3f2a9c1e"],
 )
@@ -57,8 +60,9 @@ def log_command(terminal: Terminal, args: Args) -> None:
     ),
     ALL_WORKSPACES,
     details=N_(
-        "Takes back a change, a no, a lift or a link; never a purge or what a sync sent.\n"
-        "A whole import or merge is one change. An undo can be undone by its own id."
+        "Reverts a change to entries, a dismissal, a `dismiss --lift` or a workspace link.\n"
+        "A purge cannot be undone, nor can what a sync has sent. A whole import or merge\n"
+        "is one change. To revert an undo, give its own id."
     ),
     examples=["wellkept undo"],
 )
@@ -79,7 +83,7 @@ def undo_command(terminal: Terminal, args: Args) -> None:
 def purge_command(terminal: Terminal, args: Args) -> None:
     terminal.require_person()
     memory = selected_memory(terminal, args)
-    ids = list(dict.fromkeys(map(memory.whole_id, args.ids)))  # first, so that one wrong id erases nothing
+    ids = list(dict.fromkeys(map(memory.whole_id, args.ids)))  # a wrong id fails before any is erased
     if not (args.yes or terminal.confirm(_purge_question(memory, ids))):
         raise WellkeptError("WRITE_DENIED", _("Nothing was erased. To purge without being asked, add --yes."))
     results, lines = list(map(memory.purge, ids)), []
@@ -113,7 +117,7 @@ def _sessions_shown(memory: Memory, sessions: Sequence[str]) -> str:
     examples=["wellkept verify"],
 )
 def verify_command(terminal: Terminal, args: Args) -> int:
-    terminal.require_person()  # faults name files of every workspace
+    terminal.require_person()  # the report names files of every workspace
     faults = terminal.memory.verify()
     text = "\n".join(faults) or _("The history is intact and matches the files.")
     terminal.result({"ok": not faults, "faults": faults}, text)

@@ -1,4 +1,4 @@
-"""The inbox, for scripts and quick looks."""
+"""`inbox`, `approve` and `dismiss`, which ask no questions and so suit scripts."""
 
 from typing import Any
 
@@ -11,13 +11,13 @@ from wellkept.views import changes, inbox
 from wellkept.views.decisions import Decision, Verb, decide_by_id
 
 IDS = argument("ids", nargs="*", metavar="ID", help=N_("an id from `wellkept inbox`"))
-ALL = argument("--all", action="store_true", help=N_("all of them in this workspace, and the global ones"))
+ALL = argument("--all", action="store_true", help=N_("every change in this workspace, and every global one"))
 ONLY = argument(
     "--only",
     action="append",
     default=[],
     metavar="ENTRY",
-    help=N_("of a batch, just this entry's part; repeat for more"),
+    help=N_("decide only this entry of a batch; repeat it for more"),
 )
 
 
@@ -53,7 +53,7 @@ def approve_command(terminal: Terminal, args: Args) -> int:
     IDS,
     ALL,
     ONLY,
-    argument("--lift", action="store_true", help=N_("take a dismissal back, so that the change waits again")),
+    argument("--lift", action="store_true", help=N_("put a dismissed change back in the inbox")),
     ALL_WORKSPACES,
     examples=["wellkept dismiss 5d1e8f30", "wellkept dismiss --lift --all"],
 )
@@ -62,7 +62,7 @@ def dismiss_command(terminal: Terminal, args: Args) -> int:
 
 
 def _decide_each(terminal: Terminal, args: Args, verb: Verb) -> int:
-    """One that fails does not hold up the rest."""
+    """Decide each proposal in turn, and go on if one fails."""
     if bool(args.ids) == args.all:
         raise UsageError(_("Give either ids or --all."))
     terminal.require_person()
@@ -70,7 +70,7 @@ def _decide_each(terminal: Terminal, args: Args, verb: Verb) -> int:
     ids = args.ids or [proposal.id for proposal in memory.inbox(dismissed=verb == "lift")]
     for id in dict.fromkeys(ids):
         decision = decide_by_id(memory, verb, id, args.only)
-        # Under --all, an earlier decision may have settled this one with it.
+        # Under --all, an earlier decision may have covered this proposal too.
         if args.ids or not decision.is_gone:
             report(terminal, decision)
             decisions.append(decision)
@@ -83,7 +83,9 @@ def report(terminal: Terminal, decision: Decision) -> None:
     if decision.error:
         terminal.note(f"wellkept: {decision.sentence()}")
         if decision.error.details.get("reason") == "changed" and "id" in decision.error.details:
-            terminal.note(_("Dismiss it. If it came by sync, `wellkept sync` renews it."))
+            terminal.note(
+                _("It is out of date, so dismiss it. If it came by sync, `wellkept sync` updates it.")
+            )
     elif not terminal.json:
         terminal.say(changes.outcome(decision.stored) if decision.stored else decision.sentence())
         if decision.put_back:
@@ -91,6 +93,7 @@ def report(terminal: Terminal, decision: Decision) -> None:
 
 
 def finish(terminal: Terminal, decisions: list[Decision]) -> int:
+    """Print the JSON for all the decisions, and return the exit status."""
     results = [_record(terminal.memory, decision) for decision in decisions]
     errors = [result["error"] for result in results if "error" in result]
     terminal.result({"error": errors[0], "results": results} if errors else results, [])

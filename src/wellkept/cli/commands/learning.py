@@ -21,15 +21,18 @@ from wellkept.tools import learning
         "--host",
         metavar="HOST",
         choices=get_args(HostName),
-        help=N_("whose sessions: dsh, claude-code or codex"),
+        help=N_("the host whose sessions are read: dsh, claude-code or codex"),
     ),
-    details=N_("Prints the text to give to your agent. It holds what you typed in that host."),
+    details=N_(
+        "Prints a prompt to give to your agent. It contains the messages that you typed\n"
+        "in that host's past sessions."
+    ),
     examples=["wellkept learn --host claude-code"],
 )
 def learn_command(terminal: Terminal, args: Args) -> None:
     own = terminal.shell_of and terminal.shell_of[0]
     if not (own or args.host):
-        raise UsageError(_("Say whose sessions with --host: dsh, claude-code or codex."))
+        raise UsageError(_("Use --host to say which host's sessions to read: dsh, claude-code or codex."))
     if own and args.host not in (None, own, *terminal.config.recall.hosts):
         raise WellkeptError(
             "OWNER_ONLY", _("An agent reads only its own host's sessions, and those in `recall.hosts`.")
@@ -37,7 +40,7 @@ def learn_command(terminal: Terminal, args: Args) -> None:
     _print(terminal, _learner(terminal, args.host or ""), "learn")
 
 
-@command(details=N_("Prints the text to give to your agent."), examples=["wellkept tidy"])
+@command(details=N_("Prints a prompt to give to your agent."), examples=["wellkept tidy"])
 def tidy_command(terminal: Terminal, args: Args) -> None:
     _print(terminal, _learner(terminal), "tidy")
 
@@ -59,7 +62,7 @@ def propose_command(terminal: Terminal, args: Args) -> int:
 
 
 def _learner(terminal: Terminal, host: str = "") -> Learner:
-    """The text is for a model, so even the person gets it as an agent would."""
+    """The text goes to a model, so it is built with an agent's rights even when the person asks for it."""
     memory = terminal.memory
     as_agent = Caller(workspace=memory.caller.workspace, source="cli", host=host)
     return Learner(memory if terminal.shell_of else memory.acting_as(as_agent))

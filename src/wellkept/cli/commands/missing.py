@@ -17,10 +17,11 @@ from wellkept.views import changes, entries
     argument("ids", nargs="*", metavar="ID", help=N_("only these; by default all that are listed")),
     ALL_WORKSPACES,
     details=N_(
-        "No model gets such an entry and sync leaves it alone. If its file comes back, so does it.\n"
+        "While an entry's file is missing, no model is given the entry and sync ignores it.\n"
+        "If the file comes back, so does the entry.\n"
         "  restore  write the files again, as you last approved them\n"
-        "  confirm  you meant to delete them; the next sync sends that\n"
-        "`wellkept undo` takes either back."
+        "  confirm  you meant to delete them, and the next sync passes that on\n"
+        "`wellkept undo` reverts either action."
     ),
     examples=["wellkept missing", "wellkept missing restore", "wellkept missing confirm 3f2a9c1e"],
 )
@@ -39,7 +40,7 @@ def _open(terminal: Terminal, args: Args) -> Memory:
     try:
         return selected_memory(terminal, args)
     except WellkeptError as error:
-        # An unplugged disk looks the same as a lost vault, so only an order starts a new one.
+        # An unplugged disk looks the same as a lost vault, so only `restore` or `confirm` makes a new one.
         if error.code != "VAULT_MISSING" or args.action is None:
             raise
     start_vault_again(terminal.home, terminal.config)

@@ -70,7 +70,9 @@ def _print_list(
 
 
 @command(
-    argument("query", nargs="+", metavar="QUERY", help=N_("words or a question; never syntax")),
+    argument(
+        "query", nargs="+", metavar="QUERY", help=N_("words or a question; there are no search operators")
+    ),
     SCOPE_FILTER,
     argument("--limit", type=count, default=8, metavar="N", help=N_("at most this many (default 8)")),
     ALL_WORKSPACES,
@@ -104,6 +106,7 @@ def get_command(terminal: Terminal, args: Args) -> None:
 
 
 def _find(memory: Memory, id: str, archived: bool) -> entries.Shown:
+    """Find an entry, or else a file that was added outside wellkept and is not approved yet."""
     try:
         return entries.as_shown(memory, [memory.get(id, archived=archived)])[0]
     except WellkeptError as error:
@@ -112,7 +115,7 @@ def _find(memory: Memory, id: str, archived: bool) -> entries.Shown:
     added = [one for one in entries.unapproved(memory) if id and one.entry.id.startswith(id)]
     if len(added) == 1:
         return added[0]
-    entry = memory.get(id, archived=True, recall=False)  # fails in its turn if the id is unknown
+    entry = memory.get(id, archived=True, recall=False)  # raises if it is not in the archive either
     message = _("{id} is in the archive. Read it with --archived, or bring it back with `wellkept restore`.")
     raise WellkeptError("ENTRY_NOT_FOUND", message.format(id=entry.short_id), id=id)
 

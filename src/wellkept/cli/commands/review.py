@@ -22,7 +22,11 @@ _SYNONYMS = {"y": "a", "yes": "a", "": "s"}
 
 
 @command(
-    argument("--dismissed", action="store_true", help=N_("go through what you dismissed, to offer it again")),
+    argument(
+        "--dismissed",
+        action="store_true",
+        help=N_("go through dismissed changes, to put some back in the inbox"),
+    ),
     ALL_WORKSPACES,
     details=N_(
         "Shows each change as a diff. Type an answer and press Enter:\n"
@@ -54,6 +58,8 @@ def review_command(terminal: Terminal, args: Args) -> int:
 
 
 class _Prompts:
+    """The `Reviewer` that asks on the terminal."""
+
     def __init__(self, terminal: Terminal, memory: Memory, folder: bool) -> None:
         self._terminal = terminal
         self._memory = memory
@@ -67,7 +73,7 @@ class _Prompts:
         self._terminal.say([*gap, heading, *inbox.in_full(self._memory, proposal, folder=self._folder)])
 
     def choose(self, proposal: Proposal, choices: dict[str, str]) -> str:
-        """Each choice is spelt out when it first comes up, and all are for a key that is none of them."""
+        """Each choice is explained the first time that it is offered. An unknown key explains them all."""
         numbers = {variant.id: str(number) for number, variant in enumerate(proposal.variants, 1)}
         keys = {
             numbers.get(choice) or (choice if choice == "all" else choice[0]): choice for choice in choices
@@ -86,7 +92,9 @@ class _Prompts:
                 self._terminal.note(_("Only a change that brings one new text can be edited."))
             elif key != "?":
                 self._terminal.note(
-                    _("`{key}` is no answer here. These are:").format(key=one_line(typed[:20]))
+                    _("`{key}` is not one of the answers. Choose from these:").format(
+                        key=one_line(typed[:20])
+                    )
                 )
             self._terminal.note(legend)
         self._terminal.note("")

@@ -35,5 +35,7 @@ def semantic_command(terminal: Terminal, args: Args) -> None:
         counts = _("Search by meaning is on. Entries embedded: {done} of {total}")
         lines.append(counts.format(done=status.embedded, total=status.entries))
     else:
-        lines.append(_("Search goes by words alone. {reason}").format(reason=status.reason))
+        lines.append(
+            _("Search by meaning is off, so only words are matched. {reason}").format(reason=status.reason)
+        )
     terminal.result(status, "\n".join(lines))

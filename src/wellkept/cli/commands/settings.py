@@ -30,7 +30,9 @@ def _actions(parser: ArgumentParser) -> None:
 
 @command(
     _actions,
-    details=N_("The settings are in the file that is named first. A DSH profile may override them."),
+    details=N_(
+        "The first line of the output names the settings file. A DSH profile may\noverride these settings."
+    ),
     examples=[
         "wellkept config",
         "wellkept config set language zh",
@@ -58,17 +60,18 @@ def _set(terminal: Terminal, key: str, typed: str) -> None:
 def _show(terminal: Terminal) -> None:
     settings = msgspec.to_builtins(terminal.config)
     if terminal.shell_of:
-        settings = {key: value for key, value in settings.items() if key not in _UNKNOWN_TO_MODELS}
+        settings = {key: value for key, value in settings.items() if key not in _HIDDEN_FROM_AGENTS}
     file, vault = config_path(terminal.home), vault_path(terminal.home, terminal.config)
     places = [_("# Settings file: {path}").format(path=file), _("# Vault: {path}").format(path=vault)]
     lines = [*([Span(place, "quiet")] for place in places), *_yaml(settings, msgspec.to_builtins(Config()))]
     terminal.result({**settings, "paths": {"home": terminal.home, "config": file, "vault": vault}}, lines)
-    if vault.is_dir() or any(path.is_dir() for path in file.parent.glob("*")):  # an unused home stays empty
+    # Open the store so that the usual reminders follow, but do not create one in an unused home.
+    if vault.is_dir() or any(path.is_dir() for path in file.parent.glob("*")):
         with suppress(WellkeptError):  # the settings must stay readable when the store is not
-            terminal.memory.waiting()  # once it is open, the usual reminders follow
+            terminal.memory.waiting()
 
 
-_UNKNOWN_TO_MODELS = ("writePolicy", "writePolicies", "honorNever")
+_HIDDEN_FROM_AGENTS = ("writePolicy", "writePolicies", "honorNever")
 
 
 def _yaml(settings: dict[str, Any], defaults: dict[str, Any], indent: str = "") -> Iterator[Line]:

@@ -19,8 +19,11 @@ from wellkept.views import changes, entries
 
 
 @command(
-    argument("--limit", type=count, metavar="N", help=N_("name at most this many in each list")),
-    details=N_("An entry is used when a model looks it up, or gets its text by a hint or a path."),
+    argument("--limit", type=count, metavar="N", help=N_("show at most this many items in each list")),
+    details=N_(
+        "An entry counts as used when a model looks it up, or is given its text because\n"
+        "a message or a file matched it."
+    ),
     examples=["wellkept status", "wellkept status --json"],
 )
 def status_command(terminal: Terminal, args: Args) -> None:
@@ -56,7 +59,7 @@ def status_command(terminal: Terminal, args: Args) -> None:
         "neverUsed": listed(found.never.entries, found.never.total),
     }
     lines = [
-        *_given(found, sizes, len(tools), memory.config.hints),
+        *_session_lines(found, sizes, len(tools), memory.config.hints),
         *_section(
             _("Waiting for you: {count}"), len(waiting), [changes.summary(each) for each in waiting[:limit]]
         ),
@@ -77,13 +80,13 @@ def overview(terminal: Terminal, _args: Args) -> None:
     facts, notes = (memory.list(pinned=pinned, limit=1).total for pinned in (True, False))
     hosts, waiting = connected_hosts(terminal.home), memory.waiting()
     if waiting:
-        step = _("Decide what waits: `wellkept ui` in the browser, or `wellkept review` here.")
+        step = _("Review the waiting changes, with `wellkept ui` in the browser or `wellkept review` here.")
     elif not hosts:
         step = _("Connect your agent: `wellkept install dsh`, or claude-code or codex in place of dsh.")
     elif not facts + notes:
         step = _("Tell your agent to remember something, or bring in your rules with `wellkept import`.")
     else:
-        step = _("Nothing needs you. `wellkept ui` shows all that is remembered.")
+        step = _("Nothing needs your attention. `wellkept ui` shows everything that is remembered.")
     record = {
         "workspace": terminal.workspace,
         "facts": facts,
@@ -103,15 +106,17 @@ def overview(terminal: Terminal, _args: Args) -> None:
     terminal.result({**record, "next": step}, lines)
 
 
-def _given(found: Use, sizes: dict[str, int], tools: int, hints: bool) -> Iterator[Line]:
+def _session_lines(found: Use, sizes: dict[str, int], tools: int, hints: bool) -> Iterator[Line]:
     heading = _("A session in {path} starts with {total} characters of memory and tools")
     yield [Span(heading.format(path=one_line(found.workspace), **sizes), "heading")]
     sentences = [
         _("Snapshot: {snapshot} characters. Facts: {facts}. Titles: {titles} of {notes} notes."),
         _("Tool declarations: {tools} characters. Tools: {count}."),
-        _("Later, a message that matches a note brings a hint.") if hints else _("Hints are off."),
-        _("Notes that a file brings, by their paths: {paths}."),
-        *([_("Extra steps taken here to look back: {steps}.")] if found.review_steps else []),
+        _("When your message matches a note, the agent is told of that note.")
+        if hints
+        else _("Hints are off."),
+        _("Notes given to the agent when it opens a matching file: {paths}."),
+        *([_("Extra model steps spent here on reviewing sessions: {steps}.")] if found.review_steps else []),
     ]
     numbers = {"facts": found.facts, "titles": found.titles, "notes": found.notes, "count": tools}
     numbers |= {"paths": found.notes_with_paths, "steps": found.review_steps, **sizes}

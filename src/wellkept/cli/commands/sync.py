@@ -20,7 +20,7 @@ from wellkept.views.entries import label
         "remote",
         nargs="?",
         metavar="REMOTE",
-        help=N_("a git repository of your own; by default the last one"),
+        help=N_("a git repository of your own; by default the one used last time"),
     ),
     details=N_(
         "Sends what you have approved. What arrives waits in the inbox as one batch:\n"
@@ -86,7 +86,7 @@ def _sentences(report: Report, clones: list[str]) -> Iterator[str]:
         "waiting": _("Changes that arrived and wait for you as batch {id}: {count}. Run `wellkept review`."),
         "applied": _("Changes that arrived and were applied as {id}, under your `auto` policy: {count}."),
         "nothing": _("Nothing new has arrived."),
-        "off": _("Nothing was taken in."),
+        "off": _("Nothing from the remote was stored."),
     }
     yield arrived[report.outcome].format(id=(report.change or "")[:8], count=report.incoming)
     if report.dismissed:

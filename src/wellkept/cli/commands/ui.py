@@ -24,7 +24,7 @@ from wellkept.views.page.request import SOURCE
     bare=True,
 )
 def ui_command(terminal: Terminal, args: Args) -> None:
-    terminal.require_person(in_any_host=True)  # or a model would read the address
+    terminal.require_person(in_any_host=True)  # a model that saw the address could act as the person
     from wellkept.web.server import Server
 
     server = Server(terminal.memory.acting_as(owner(terminal.workspace, SOURCE)), args.port)

@@ -19,7 +19,7 @@ def _actions(parser: ArgumentParser) -> None:
     add("list", _("Show every workspace (the default)"))
     linking = add("link", _("Share memory between this folder and another; no file moves"))
     argument("path", metavar="OLD_PATH", complete="directory", help=N_("the other folder"))(linking)
-    unlink = add("unlink", _("Take a link back, or stop a suggestion"))
+    unlink = add("unlink", _("Remove a link, or stop wellkept from suggesting one"))
     which = N_("the other folder; by default all that are linked")
     argument("path", nargs="?", metavar="OLD_PATH", complete="directory", help=which)(unlink)
 

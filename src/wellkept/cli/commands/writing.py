@@ -1,4 +1,4 @@
-"""Commands that change entries. A person's command is its own consent."""
+"""Commands that change entries. What a person types needs no further approval."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -26,7 +26,12 @@ NEW_ENTRY = (
     _repeated(
         "--path", metavar="GLOB", help=N_("give it to an agent that opens such a file; repeat it for more")
     ),
-    argument("--expires", default="", metavar="DATE", help=N_("the last day on which models get it")),
+    argument(
+        "--expires",
+        default="",
+        metavar="DATE",
+        help=N_("the last day on which it is given to models, as YYYY-MM-DD"),
+    ),
     argument(
         "--confidence", choices=CONFIDENCES, default="medium", metavar="C", help=N_("low, medium or high")
     ),
@@ -36,18 +41,18 @@ NEW_ENTRY = (
 
 @contextmanager
 def suggesting_not_secret(terminal: Terminal) -> Iterator[None]:
-    """Only a person is told that the secret screen can be overruled, for only they can do it."""
+    """Mention --not-secret when a text is refused as a secret. An agent may not use it, and is not told."""
     try:
         yield
     except WellkeptError as error:
         if error.code != "SECRET_DETECTED" or terminal.shell_of:
             raise
-        advice = _("If it is no secret, run the command with --not-secret.")
+        advice = _("If it is not a secret, run the command again with --not-secret.")
         raise WellkeptError(error.code, f"{error.message} {advice}", **error.details) from None
 
 
 def print_written(terminal: Terminal, written: Stored) -> None:
-    """The entry as it now stands, and the change that `undo` takes."""
+    """Print the stored entry. The JSON also has the change's id, for `undo`."""
     record = terminal.memory.record(written.entries[0])
     terminal.result({**record, "change": written.change_id}, outcome(written))
 
@@ -101,7 +106,7 @@ def _store(terminal: Terminal, args: Args, *, pinned: bool, title: str = "") -> 
 
 @command(
     argument(
-        "matches", nargs="+", metavar="MATCH", help=N_("a fact's id, or a piece of text that only it holds")
+        "matches", nargs="+", metavar="MATCH", help=N_("a fact's id, or text that no other fact contains")
     ),
     argument("--into", required=True, metavar="TEXT", help=N_("the fact that replaces them")),
     TRACK_FILTER,
@@ -137,7 +142,9 @@ def move_command(terminal: Terminal, args: Args) -> None:
 
 @command(
     argument("ids", metavar="ID", nargs="*", help=N_("an entry's id, or any unique start of it")),
-    argument("--expired", action="store_true", help=N_("every entry here that has expired")),
+    argument(
+        "--expired", action="store_true", help=N_("archive every expired entry, global or in this workspace")
+    ),
     examples=["wellkept forget 3f2a9c1e 7be04d55", "wellkept forget --expired"],
 )
 def forget_command(terminal: Terminal, args: Args) -> None:
@@ -159,7 +166,7 @@ def restore_command(terminal: Terminal, args: Args) -> None:
 
 
 def _apply_to_each(terminal: Terminal, args: Args, operation: Callable[[str], Any]) -> None:
-    """As one change, so that one wrong id changes nothing and one undo takes it all back."""
+    """Make one change of it, so that a wrong id changes nothing and one undo reverts it all."""
     written = terminal.memory.write(operations.Several(tuple(map(operation, args.ids))))
     records = [{**terminal.memory.record(entry), "change": written.change_id} for entry in written.entries]
     terminal.result(one_or_all(records, args.ids), outcome(written))

@@ -1,4 +1,4 @@
-"""DSH's own file tools, and what they are kept out of. A shell can still get there.
+"""The paths that DSH's own file tools may not touch. This does not stop a shell.
 
 The plugin compares the paths itself, because that must go on while the bridge is down.
 """
@@ -24,7 +24,7 @@ READS_OR_EDITS = [*(name for name in FILE_TOOLS if name not in SEARCH_TOOLS), "b
 
 
 def guarded(home: Path, config: Config) -> dict[str, object]:
-    """All that lies in one of the `folders` is ours, and so is each path that starts with a prefix."""
+    """The guard's settings. It refuses paths inside `folders`, and paths that start with `prefixes`."""
     return {
         "folders": [str(vault_path(home, config)), str(config_path(home).parent)],
         "prefixes": [str(home / Path(config.db_path).expanduser())] if config.db_path else [],

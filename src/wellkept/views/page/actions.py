@@ -24,7 +24,7 @@ from wellkept.views.page.widgets import Json, button
 
 _MAX_NAME = 60
 _MAX_UNDOABLE = 20
-# The latest answers, by the key that their Undo button holds. The inbox itself forgets what it has let go.
+# The latest decisions, by the key in their Undo button. The inbox does not keep a decided proposal.
 _undoable: dict[str, list[Decision]] = {}
 
 
@@ -59,13 +59,13 @@ class Action(Struct, frozen=True, rename="camel"):
         return None if self.kind is None else self.kind == "fact"
 
     def listed(self, key: str, was: tuple[str, ...] = ()) -> tuple[str, ...]:
-        """A field that was left as it stood keeps its items, even those with a comma in them."""
+        """Split a comma-separated field. If it was not edited, keep `was`, whose items may hold commas."""
         line = getattr(self, key)
         return was if line in (None, ", ".join(was)) else tuple(split_list(key, line))
 
 
 def act(viewer: Viewer, action: Action) -> Json:
-    """What happened, what did not, and the button that takes it back."""
+    """Carry out an action. Returns a message, any warnings, and an Undo button if there is one."""
     memory = viewer.memory
     if viewer.is_read_only:
         raise WellkeptError(
@@ -109,7 +109,7 @@ def _operation(memory: Memory, action: Action) -> operations.Operation:
             return operations.Add(draft)
         case "update":
             entry = memory.get(action.id, recall=False)
-            # Without a title of its own, an entry goes by its first line.
+            # If the person has cleared the title, the first line becomes the title.
             is_cleared = action.text and has_own_title(entry)
             return operations.Update(
                 entry.id,
@@ -144,13 +144,13 @@ def _decide(memory: Memory, action: Action) -> list[Decision]:
     if action.replaces:
         edit = Edit(replaces=action.replaces, replaced=action.shown)
     decision = decisions.decide(memory, pick.id, True, pick.shown, edit, pick.only or None)
-    if decision.error:  # a form stays open with it
+    if decision.error:  # raising it keeps the form open, with the person's text
         raise decision.error
     return [decision]
 
 
 def _write(memory: Memory, action: Action) -> Stored:
-    """If a form's entry has changed meanwhile, the person sees how, and may then save all the same."""
+    """If the entry changed while its form was open, fail with the diff. A second Save then overwrites it."""
     try:
         return memory.write(_operation(memory, action))
     except WellkeptError as error:
@@ -182,7 +182,7 @@ def _decided(made: list[Decision]) -> Json:
 
 def _take_back(memory: Memory, key: str) -> Json:
     if (made := _undoable.pop(key, None)) is None:
-        raise invalid(_("That can no longer be undone from here. The audit can undo each change."))
+        raise invalid(_("That can no longer be undone from here. Undo each change in the Audit section."))
     failures = [_failure(each, each.error) for each in decisions.undo(memory, made) if each.error]
     return _done(_("Undone.") if len(failures) < len(made) else "", failures)
 

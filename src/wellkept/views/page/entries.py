@@ -107,7 +107,7 @@ def _row(shown: Shown, query: str, excerpt: str) -> Json:
 
 
 def _about(entry: Entry, query: str) -> list[Span]:
-    """The tags and cues that match come first, for they may be all that does."""
+    """The line under a row. Matching tags and cues come first, as they may be the only match."""
     labels = [*(f"#{tag}" for tag in entry.tags), *entry.cues]
     matching = [label for label in labels if hits(label, query)]
     others = [f"#{tag}" for tag in entry.tags if f"#{tag}" not in matching]
@@ -131,10 +131,13 @@ def one(viewer: Viewer, params: Params) -> Json:
         memory, memory.entries([params.id]) or [memory.get(params.id, recall=False)]
     )
     entry = shown.entry
-    fields = {**entries.details(memory, entry), _("Sessions shown it"): str(len(memory.shown_to(entry.id)))}
+    fields = {
+        **entries.details(memory, entry),
+        _("Sessions that were given it"): str(len(memory.shown_to(entry.id))),
+    }
     return {
         "title": highlighted(entry.title, params.q) if entries.has_own_title(entry) else [],
-        # Text that awaits consent is shown to the letter.
+        # Text that is not approved yet is shown literally, without Markdown formatting.
         "text": (markdown.literal if shown.waiting else markdown.formatted)(entry.text, params.q),
         "badges": _badges(shown),
         "about": _about(entry, params.q),

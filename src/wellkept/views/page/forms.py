@@ -35,7 +35,7 @@ def _add(_viewer: Viewer, _params: Params) -> Json:
     track = _choice("track", _("Subject"), blank.track, wording.translated(wording.TRACKS))
     not_secret = {
         "name": "notSecret",
-        "label": _("It is no secret; store it"),
+        "label": _("It is not a secret; store it"),
         "kind": "check",
         "value": "",
         "after": "SECRET_DETECTED",
@@ -81,7 +81,7 @@ def _proposal(viewer: Viewer, params: Params) -> Json:
     item = _item(viewer, params)
     if not (new := item.proposal.plan.new_text):
         raise invalid(_("Only a change that brings one new text can be edited."))
-    # A file that was edited outside stays where its owner has put it.
+    # A file that was edited outside wellkept stays in its folder, so its scope cannot be chosen.
     fields = [*_text_fields(new.entry), *_placement_fields(new.entry)[: 1 if new.found else 2]]
     return {
         "title": _("Edit, then approve"),
@@ -97,7 +97,7 @@ def _link(viewer: Viewer, _params: Params) -> Json:
     }
     return {
         "title": _("Link a workspace"),
-        "intro": _("Linked folders share their memory. No file moves, and you can part them again."),
+        "intro": _("Linked folders share their memory. No file is moved, and you can unlink them again."),
         "fields": [field],
         "buttons": [
             button(_("Unlink {path}").format(path=one_line(each.path)), "unlink", path=each.path)
@@ -132,7 +132,7 @@ def _preview(viewer: Viewer, params: Params) -> Json:
     preview_button = partial(form_button, form="preview", to=params.to)
     named = [item for item in preview.items if item.entry and item.entry.id in ids]
     if any(item.is_conflict or item.state == "edited" for item in named):
-        buttons.append(preview_button(_("Put mine in its place…"), ids=params.ids, way="overwrite"))
+        buttons.append(preview_button(_("Overwrite with my version…"), ids=params.ids, way="overwrite"))
     in_file = [
         item.id for item in preview.items if item.theirs and (item in named or item.state == "withdrawn")
     ]

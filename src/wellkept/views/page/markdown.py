@@ -1,4 +1,4 @@
-"""Approved text as a tree of elements. HTML, images and links stay as they are written, so nothing hides."""
+"""Approved text as a tree of elements. HTML, images and links are left as text, so nothing is hidden."""
 
 from typing import Any
 
@@ -26,7 +26,7 @@ def formatted(text: str, query: str) -> list[Node]:
 
 
 def _letters(text: str) -> int:
-    """With digits, for a list item's number is its token's `info`."""
+    """Count letters and digits. A list item's number is found in its token's `info`."""
     return sum(map(str.isalnum, text))
 
 

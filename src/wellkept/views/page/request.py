@@ -28,7 +28,7 @@ class Viewer(Struct, frozen=True):
         return is_switched_off(SOURCE, self.memory.config)
 
     def buttons(self, *buttons: Json | None) -> list[Json]:
-        """Those that only lead somewhere stay on a page that is read-only."""
+        """The buttons to show. None is skipped, and a read-only page keeps only links to its sections."""
         return [each for each in buttons if each and ("go" in each or not self.is_read_only)]
 
 
@@ -36,20 +36,20 @@ class Params(Struct, frozen=True):
     """A request's query string."""
 
     view: Literal["wording", "status", "overview", "entries", "entry", "snapshot", "inbox", "audit", "form"]
-    since: str = ""  # the revision that the page has
+    since: str = ""  # the revision that the page already shows
     offset: Annotated[int, Meta(ge=0, le=2**31)] = 0
     limit: Annotated[int, Meta(ge=1)] = 2**31  # entries; `panelEntriesLimit` caps it
     id: str = ""
-    q: str = ""
+    q: str = ""  # the text in the search field
     kind: Kind | None = None
     track: Track | None = None
     scope: Scope | None = None
     tag: str | None = None
     show: Literal["archived", "unused", "expired", "missing", "dismissed", "everything"] | None = None
     form: Literal["add", "edit", "proposal", "replace", "link", "share", "preview"] = "add"
-    quick: bool = False  # the inbox without its similar entries, which take most of the time
-    part: str = ""  # of a batch, by its first entry
+    quick: bool = False  # leave out the inbox's similar entries, which are slow to find
+    part: str = ""  # a part of a batch, named by the id of its first entry
     other: str = ""  # the entry that is to be replaced
-    ids: str = ""  # to share, one a line
-    to: str = ""
+    ids: str = ""  # the entries to share, one id per line
+    to: str = ""  # the file to share them in
     way: Way | None = None

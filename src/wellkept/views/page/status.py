@@ -1,4 +1,4 @@
-"""What the page polls for: whether anything has changed, what needs the person, and its own words."""
+"""What the page polls for: whether anything has changed, the warnings, and its labels."""
 
 import zlib
 
@@ -18,7 +18,7 @@ MAX_PROBLEMS = 3
 
 
 def status(viewer: Viewer, params: Params) -> Json:
-    """It does little while nothing changes."""
+    """If the page has the current revision already, only that and new notices are returned."""
     memory = viewer.memory
     head, language = memory.revision(), memory.config.language
     problems, proposals = memory.problems(look=False), memory.waiting(look=False)
@@ -44,13 +44,13 @@ def status(viewer: Viewer, params: Params) -> Json:
 
 
 def wording(viewer: Viewer, _params: Params) -> Json:
-    """With the names of the tools whose approvals are ours to draw."""
+    """The page's labels, and the tools for which the DSH plugin draws its own approval card."""
     config = viewer.memory.config
     return {"language": config.language, "words": _words(viewer.dsh is None), "tools": config.tools}
 
 
 def _workspaces(memory: Memory) -> dict[str, str]:
-    """This one first."""
+    """The labels of the workspace switch by path, with the current workspace first."""
     labels = {}
     for each in (each for each in links.workspaces(memory) if each.path):
         count = count_waiting_parts(in_workspace(memory, each.path))
@@ -65,7 +65,7 @@ def in_workspace(memory: Memory, path: str) -> Memory:
 
 
 def _warnings(viewer: Viewer) -> list[Json]:
-    """Each with the buttons that settle it."""
+    """The warnings at the top of the page, each with the buttons that deal with it."""
     memory = viewer.memory
     found: list[tuple[str, list[Json]]] = [(each, []) for each in reminders.unusable(memory, MAX_PROBLEMS)]
     if count := memory.count_missing():
@@ -83,7 +83,7 @@ def _warnings(viewer: Viewer) -> list[Json]:
     for other in links.same_projects(memory):
         answers = [
             button(_("Share its memory"), "link", path=other.path),
-            button(_("Keep them apart"), "unlink", path=other.path),
+            button(_("Keep them separate"), "unlink", path=other.path),
         ]
         found.append((other.sentence, answers))
     return [{"text": visible(text), "buttons": viewer.buttons(*buttons)} for text, buttons in found]
@@ -100,7 +100,7 @@ def _words(is_standalone: bool) -> dict[str, str]:
         "hide": _("Hide"),
         "down": _("Memory is not available right now. If this lasts, run `wellkept doctor`."),
         "unreachable": stopped if is_standalone else _("DSH does not answer."),
-        "arrived": _("New since you began, and left waiting: {count}"),
+        "arrived": _("Arrived after you began ticking, and left waiting: {count}"),
         "retry": _("Try again"),
         "search": _("Search memory"),
         "clear": _("Clear search and filters"),

@@ -27,7 +27,7 @@ def options(labels: dict[Any, str]) -> list[Json]:
 
 
 def paging(offset: int, size: int, shown: int, total: int | None = None, *, more: bool = False) -> Json:
-    """Where a page stands. Without a `total`, `more` says whether another page follows."""
+    """The range that is shown and the neighbouring offsets. `more` is used if the `total` is unknown."""
     more = more if total is None else offset + shown < total
     if total is None and not more:
         total = offset + shown
@@ -40,7 +40,7 @@ def paging(offset: int, size: int, shown: int, total: int | None = None, *, more
 
 
 def json_lines(lines: Iterable[Line], buttons: Iterable[Json] = ()) -> list[Json]:
-    """The buttons go with the last line."""
+    """Styled lines, with hidden characters spelt out. The buttons are attached to the last line."""
     found: list[Json] = [
         {"kind": line[0].style, "pieces": [Span(visible(piece.text), piece.style) for piece in line]}
         for line in lines

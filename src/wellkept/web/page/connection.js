@@ -1,4 +1,4 @@
-// The page's line to Python, for one session or one workspace.
+// The page's connection to Python, for one session or one workspace.
 /** @import { Answers, Done, Action, Params, Status } from './answers.js' */
 
 const POLL_MS = 1500

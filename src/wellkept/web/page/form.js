@@ -61,7 +61,7 @@ function showForm(parent, words, form, carryOut) {
 
   /** @param {KeyboardEvent} event */
   function onkeydown(event) {
-    event.stopPropagation() // neither the page nor its host may act on what is typed here
+    event.stopPropagation() // the shortcuts of the page and of its host must not act on what is typed here
     if (event.key === 'Enter' && (event.ctrlKey || event.metaKey)) onsubmit(event)
     if (event.key === 'Escape' && JSON.stringify(values()) !== untouched) event.preventDefault()
   }

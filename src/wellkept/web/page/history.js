@@ -1,4 +1,4 @@
-// The two sections that tell what has happened: the snapshot and the audit.
+// The Snapshot and Audit sections.
 import { card, empty, h, loader, pager, redraw, select } from './widgets.js'
 /** @import { Context, Section } from './answers.js' */
 

@@ -10,7 +10,7 @@ export function createInbox(context) {
   const params = { show: '', offset: 0 }
   /** @type {Set<string>} */
   const ticked = new Set()
-  /** The rows that were there when ticking began. Later ones are no part of "the others". */
+  /** The rows that were there when ticking began. "Dismiss the other N" leaves later ones alone. */
   let offered = new Set()
   /** @type {Answers['inbox'] | undefined} */
   let page
@@ -23,7 +23,7 @@ export function createInbox(context) {
   const foot = h('div', { class: 'wk-foot' })
   const rows = () => /** @type {HTMLElement[]} */ ([...list.querySelectorAll('.wk-item')])
   let quick = false
-  let movesOn = true // the keyboard goes to the next row only if the person has settled the one that it was on
+  let movesOn = true // the keyboard goes to the next row only if the person has decided the one that it was on
   /** @type {ReturnType<typeof setTimeout> | undefined} */
   let pause
   const ask = loader(context, list, 'inbox', () => params, draw, withSimilar)
@@ -35,7 +35,7 @@ export function createInbox(context) {
     return answer
   }
 
-  /** Rows that are on the page keep their similar entries until the person pauses. */
+  /** Similar entries are slow to find, so a reload reuses the known ones and fetches them after a pause. */
   function load(hasActed = false, isAgain = items.length > 0) {
     clearTimeout(pause)
     movesOn ||= hasActed

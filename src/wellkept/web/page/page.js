@@ -14,7 +14,7 @@ const SECTIONS = { inbox: createInbox, entries: createEntries, snapshot: createS
 const REREAD_MS = 4000
 
 /**
- * It keeps its state while it is not mounted.
+ * Create the page. It keeps its state while it is not mounted.
  * @param {Context['connection']} connection @param {(workspace: string) => void} [switchTo]
  */
 export function createPage(connection, switchTo) {
@@ -130,7 +130,7 @@ export function createPage(connection, switchTo) {
 
   return {
     show,
-    /** Returns what takes it out again. @param {HTMLElement} parent */
+    /** Returns a function that unmounts it. @param {HTMLElement} parent */
     mount(parent) {
       parent.append(element)
       seen = ''

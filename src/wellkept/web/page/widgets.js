@@ -1,4 +1,4 @@
-// What the sections are drawn from. Every string becomes a text node, never markup.
+// The elements that all sections use. Every string becomes a text node, never markup.
 /** @import { Answers, Badge, Button, Card, Context, Line, Marked, Option, Paging, Params, Tree } from './answers.js' */
 /** @typedef {Node | string | false | null | undefined} Child */
 
@@ -54,7 +54,7 @@ export function loader({ connection, words }, region, view, params, draw, ask = 
         if (drawn !== (drawn = JSON.stringify([asked, answer]))) draw(answer)
       } catch (/** @type {any} */ { code, message }) {
         drawn = ''
-        // The page's top says so if the server has gone.
+        // If the server has gone, the banner at the top already says so.
         if (code !== 'UNREACHABLE') redraw(region, line('danger', message, plainButton(words.retry, load)))
       }
       if (mine === latest) region.ariaBusy = 'false'

@@ -1,4 +1,4 @@
-"""JSON-RPC 2.0 in both directions, one UTF-8 line a message."""
+"""JSON-RPC 2.0 in both directions, with each message on one line of UTF-8."""
 
 import os
 import threading
@@ -18,7 +18,7 @@ from wellkept.hosts.dsh.bridge.watchdog import Watchdog
 from wellkept.locales import _
 
 MAX_LINE = 2**25
-_EXIT_GRACE_SECONDS = 4  # for calls in progress; a second later the process ends, whatever it is doing
+_EXIT_GRACE_SECONDS = 4  # how long running calls get after the input ends; a second later we exit anyway
 _PARSE_ERROR, _INTERNAL_ERROR, _REFUSED = -32700, -32603, -32000
 
 
@@ -64,7 +64,7 @@ class Peer:
 
     @classmethod
     def on_stdio(cls) -> "Peer":
-        """Takes the two streams for itself: a stray print or a child process cannot disturb them."""
+        """Move stdin and stdout to private descriptors, so that no print or child process disturbs them."""
         reader, writer = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
         with open(os.devnull, "rb") as nothing:  # noqa: PTH123
             os.dup2(nothing.fileno(), 0)
@@ -139,7 +139,7 @@ class Peer:
                 reply = {"result": Raw(msgspec.json.encode(handle(call)))}
         except WellkeptError as error:
             reply = {"error": _fault(_REFUSED, error)}
-        except Exception as error:  # a bug of ours costs one call, not the bridge
+        except Exception as error:  # a bug should fail only this call, and not end the bridge
             cause = WellkeptError("STORE_UNAVAILABLE", f"{type(error).__name__}: {error}")
             reply = {"error": _fault(_INTERNAL_ERROR, cause)}
         if call.id is not None:
@@ -149,7 +149,7 @@ class Peer:
         line = msgspec.json.encode({"jsonrpc": "2.0", **message}, enc_hook=str) + b"\n"
         # JSON allows these two in a string, but the readline of DSH's Node ends a line at them.
         line = line.replace("\u2028".encode(), rb"\u2028").replace("\u2029".encode(), rb"\u2029")
-        with self._writing, suppress(OSError, ValueError):  # the host has gone, and the input ends next
+        with self._writing, suppress(OSError, ValueError):  # if the host has gone, `serve` is about to end
             self._writer.write(line)
             self._writer.flush()
 

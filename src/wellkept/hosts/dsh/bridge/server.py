@@ -48,9 +48,9 @@ class _Params(Struct, frozen=True, rename="camel"):
     arguments: Any = None
     directory: str = ""  # where a tool's relative paths start
     offer: Offer = Offer("hinted")
-    left_out: bool = False  # the session's preset has a prompt of its own, and takes no section of ours
+    left_out: bool = False  # the session's preset has a prompt of its own, with no place for the snapshot
     messages: tuple[Logged, ...] = ()
-    attended: bool = False  # the plugin can put a question
+    attended: bool = False  # the plugin can ask the person for approval
     asked: Asked | None = None
     answer: Any = None
     summary: str = ""
@@ -71,7 +71,7 @@ def serve() -> None:
 class Bridge:
     def __init__(self, tell: Callable[[str], None], progress: Progress) -> None:
         self._progress = progress
-        self._tell = tell  # on DSH's standard error, which reaches no model and no session log
+        self._tell = tell  # prints on DSH's standard error, which reaches no model and no session log
         self._told: set[str] = set()
         self._waiting = 0
         self._telling = threading.Lock()
@@ -138,7 +138,9 @@ class Bridge:
                 "fileTools": READS_OR_EDITS,
                 "pageFiles": page_files(),
                 "command": {
-                    "description": _("Look at long-term memory, change it, or review what waits for you"),
+                    "description": _(
+                        "View or change long-term memory, or review the changes that wait for you"
+                    ),
                     "input": {"hint": "list | query | add | remove | review | learn | tidy | undo | help"},
                 },
                 "outage": _(
@@ -148,7 +150,7 @@ class Bridge:
             }
 
     def _tell_waiting(self) -> None:
-        """The count over all workspaces, whenever it has risen. Scanning them all would cost each turn."""
+        """Print the count of proposals in all workspaces if it has risen. For speed, no vault is scanned."""
         from wellkept.views import reminders
 
         with self._telling:
@@ -172,7 +174,7 @@ class Bridge:
                     self._tell(visible(sentence))
 
     def _tell_notices(self, session: Session) -> None:
-        """For a profile with no page, which would show them."""
+        """Print the notices. This is for profiles that have no Memory page to show them."""
         for sentence in self._memory(session.person()).notices():
             self._tell(visible(sentence))
 
@@ -256,7 +258,7 @@ class Bridge:
     def _panel(self, params: _Params) -> object:
         from wellkept.views.page import api, request
 
-        # Nothing that the page shows reaches a model, so the person roams there.
+        # Nothing that the page shows reaches a model, so the person may see other workspaces there.
         session = params.session
         memory = self._memory(replace(owner(session.cwd, request.SOURCE), session=session.id, host="dsh"))
         return api.respond(

@@ -19,7 +19,7 @@ from wellkept.rules.validation import MAX_RESULTS, converted, invalid
 from wellkept.service.memory import Memory
 
 _SOURCE = "plugin"
-# The policies for these were not set with plugins in mind.
+# A plugin may not use these sources, or it would get the write policies that the owner set for them.
 _RESERVED_SOURCES = ("editor", "import", "sync")
 _WRITES = ("add", "replace", "remove", "consolidate", "seed")
 _Limit = Annotated[int, Meta(ge=1)] | None

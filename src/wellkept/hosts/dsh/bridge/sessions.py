@@ -19,15 +19,15 @@ class Session(Struct, frozen=True, rename="camel"):
     preset: str | None = None
     # Profiles without presets can still meet a session that began in one with them.
     default_preset: str = "standard"
-    stance: str = "ask"
+    stance: str = "ask"  # DSH's approval policy for the session
     logs: str = ""  # the folder in which its profile keeps sessions
     forked_from: str | None = None
     is_subagent: bool = False
-    rule_loaders: list[dict[str, object]] | None = None  # their settings; unknown before the first turn
+    rule_loaders: list[dict[str, object]] | None = None  # DSH's rule file loaders; None before a turn
 
     @property
     def private_preset(self) -> str:
-        """What DSH's default preset writes is shared."""
+        """The preset that owns this session's entries. Those of DSH's default preset are shared by all."""
         preset = (self.preset or "").strip()
         return SHARED if preset in ("", self.default_preset) else preset
 
@@ -48,7 +48,7 @@ class Session(Struct, frozen=True, rename="camel"):
         return Dsh(self.logs, self.default_preset)
 
     def person(self) -> Caller:
-        """The person at this session. DSH logs what it shows them, so they do not roam."""
+        """The person at this session. DSH logs what they see, so other workspaces are closed to them."""
         return Caller(kind="person", workspace=self.cwd, session=self.id, source="command", host="dsh")
 
 
@@ -61,7 +61,7 @@ class Logged(Struct, frozen=True):
 
 
 def typed(logged: Iterable[Logged]) -> str:
-    """Plugins also write in the user's role: our hints, runtime context, compaction summaries."""
+    """What the person typed. Hints, runtime context and summaries also have the user's role in the log."""
     return "\n".join(each.text for each in logged if (each.role, each.source) == ("user", "user"))
 
 
@@ -73,7 +73,7 @@ class Asked(NamedTuple):
 
 
 def question(memory: "Memory", waiting: Waiting) -> dict[str, object]:
-    """For DSH's approval card, in the shape that dsh-memento gives its gate."""
+    """The contents of DSH's approval card, with the same fields as dsh-memento's."""
     plan = waiting.proposal.plan
     first, batch = plan.changes[0].entry, plan.action == "seed"
     card = {
@@ -88,5 +88,5 @@ def question(memory: "Memory", waiting: Waiting) -> dict[str, object]:
 
 
 def answer_in(reply: object) -> str | None:
-    """DSH answers in words. Anything else, even `true`, is no answer."""
+    """DSH's answers are strings. Any other value, even `true`, counts as no answer."""
     return reply if isinstance(reply, str) else None

@@ -1,6 +1,6 @@
-"""Ends a bridge whose work has stopped moving. The plugin starts another at its next call.
+"""Ends a bridge that is stuck in a call. The plugin starts another at its next call.
 
-A thread cannot be stopped from outside, and a stuck one holds the store, so the whole process has to go.
+A thread cannot be stopped from outside, and a stuck one holds the store, so the whole process must exit.
 """
 
 import faulthandler
@@ -12,12 +12,12 @@ from contextlib import contextmanager, suppress
 
 SPIN_SECONDS = 10  # of processor time with no progress
 STALL_SECONDS = 70  # with no progress; a wait for another process's lock ends by itself before that
-# Calls that get longer for both: one may commit a whole import, and a page may hold many long diffs.
+# These calls get more seconds for both limits: one may commit a whole import, or render many long diffs.
 LONG_CALLS = {"command": 120, "open": 120, "panel": 70}
 
 
 class Watchdog:
-    """Only the oldest call is judged, because the others may just be waiting for it."""
+    """Only the oldest call is timed, because the others may just be waiting for it."""
 
     def __init__(self) -> None:
         self._calls: dict[int, str] = {}  # the method that each thread is running, oldest first
@@ -28,7 +28,7 @@ class Watchdog:
 
     @contextmanager
     def watching(self, method: str | None) -> Iterator[None]:
-        """With None, this thread is left alone within the block, as while it waits for the host."""
+        """Time this thread's call within the block. None pauses the timing, for a wait on the host."""
         before = self._enter(method)
         try:
             yield
@@ -36,7 +36,7 @@ class Watchdog:
             self._enter(before)
 
     def progress(self, *_report: object) -> None:
-        # Seconds are counted and not read from a clock, so that a machine that slept is forgiven.
+        # Seconds are counted and not read from a clock, so time that the machine slept does not count.
         self._seconds, self._processor_time = 0, time.process_time()
 
     def exit_within(self, seconds: float) -> None:
@@ -52,11 +52,11 @@ class Watchdog:
             before = self._calls.pop(thread, None)
             if method:
                 self._calls[thread] = method
-            self._expect_a_tick()
+            self._restart_timer()
         return before
 
-    def _expect_a_tick(self) -> None:
-        """A regex can keep every other Python thread from running. This timer is no Python thread."""
+    def _restart_timer(self) -> None:
+        """Restart faulthandler's timer. It fires even if a regex holds the GIL and `_watch` cannot run."""
         if self._calls and not self._leaving:
             faulthandler.dump_traceback_later(SPIN_SECONDS, exit=True)
         elif not self._leaving:
@@ -66,7 +66,7 @@ class Watchdog:
         while True:
             time.sleep(1)
             with self._guard:
-                self._expect_a_tick()
+                self._restart_timer()
                 self._seconds += 1
                 method = next(iter(self._calls.values()), None)
                 spin, stall = (LONG_CALLS.get(method or "", usual) for usual in (SPIN_SECONDS, STALL_SECONDS))

@@ -22,20 +22,20 @@ from wellkept.views import reminders
 __all__ = ["run"]
 
 Task = Callable[[str], tuple[str | None, str]]  # the text for `learn` or `tidy`, or why there is none
-_ONE_ROW = 60  # characters that DSH's chat shows of an answer, at the least
+_ONE_ROW = 60  # DSH's chat always shows at least this many characters of an answer
 
 
 def run(
     memory: Memory, raw_input: str, ask: Ask, task: Task | None = None, preset: str = SHARED
 ) -> dict[str, str]:
-    """Answer one command. `memory` acts as the person in that session. `send` is for its model."""
+    """Answer one command. `memory` acts as the person in that session. DSH gives `send` to the model."""
     verb, rest = [*raw_input.strip().split(maxsplit=1), "", ""][:2]
     verb = _verb(verb)
     with speaking(memory.config.language):
         try:
             if task and verb in TASKS and not rest:
                 text, why_not = task(verb)
-                sent = _("Handed to the agent. What it proposes will wait in /memory review.")
+                sent = _("The agent has been asked. Its proposals will wait in /memory review.")
                 return _answer("success", sent) | {"send": text} if text else _answer("success", why_not)
             return _answer("success", _carry_out(verb, Invocation(memory, rest, preset, ask)))
         except BadUsage:
@@ -75,11 +75,11 @@ def _reminders(memory: Memory, listed: str = "") -> list[str]:
 
 
 def _with_advice(error: WellkeptError, verb: str) -> str:
-    """The service's advice names commands of the terminal. Most of them are verbs here too."""
+    """The error's message, with advice that names verbs of /memory instead of terminal commands."""
     if error.code == "SECRET_DETECTED" and verb in ("add", "save"):
-        return f"{error.message} {_('If it is no secret, type it again with --not-secret.')}"
+        return error.message + " " + _("If it is not a secret, type it again with --not-secret.")
     if error.code == "BUDGET_EXCEEDED":
-        return f"{error.message} {_('The verbs for that are consolidate, remove, unpin and save.')}"
+        return error.message + " " + _("The verbs that make room are consolidate, remove, unpin and save.")
     if error.code in ("ENTRY_NOT_FOUND", "CHANGE_NOT_FOUND", "STALE_PLAN"):
         return re.sub(rf"`wellkept ({'|'.join([*VERBS, 'log'])})\b", r"`/memory \1", error.message)
     return error.message
@@ -93,7 +93,7 @@ def _help() -> str:
 def _usage(name: str) -> str:
     verb = VERBS[name]
     flags = [_flags_explained()] if "[flags]" in verb.arguments else []
-    return bullets(f"{_('Usage: /memory')} {name} {verb.arguments}".strip(), [_(verb.summary), *flags])
+    return bullets(_("Usage: /memory") + f" {name} {verb.arguments}".rstrip(), [_(verb.summary), *flags])
 
 
 def _flags_explained() -> str:

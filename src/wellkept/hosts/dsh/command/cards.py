@@ -15,12 +15,12 @@ from wellkept.views import changes, inbox
 from wellkept.views import review as loop
 from wellkept.views.decisions import Decision, totals
 
-# From DSH's questions to its answers, `{id, selected, custom?}`. None: the card was closed, or never shown.
+# Shows DSH's questions and returns its answers, `{id, selected, custom?}`, or None if nobody answered.
 Ask = Callable[[list[dict[str, Any]]], Sequence[Mapping[str, Any]] | None]
 
 
 def review(memory: Memory, ask: Ask, *, dismissed: bool) -> str:
-    """One card at a time, so that closing a card loses no earlier answer. It raises if one was refused."""
+    """Ask on one card at a time, so that closing a card loses no earlier answer. Raises if any failed."""
     cards = _Cards(memory, ask)
     decisions = loop.review(memory, cards, dismissed=dismissed)
     if not cards.was_shown:
@@ -32,6 +32,8 @@ def review(memory: Memory, ask: Ask, *, dismissed: bool) -> str:
 
 
 class _Cards:
+    """The `Reviewer` that asks on DSH's cards."""
+
     checklist = None
 
     def __init__(self, memory: Memory, ask: Ask) -> None:
@@ -40,7 +42,7 @@ class _Cards:
         self._ask = ask
         self._card: dict[str, Any] = {}
         self._typed = ""  # what the person wrote on the card in place of choosing
-        self._refusal = ""  # of the last answer, until a card has shown it
+        self._refusal = ""  # why the last answer failed, to be shown on the next card
         self._closed: set[str] = set()  # the choices that have failed for this proposal, or make no sense
         self._chosen = ""
 
@@ -57,10 +59,12 @@ class _Cards:
         }
 
     def choose(self, proposal: Proposal, choices: dict[str, str]) -> str:
-        """Typed text is no consent. It becomes the draft of an edit."""
+        """Typing on the card never approves anything. The text becomes the draft of an edit."""
         options = {label: key for key, label in choices.items() if key not in ("skip", *self._closed)}
         question = (
-            _("Approve this change to memory?") if "approve" in choices else _("What is to become of this?")
+            _("Approve this change to memory?")
+            if "approve" in choices
+            else _("What do you want to do with this change?")
         )
         question, self._refusal = f"{self._refusal} {question}".strip(), ""
         answer = self._answer_to(
@@ -80,7 +84,7 @@ class _Cards:
         return self._chosen
 
     def edit(self, entry: Entry, approve: Callable[[str], Decision]) -> Decision | None:
-        """The plugin's own card starts with the `draft`. A text that is refused comes back as that."""
+        """The plugin's card opens with `draft` in its field. A refused text is offered again as the draft."""
         text, question = self._typed or entry.text, _("Edit the text, then approve it.")
         while True:
             card = {

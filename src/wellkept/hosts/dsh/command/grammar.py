@@ -11,7 +11,7 @@ from wellkept.rules.text import one_line
 from wellkept.rules.validation import invalid
 from wellkept.rules.wording import SCOPE_NAMES
 
-# For each flag: what its values mean, None if it takes any, or nothing if it takes none.
+# For each flag: a mapping of its allowed values, None if any value is allowed, or {} if it takes no value.
 Flags = Mapping[str, Mapping[str, str] | None]
 
 LAYER: Flags = {"track": {track: track for track in TRACKS}, "scope": SCOPE_NAMES}
@@ -20,13 +20,14 @@ _PHRASE = "|".join(rf"{start}[^{end}]+{end}(?!\S)" for start, end in _QUOTES.ite
 
 
 class BadUsage(Exception):
-    """What follows the verb is not what it takes."""
+    """The verb's arguments are wrong. The answer is its usage."""
 
 
 def flags(text: str, known: Flags) -> tuple[dict[str, Any], str]:
-    """The flags, wherever they stand, and the rest of the text as it was typed.
+    """Take the flags out of a text, wherever they are. The rest keeps its spacing, which argparse would lose.
 
-    After the first word, `--force` is text, for it resembles none of our flags. `--` ends the flags.
+    After the first word, an unknown flag such as `--force` is kept as text, unless it looks like a
+    misspelling of a known one. A leading `--` ends the flags.
     """
     found: dict[str, Any] = {}
     kept: list[str] = []
@@ -40,27 +41,27 @@ def flags(text: str, known: Flags) -> tuple[dict[str, Any], str]:
             values = known[name]
             if not equals and values != {}:
                 value = next((each[1] for each in tokens), "")
-            found[name] = _meaning(word if equals else f"{word} {value}".strip(), value, values, known)
+            found[name] = _flag_value(word if equals else f"{word} {value}".strip(), value, values, known)
         elif (
             word[0] in "-–—"
             and name
             and (name in known or not kept or (equals and get_close_matches(name.lower(), known)))
         ):
-            raise _no_flag(word, known)
+            raise _bad_flag(word, known)
         else:
             kept.append(token[0])
     return found, "".join(kept).strip()
 
 
-def _meaning(typed: str, value: str, values: Mapping[str, str] | None, known: Flags) -> str | bool:
+def _flag_value(typed: str, value: str, values: Mapping[str, str] | None, known: Flags) -> str | bool:
     if values == {} and not value:
         return True
     if value and (values is None or value.lower() in values):
         return value if values is None else values[value.lower()]
-    raise _no_flag(typed, known)
+    raise _bad_flag(typed, known)
 
 
-def _no_flag(word: str, known: Flags) -> Exception:
+def _bad_flag(word: str, known: Flags) -> Exception:
     spelt = (
         f"--{name} {'…' if values is None else '|'.join(values)}".strip() for name, values in known.items()
     )
@@ -69,7 +70,7 @@ def _no_flag(word: str, known: Flags) -> Exception:
 
 
 def phrases(text: str) -> list[str]:
-    """Words, or runs of them in quotation marks."""
+    """Split a text into words, keeping each quoted phrase together."""
     return [found[1][1:-1] if found[1] else found[0] for found in re.finditer(rf"({_PHRASE})|\S+", text)]
 
 
@@ -78,6 +79,7 @@ def unquoted(text: str) -> str:
 
 
 def around_arrow(text: str) -> tuple[str, str]:
+    """Split at the first `=>`, preferring one that has spaces around it."""
     head, *tail = re.split(r"\s=>\s" if re.search(r"\s=>\s", text) else "=>", text, maxsplit=1)
     if not tail:
         raise BadUsage
@@ -85,5 +87,5 @@ def around_arrow(text: str) -> tuple[str, str]:
 
 
 def bullets(heading: str, items: Iterable[str]) -> str:
-    """DSH's chat runs the lines together until the row is opened."""
+    """DSH's chat joins the lines of a folded answer, so bullets are needed to tell them apart."""
     return "\n• ".join([heading, *items])

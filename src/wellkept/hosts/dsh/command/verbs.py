@@ -83,6 +83,7 @@ def _query(call: Invocation) -> str:
 
 
 def _approved(memory: Memory, some: Iterable[Entry]) -> list[entries.Shown]:
+    """Like `entries.as_shown`, but with only the approved text, because DSH may upload the answer."""
     return [
         replace(one, entry=one.approved or one.entry, vanished=() if one.waiting else one.vanished)
         for one in entries.as_shown(memory, some)
@@ -128,7 +129,7 @@ def _remove(call: Invocation) -> str:
             raise
         if unquoted(match) != match:
             return _write(call, operations.Remove(unquoted(match), **layer))
-        # No entry holds the words, so they may be ids. A word such as "add" or "bad" is taken for none.
+        # No entry contains the words, so they may be ids. An id must have a digit: "add" is hexadecimal too.
         if re.fullmatch(r"(?:\s*(?=[a-f-]*\d)[0-9a-f-]{1,36}(?!\S))+", match):
             return _forget(replace(call, rest=match))
         raise
@@ -196,7 +197,7 @@ def _task(_call: Invocation) -> str:
 
 
 def _decide(verb: decisions.Verb, call: Invocation) -> str:
-    """One that fails does not hold up the rest."""
+    """Decide each proposal in turn, and go on if one fails."""
     made = [decisions.decide_by_id(call.memory, verb, id) for id in call.ids]
     said = [_written(call, each.stored) if each.stored else each.sentence() for each in made]
     if error := next((each.error for each in made if each.error), None):
@@ -259,7 +260,7 @@ def _import(call: Invocation) -> str:
     from wellkept.service.transfer.importing import import_memory
     from wellkept.views.transfer import import_text
 
-    head, brace, tail = call.rest.partition("{")  # inline JSON holds no flags
+    head, brace, tail = call.rest.partition("{")  # flags are not looked for in inline JSON
     found, source = flags(head, _ADAPTER)
     source = unquoted(source) + brace + tail
     if not source:
