@@ -209,7 +209,7 @@ def test_a_doctored_ledger_is_found(doctor, home, note):
     with closing(apsw.Connection(str(ledger_of(home)))) as db:
         db.execute("UPDATE entries SET pinned = 1")
     (finding,) = [finding for finding in doctor() if finding["check"] == "ledger"]
-    assert "is not what the ledger's history makes it" in finding["message"]
+    assert "does not match the ledger's history" in finding["message"]
 
 
 def test_a_missing_vault_is_found(doctor, home, note):

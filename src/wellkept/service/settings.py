@@ -65,7 +65,7 @@ def change(home: Path, values: Mapping[tuple[str, ...], Any], remarks: Mapping[s
         is_sound = False
     if not is_sound:
         lines = "\n".join(_line(keys, value) for keys, value in values.items())
-        message = _("Lines cannot be added to {path} as it is laid out. Add these yourself:\n{lines}")
+        message = _("{path} has a layout that wellkept cannot edit. Add these yourself:\n{lines}")
         raise WellkeptError("INVALID_CONFIG", message.format(path=path, lines=lines))
     rewrite(path, text.encode(encoding))
 

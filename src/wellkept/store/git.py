@@ -248,7 +248,7 @@ class Repository:
                 try:
                     data = _read(git.stdout) if git.stdout else b""
                     if len(data) > MAX_OUTPUT:
-                        message = _("The remote holds more than one sync can take in ({limit} MB).")
+                        message = _("The remote is too large for one sync ({limit} MB).")
                         raise failed(message.format(limit=MAX_OUTPUT >> 20))
                     status = git.wait(NETWORK_SECONDS if network and not self._interactive else None)
                 except subprocess.TimeoutExpired:

@@ -68,7 +68,7 @@ class Journal:
             except (OSError, apsw.Error) as error:
                 message = _(
                     "A change is safely recorded, but its files could not all be written ({cause}). "
-                    "wellkept finishes it as soon as that is mended; do not repeat it."
+                    "wellkept finishes it as soon as that is fixed; do not repeat it."
                 )
                 message = message.format(cause=error)
                 raise WellkeptError("STORE_UNAVAILABLE", message, recorded=True) from error
@@ -88,7 +88,7 @@ class Journal:
             except OSError as error:
                 message = _(
                     "Nothing was stored, because an earlier change still cannot be written to its files "
-                    "({cause}). Mend that, then try again."
+                    "({cause}). Fix that, then try again."
                 )
                 raise WellkeptError("STORE_UNAVAILABLE", message.format(cause=error), blocked=True) from error
 

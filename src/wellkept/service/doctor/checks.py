@@ -76,7 +76,7 @@ def _modes(store: Store) -> Finding:
     if not exposed:
         return fine("modes", _("Only you can read memory's files."))
     places = dict.fromkeys(path if path in databases else store.vault.root for path in exposed)
-    message = _("Files or folders that are open to other users: {count}, such as {path}.")
+    message = _("Files or folders that other users can access: {count}, such as {path}.")
     mend = shell_line("chmod", "-R", "go=", *places)
     return action("modes", message, mend, count=len(exposed), path=exposed[0])
 

@@ -54,8 +54,8 @@ class Copies:
     ) -> Iterator[str]:
         """Sentences for the person. `shared` has the files that it was shared in, and how to take it out."""
         yield _(
-            "Out of reach: DSH's session logs, the transcripts of Claude Code ({claude_code}) and of "
-            "Codex ({codex}), the model provider, exports and backups."
+            "wellkept cannot erase it from DSH's session logs, the transcripts of Claude Code "
+            "({claude_code}) and of Codex ({codex}), the model provider, exports and backups."
         ).format(claude_code=folders.claude_code() / "projects", codex=folders.codex() / "sessions")
         if (self._store.vault.root / ".git").exists():
             yield _("The vault's git history, here and on every remote, holds a copy if it was ever synced.")

@@ -46,8 +46,8 @@ def purge(access: Access, prefix: str) -> Purged:
         copies.erase_ours()
         if not store.scrub(SCRUB_SECONDS):
             message = _(
-                "The entry is purged, but its bytes may linger: another program is reading the ledger, "
-                "or the disk is full. Mend that and run any wellkept command, which finishes the job."
+                "The entry is purged, but traces may remain on disk: another program is reading the ledger, "
+                "or the disk is full. Fix that and run any wellkept command, which erases them."
             )
             raise WellkeptError("STORE_UNAVAILABLE", message, recorded=True)
     remaining = copies.beyond_reach(sessions, traces.quotations(), shared, _rule_files(access, traces.latest))

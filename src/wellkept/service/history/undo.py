@@ -45,7 +45,7 @@ def prepare(access: Access, operation: Undo) -> Plan | list[LogRow]:
         message = _("The change {id} cannot be undone: it was never applied, or was purged or pruned since.")
         raise WellkeptError("CHANGE_NOT_FOUND", message.format(id=change_id))
     if applied[0].event.action == "adopt":
-        raise invalid(_("Taking in existing files changed none of them, so there is nothing to undo."))
+        raise invalid(_("That change only registered existing files, so there is nothing to undo."))
     changes = (_inverse(access.ledger, row.change) for row in reversed(applied) if row.change)
     return new_plan(access.caller, "undo", changes, undoes=change_id)
 
@@ -108,7 +108,7 @@ def _is_resolved(access: Access, event: Event) -> bool:
 def _cannot(event: Event, advice: str) -> WellkeptError:
     sentences = {
         "purge": _("The last action was a purge, which cannot be undone. Nothing was changed."),
-        "push": _("The last action was a sync, and what it sent cannot be called back. Nothing was changed."),
+        "push": _("The last action was a sync, and what it sent cannot be taken back. Nothing was changed."),
         "share": _(
             "The last action was a share, which `wellkept share --remove` takes back. Nothing was changed."
         ),

@@ -35,7 +35,7 @@ def ledger_faults(access: Access) -> list[str]:
         stored = {row[1]: hash((*row[:-1], top_folder(row[-1] or ""))) for row in ledger.entries.all_rows()}
     for entry_id in sorted(stored.keys() | replay.rows.keys()):
         if stored.get(entry_id) != replay.rows.get(entry_id):
-            sentence = _("The entry {id} is not what the ledger's history makes it.")
+            sentence = _("The entry {id} does not match the ledger's history.")
             faults.append(sentence.format(id=entry_id))
     return faults
 

@@ -120,7 +120,7 @@ def propose(access: Access, items: Sequence[Any], handed_at: int) -> list[runs.V
             verdicts.append(batch.add(_changes(access, step), step.why))
         except WellkeptError as error:
             verdicts.append(runs.failure(error))
-    again = _("Nothing was proposed. Send all the items again, mended.")
+    again = _("Nothing was proposed. Correct the items and send all of them again.")
     if any(verdict.outcome == "mend" for verdict in verdicts):
         return [*verdicts, runs.Verdict("mend", again)]
     if overrun := commit.overrun(access.store, batch.changes):  # one item may make room for another

@@ -87,7 +87,9 @@ class Batch:
             return False
         unpinned = replace(change, after=after and replace(after, pinned=False))
         if error := admission.objection(change, self._unscreened) or commit.obstacle(store, [unpinned]):
-            stale = _("its file here has an edit that is not settled; run `wellkept review`, then sync again")
+            stale = _(
+                "its file here has an edit that waits for review; run `wellkept review`, then sync again"
+            )
             reason = stale if error.code == "STALE_PLAN" else error.message
             self.problems.append(Problem(change.entry.path, reason))
         return error is None

@@ -66,7 +66,7 @@ def compare(access: Access, reader: Reader, remote: Remote, agreed: dict[str, Pa
         difference, arrival = Difference(entry_id, ours, theirs), theirs.arrival if theirs else None
         if ours and last.there and not theirs and (broken := _broken_file_of(ours, remote)):
             # An unreadable file is not a deleted one, and is not ours to overwrite.
-            reason = _("{reason}; until it is mended, the entry {id} is not synced")
+            reason = _("{reason}; until that is fixed, the entry {id} is not synced")
             reason = reason.format(reason=broken.reason, id=ours.short_id)
             result.problems[broken.path] = replace(broken, reason=reason)
             continue
@@ -78,7 +78,7 @@ def compare(access: Access, reader: Reader, remote: Remote, agreed: dict[str, Pa
         elif meaning(ours) == meaning(arrival.entry if arrival else None):
             result.alike[entry_id] = present
         elif arrival and not ours and purged & {entry_id, arrival.conflict_of, twins.get(entry_id)}:
-            reason = _("it was purged here and is not taken back; purge it on the other machines too")
+            reason = _("it was purged here, so it is not received again; purge it on the other machines too")
             result.problems[arrival.entry.path] = Problem(arrival.entry.path, reason)
         elif changed_here and ours and not ours.archived:
             copy, content = _conflict_copy(access, ours)

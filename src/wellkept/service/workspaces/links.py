@@ -44,7 +44,7 @@ class Suggestion(Struct, frozen=True):
 
 def suggestions(memory: Client) -> list[str]:
     """Sentences for the person about memory that this folder may be missing. It only reads."""
-    advice = _("To share it with this folder, run `{link}`. With `unlink` instead, you are not told again.")
+    advice = _("To share it with this folder, run `{link}`. To stop this message, use `unlink` instead.")
     found = same_projects(memory)
     return [f"{each.sentence} {advice.format(link=link_command(each.path))}" for each in found]
 
@@ -127,7 +127,7 @@ def unlink(memory: Client, path: str | None = None) -> list[str]:
                 _set(access, "unlink", change_id, (key, their_path), own_links)
             if other and other.key in joined(own.aliases, access.ledger.links()):
                 message = _(
-                    "{path} is joined to this folder through another one, or is this workspace itself."
+                    "{path} is linked to this folder through another one, or is this workspace itself."
                 )
                 raise invalid(message.format(path=one_line(other.path)))
     return list(unlinked.values())
