@@ -8,8 +8,8 @@ from msgspec.structs import replace
 
 from wellkept import Entry
 from wellkept.rules import names
+from wellkept.rules.entry_files import Unreadable
 from wellkept.rules.markdown import documents, front_matter
-from wellkept.rules.markdown.front_matter import Unreadable
 from wellkept.rules.text import tidy
 from wellkept.rules.times import parse_time
 

@@ -72,7 +72,7 @@ def test_list_link_and_unlink(wellkept, workspace, other_workspace):
         (as_stored(other_workspace), 1, False, True),
     ]
     assert "link" in wellkept("log").out
-    assert "apart" in wellkept("workspace", "unlink").out
+    assert "separate memory" in wellkept("workspace", "unlink").out
     assert "linked" not in wellkept("workspace").out
     wellkept("workspace", "link", status=2)
 

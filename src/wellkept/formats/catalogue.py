@@ -24,7 +24,7 @@ from wellkept.formats import (
 )
 from wellkept.formats.reading import Options, Reading
 from wellkept.locales import N_, _
-from wellkept.rules.markdown.front_matter import Unreadable
+from wellkept.rules.entry_files import Unreadable
 
 INLINE = "JSON"  # stands for the path of text that was typed into a command
 

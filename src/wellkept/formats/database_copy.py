@@ -14,7 +14,7 @@ import apsw
 
 from wellkept.formats.source import open_regular
 from wellkept.locales import _
-from wellkept.rules.markdown.front_matter import Unreadable
+from wellkept.rules.entry_files import Unreadable
 
 MAX_DATABASE_BYTES = 2**30
 

@@ -11,7 +11,7 @@ from wellkept.formats.sections import Section
 from wellkept.formats.source import MAX_MARKDOWN_BYTES, check_size
 from wellkept.locales import _
 from wellkept.model import Draft, Track
-from wellkept.rules.markdown.front_matter import Unreadable
+from wellkept.rules.entry_files import Unreadable
 
 FILES = ("memory.md", "user.md")
 _DELIMITER = r"(?m)^[ \t]{0,8}§[ \t]{0,8}$"

@@ -15,7 +15,7 @@ from wellkept.formats.reading import Reading
 from wellkept.formats.sections import Section, Statement
 from wellkept.locales import _
 from wellkept.model import SCOPES, TRACKS, Draft, Entry
-from wellkept.rules.markdown.front_matter import Unreadable
+from wellkept.rules.entry_files import Unreadable
 
 _MAX_INCLUDE_DEPTH = 4
 _FILE_ROOM = 0.75  # the share of an entry's file that its text may take; the front matter needs the rest

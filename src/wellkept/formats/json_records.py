@@ -10,7 +10,7 @@ from msgspec import Raw
 from wellkept.formats.reading import Place, Reading
 from wellkept.formats.source import MAX_RECORDS, LimitExceeded, check_record_count
 from wellkept.locales import _
-from wellkept.rules.markdown.front_matter import Unreadable
+from wellkept.rules.entry_files import Unreadable
 
 T = TypeVar("T")
 _KEYWORDS = ("track", "scope", "confidence", "type", "state")

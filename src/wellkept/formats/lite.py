@@ -12,8 +12,8 @@ from wellkept.formats.reading import Place, Reading
 from wellkept.locales import _
 from wellkept.model import GLOBAL, Draft, Entry
 from wellkept.rules import names
+from wellkept.rules.entry_files import Unreadable
 from wellkept.rules.markdown import documents
-from wellkept.rules.markdown.front_matter import Unreadable
 
 _FOLDERS = ("global", "projects", names.ARCHIVE)
 

@@ -11,7 +11,7 @@ from wellkept.formats import json_records, source
 from wellkept.formats.reading import Place, Reading
 from wellkept.locales import _
 from wellkept.model import SCOPES, Draft, Entry
-from wellkept.rules.markdown.front_matter import Unreadable
+from wellkept.rules.entry_files import Unreadable
 from wellkept.rules.times import iso, now
 
 LIST_KEYS = ("results", "memories", "facts", "")

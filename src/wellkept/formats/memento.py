@@ -16,7 +16,7 @@ from wellkept.formats.reading import Place, Reading
 from wellkept.locales import _
 from wellkept.model import Draft, Entry, Scope, Track, Usage
 from wellkept.rules import names
-from wellkept.rules.markdown.front_matter import Unreadable
+from wellkept.rules.entry_files import Unreadable
 from wellkept.rules.times import iso, now
 
 SCHEMA = "memory-export-v1"

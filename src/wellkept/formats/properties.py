@@ -6,8 +6,9 @@ import textwrap
 from collections.abc import Sequence
 from contextlib import suppress
 
+from wellkept.rules.entry_files import Unreadable
 from wellkept.rules.markdown import front_matter
-from wellkept.rules.markdown.front_matter import Document, Field, Unreadable
+from wellkept.rules.markdown.front_matter import Document, Field
 
 # Cursor writes `globs: **/*`, and models write `description: Note: ...`. Neither is YAML.
 _UNQUOTED = r"""(?m)^([\w-]+:[ \t]+|[ \t]*- +(?=[*!{]))((?:[^\s"'|>[]|\[(?!.*["'])(?=.*\*)).*)$"""

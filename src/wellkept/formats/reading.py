@@ -16,7 +16,7 @@ from wellkept.formats.sections import Section
 from wellkept.formats.source import MAX_DATA_BYTES, MAX_INCLUDES, MAX_RECORDS, LimitExceeded
 from wellkept.locales import _
 from wellkept.model import Draft, Problem, Progress, Scope
-from wellkept.rules.markdown.front_matter import Unreadable
+from wellkept.rules.entry_files import Unreadable
 from wellkept.rules.secrets import find_secret
 from wellkept.rules.text import MAX_TITLE, first_line, tidy, units
 from wellkept.rules.times import parse_time

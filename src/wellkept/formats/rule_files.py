@@ -17,6 +17,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from wellkept.formats import folders
+from wellkept.rules.entry_files import Unreadable
 from wellkept.rules.markdown import outline
 
 HOSTS = ("claude-code", "codex", "dsh")
@@ -219,7 +220,7 @@ def _applies(rule: RuleFile, opened: Sequence[str]) -> bool:
 
     try:
         field = front_matter.split(rule.text).fields.get("paths")
-    except front_matter.Unreadable:
+    except Unreadable:
         return False
     files = list(map(file_patterns.parts_of, opened))
     return field is not None and file_patterns.closeness(field.items, files) > 0

@@ -14,7 +14,7 @@ from msgspec.structs import replace
 
 from wellkept.formats import rule_words, source
 from wellkept.locales import _
-from wellkept.rules.markdown.front_matter import Unreadable
+from wellkept.rules.entry_files import Unreadable
 from wellkept.rules.secrets import find_secret
 from wellkept.rules.text import MAX_TITLE, clipped
 

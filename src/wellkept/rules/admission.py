@@ -6,12 +6,11 @@ from wellkept.config import Config
 from wellkept.errors import WellkeptError
 from wellkept.locales import _
 from wellkept.model import Change, Entry
-from wellkept.rules import names
+from wellkept.rules.entry_files import Unreadable, check_size
 from wellkept.rules.markdown import front_matter
-from wellkept.rules.markdown.front_matter import Unreadable
+from wellkept.rules.secrets import find_secret
 from wellkept.rules.validation import invalid
 
-_ARCHIVE_ALLOWANCE = 8192  # archiving adds a line or two, and must not make a file too large
 _FENCE_OR_MARKER = r"(?ms)^[ \t]*```.*?^[ \t]*```|^(?P<marker><{7}|>{7})(?: |\r?$)"
 
 
@@ -19,28 +18,6 @@ class HoldsSecret(Unreadable):
     def __init__(self, kind: str) -> None:
         super().__init__(_("it holds what looks like a secret ({kind})").format(kind=kind))
         self.kind = kind
-
-
-def is_entry_name(name: str) -> bool:
-    return name.endswith((".md", ".MD", ".Md", ".mD")) and name[0] != "."
-
-
-def size_limit(path: str, config: Config) -> int:
-    return config.max_file_bytes + (_ARCHIVE_ALLOWANCE if path.startswith(names.ARCHIVE) else 0)
-
-
-def check_size(size: int, path: str, config: Config) -> None:
-    if size > size_limit(path, config):
-        raise Unreadable(_("it is larger than maxFileBytes ({limit})").format(limit=config.max_file_bytes))
-
-
-def decode(data: bytes, path: str, config: Config) -> str:
-    check_size(len(data), path, config)
-    try:
-        return data.decode()
-    except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
-        raise Unreadable(_("it is not UTF-8; save it as UTF-8"), line) from None
 
 
 def check(entry: Entry, content: str, config: Config) -> None:
@@ -84,8 +61,6 @@ def _check_characters(content: str) -> None:
 
 
 def _screen(entry: Entry, content: str, config: Config) -> None:
-    from wellkept.rules.secrets import find_secret  # a process that only reads never needs it
-
     labels = (*entry.tags, *entry.cues, *entry.paths)
     values = (entry.title, *labels)
     if entry.not_secret:  # the person has vouched for the title and the text, but not for the other fields

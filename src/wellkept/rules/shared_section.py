@@ -13,8 +13,8 @@ from msgspec import Struct
 from wellkept.locales import _
 from wellkept.model import Entry
 from wellkept.rules import names
+from wellkept.rules.entry_files import Unreadable
 from wellkept.rules.markdown import outline
-from wellkept.rules.markdown.front_matter import Unreadable
 from wellkept.rules.qualifiers import is_neutral, qualifies, title_of
 from wellkept.rules.sameness import own_title
 from wellkept.rules.text import one_line, tidy, visible

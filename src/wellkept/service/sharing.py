@@ -12,7 +12,7 @@ from wellkept.locales import _
 from wellkept.model import GLOBAL, SHARED, Entry, Event, Share, SharedItem, SharePreview, ShareState
 from wellkept.rules import names
 from wellkept.rules.commands import shell_line
-from wellkept.rules.markdown.front_matter import Unreadable
+from wellkept.rules.entry_files import Unreadable
 from wellkept.rules.shared_section import Item, SharedFile, digest, item_text, key_of, meaning
 from wellkept.rules.stating import Statements
 from wellkept.rules.text import one_line

@@ -8,9 +8,10 @@ from msgspec.structs import replace
 from wellkept.locales import _
 from wellkept.model import CONFIDENCES, GLOBAL, SCOPES, TRACKS, Entry, Scope, Track
 from wellkept.rules import names
+from wellkept.rules.entry_files import Unreadable
 from wellkept.rules.markdown import front_matter
 from wellkept.rules.markdown.formatting import says_the_same
-from wellkept.rules.markdown.front_matter import Document, Unreadable, Value
+from wellkept.rules.markdown.front_matter import Document, Value
 from wellkept.rules.text import first_line, split_list, tidy
 from wellkept.rules.times import iso, parse_last_day, parse_time
 

@@ -8,6 +8,7 @@ import msgspec
 from msgspec import Struct
 
 from wellkept.locales import _
+from wellkept.rules.entry_files import Unreadable
 
 MAX_DEPTH = 20
 
@@ -18,15 +19,6 @@ _CLOSING = re.compile(r"(?<![^\r\n])---[ \t]*(?:\r\n?|\n|\Z)")
 _LINE_BREAK = "\r\n|[\r\n\x85\u2028\u2029]"  # as libyaml counts lines
 _PLAIN = re.compile(r"(?:[^\W\d]|/)[\w ./()+-]*(?<! )|\d{4}-\d\d-\d\dT[\d:.]+Z|\w{8}(?:-\w{4}){3}-\w{12}")
 _NOT_STRINGS = frozenset(("true", "false", "yes", "no", "on", "off", "y", "n", "null"))
-
-
-class Unreadable(ValueError):
-    """Why a file cannot be used. It never quotes the file, which may hold a secret."""
-
-    def __init__(self, reason: str, line: int | None = None) -> None:
-        super().__init__(reason)
-        self.reason = reason
-        self.line = line
 
 
 class Field(Struct, frozen=True):

@@ -8,8 +8,8 @@ from msgspec.structs import replace
 from wellkept.locales import _
 from wellkept.model import GLOBAL, Entry, Problem
 from wellkept.rules import admission, names
+from wellkept.rules.entry_files import Unreadable
 from wellkept.rules.markdown import documents
-from wellkept.rules.markdown.front_matter import Unreadable
 from wellkept.rules.sameness import CONFLICT_TAG, meaning
 from wellkept.rules.text import first_line
 from wellkept.service.access import Access

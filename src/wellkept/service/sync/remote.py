@@ -9,9 +9,9 @@ from msgspec.structs import replace
 from wellkept.config import Config
 from wellkept.locales import _
 from wellkept.model import Entry, Problem
-from wellkept.rules import admission, names
+from wellkept.rules import admission, entry_files, names
+from wellkept.rules.entry_files import Unreadable
 from wellkept.rules.markdown import documents, front_matter
-from wellkept.rules.markdown.front_matter import Unreadable
 from wellkept.rules.secrets import find_secret
 from wellkept.rules.times import now
 from wellkept.store.git import Blob, Repository
@@ -115,14 +115,14 @@ class Reader:
         contents = self._repository.read(
             blob
             for path, blob in blobs.items()
-            if blob.regular and blob.size <= admission.size_limit(path, self._config)
+            if blob.regular and blob.size <= entry_files.size_limit(path, self._config)
         )
         for path, blob in blobs.items():
             version = version_of(path, blob.id)
             try:
                 if not blob.regular:
                     raise Unreadable(_("it is a link or a submodule, not a regular file"))
-                admission.check_size(blob.size, path, self._config)
+                entry_files.check_size(blob.size, path, self._config)
                 self._read[version] = self._parse(path, contents[blob.id])
             except Unreadable as error:
                 self._read[version] = Problem(path, error.reason, error.line)
@@ -130,7 +130,7 @@ class Reader:
     def _parse(self, path: str, data: bytes) -> Arrival:
         if not _PLACE.fullmatch(path):
             raise Unreadable(_("it lies in a folder that a vault cannot have"))
-        content = admission.decode(data, path, self._config)
+        content = entry_files.decode(data, path, self._config)
         entry = documents.parse(content, path, now())
         admission.check(entry, content, self._config)
         fields = front_matter.split(content).fields if CONFLICT_KEY in content else {}
@@ -160,4 +160,4 @@ class Reader:
 
 def _is_entry(path: str) -> bool:
     in_vault = path.startswith(("global/", "projects/", f"{names.ARCHIVE}/"))
-    return in_vault and "/." not in path and admission.is_entry_name(path.rpartition("/")[2])
+    return in_vault and "/." not in path and entry_files.is_entry_name(path.rpartition("/")[2])

@@ -17,7 +17,7 @@ from wellkept.formats import source
 from wellkept.formats.reading import Reading
 from wellkept.locales import _
 from wellkept.model import SHARED, Entry, Scope
-from wellkept.rules.markdown.front_matter import Unreadable
+from wellkept.rules.entry_files import Unreadable
 from wellkept.rules.origin import Origin, entry_digest, origin_of
 from wellkept.service.access import Access, grant
 from wellkept.service.transfer import origins

@@ -10,8 +10,9 @@ from wellkept.errors import WellkeptError
 from wellkept.locales import _
 from wellkept.model import GLOBAL, SHARED, Caller, Change, Draft, Edit, Entry, Plan
 from wellkept.rules import names, operations, sameness, validation
+from wellkept.rules.entry_files import Unreadable
 from wellkept.rules.markdown import documents, front_matter
-from wellkept.rules.markdown.front_matter import Unreadable, Value
+from wellkept.rules.markdown.front_matter import Value
 from wellkept.rules.sameness import meaning
 from wellkept.rules.text import first_line, one_line
 from wellkept.rules.times import iso, now, today

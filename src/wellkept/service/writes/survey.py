@@ -9,9 +9,9 @@ from msgspec.structs import replace
 from wellkept.locales import _
 from wellkept.model import Caller, Change, Entry, Origin, Plan, Refused, Stored
 from wellkept.rules import admission, names
+from wellkept.rules.entry_files import Unreadable
 from wellkept.rules.markdown import documents
 from wellkept.rules.markdown.formatting import says_the_same
-from wellkept.rules.markdown.front_matter import Unreadable
 from wellkept.rules.times import now
 from wellkept.rules.visibility import EVERYTHING
 from wellkept.service import audit, notices

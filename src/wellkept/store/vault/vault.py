@@ -14,8 +14,8 @@ from msgspec import Struct
 
 from wellkept.config import Config
 from wellkept.locales import _
-from wellkept.rules import admission, names
-from wellkept.rules.markdown.front_matter import Unreadable
+from wellkept.rules import entry_files, names
+from wellkept.rules.entry_files import Unreadable
 from wellkept.store import files
 
 ID_NAME = ".vault-id"  # by which its ledger knows a vault that has moved
@@ -116,7 +116,7 @@ class Vault:
         while unvisited:
             below = unvisited.pop()
             try:
-                listing, more = files.list_folder(self.locate(f"{folder}/{below}"), admission.is_entry_name)
+                listing, more = files.list_folder(self.locate(f"{folder}/{below}"), entry_files.is_entry_name)
             except FileNotFoundError:
                 continue
             unvisited += (f"{below}{name_of(name)}/" for name in more)
@@ -148,8 +148,8 @@ class Vault:
         if not stat.S_ISREG(status.st_mode):
             return VaultFile(*stamp, problem=_("it is a link, a pipe or a folder, not a regular file"))
         try:
-            data = files.read_regular(file, admission.size_limit(path, self._config))
-            return VaultFile(*stamp, admission.decode(data, path, self._config))
+            data = files.read_regular(file, entry_files.size_limit(path, self._config))
+            return VaultFile(*stamp, entry_files.decode(data, path, self._config))
         except OSError as error:
             return VaultFile(*stamp, problem=error.strerror or type(error).__name__)
         except Unreadable as error:

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
-from wellkept.rules.admission import is_entry_name
+from wellkept.rules.entry_files import is_entry_name
 from wellkept.rules.names import top_folder
 from wellkept.store.ledger.file_states import UNSURE, FileStates, checksum_of
 from wellkept.store.vault.vault import Vault
