@@ -9,10 +9,10 @@ from pathlib import Path
 
 from playwright.sync_api import expect, sync_playwright
 
+from tests.dsh.harness import Harness
 from tests.dsh.web import serving
 from tests.web.serving import ui
 from wellkept.errors import WellkeptError
-from wellkept.hosts.dsh.demo.harness import Harness
 from wellkept.locales import _
 from wellkept.model import Caller
 from wellkept.service.memory import Memory

@@ -2,7 +2,7 @@
 
 import pytest
 
-from wellkept.hosts.dsh.demo.harness import Harness
+from tests.dsh.harness import Harness
 from wellkept.hosts.dsh.setup.install import install
 
 

@@ -6,7 +6,6 @@ import re
 import pytest
 
 from tests.dsh.homes import wellkept
-from wellkept.config import config_path
 from wellkept.hosts.dsh.demo.story import play
 
 
@@ -22,17 +21,14 @@ def test_a_correction_is_proposed_approved_and_given_to_the_next_session(
 ):
     temporary = tmp_path / "temporary"
     temporary.mkdir()
-    config_path(home).parent.mkdir(parents=True)
-    config_path(home).write_text(f"language: {language}", encoding="utf-8")
-    before = set(home.parent.rglob("*"))
-    done = wellkept("demo", cwd=workspace, TMPDIR=str(temporary), PATH=os.defpath)
+    done = wellkept("demo", "--language", language, cwd=workspace, TMPDIR=str(temporary), PATH=os.defpath)
     assert (done.returncode, done.stderr) == (0, "")
     _opening, work, proposal, approval, next_session = re.split(r"(?m)^\d\. ", done.stdout)
     assert "pnpm add" in work and fact not in work
     assert quotation in proposal and f"+ {fact}" in proposal
     assert "--yes" in approval and ".md" in approval
     assert f"- {fact}" in next_session
-    assert {*home.parent.rglob("*"), *workspace.iterdir(), *temporary.iterdir()} == before
+    assert [*home.parent.iterdir(), *workspace.iterdir(), *temporary.iterdir()] == []
 
 
 def test_a_refusal_leaves_the_next_session_unaware():

@@ -8,10 +8,11 @@ from pathlib import Path
 
 import pytest
 
+from tests.dsh.harness import Harness
 from tests.dsh.homes import BROKEN_WEB, add_rival, fake_dsh, files_in, make_profile, real_dsh, wellkept
 from tests.dsh.web import serving
 from wellkept.errors import WellkeptError
-from wellkept.hosts.dsh.demo.harness import Harness, stderr_of
+from wellkept.hosts.dsh.demo.harness import stderr_of
 from wellkept.hosts.dsh.demo.scripted import call
 from wellkept.hosts.dsh.setup.bundles import WEB_FIX
 from wellkept.hosts.dsh.setup.conflicts import active_in

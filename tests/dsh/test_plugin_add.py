@@ -9,10 +9,10 @@ from pathlib import Path
 
 import pytest
 
+from tests.dsh.harness import Harness
 from tests.dsh.homes import files_in, real_dsh, wellkept
 from tests.dsh.plugin.driving import sdk
 from wellkept.config import Config
-from wellkept.hosts.dsh.demo.harness import Harness
 from wellkept.hosts.dsh.setup.bundles import PLUGIN, SOURCES
 from wellkept.hosts.dsh.setup.doctor import check_dsh
 from wellkept.hosts.dsh.setup.install import install

@@ -43,7 +43,7 @@ class ClaudeCode(SettingsHost):
         return folders.claude_code()
 
     def handlers(self, event: str, words: list[str]) -> list[Entry]:
-        """Its limit holds for each handler, so a long snapshot comes through several."""
+        """Claude Code limits each handler's output, so a long snapshot comes through several."""
         calls = [[*words, "--part", str(part + 1)] for part in range(PARTS)] if event in STARTS else [words]
         if sys.platform == "win32":  # the shell may be Git Bash or PowerShell, and this form needs none
             return [{"command": call[0], "args": call[1:]} for call in calls]
@@ -96,7 +96,7 @@ class ClaudeCode(SettingsHost):
             try:
                 lines.append(f"{folder}: {_import(home, folder, project, confirm)}")
             except WellkeptError as error:
-                # Or neither of the two would give Claude those memories.
+                # With auto memory off too, nothing would give Claude those memories.
                 return [*lines, f"{folder}: {error.message}", _("Claude Code's auto memory stays on.")]
         settings, record = _settings(), Record(home, self.name)
         record.put(settings, [_AUTO_MEMORY], False)

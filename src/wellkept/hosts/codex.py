@@ -43,7 +43,7 @@ class Codex(SettingsHost):
         return folders.codex()
 
     def own_files(self) -> dict[Path, bytes]:
-        """Codex offers no server's prompts, so each task is a skill."""
+        """Codex does not offer an MCP server's prompts, so each task is installed as a skill."""
         files = {}
         for name, about in TASKS.items():
             fields = {
@@ -56,7 +56,7 @@ class Codex(SettingsHost):
         return files
 
     def handlers(self, event: str, words: list[str]) -> list[Entry]:
-        """A limit of 0 is none: the budgets bound the snapshot."""
+        """0 lifts Codex's limit on the snapshot, which our budgets bound already."""
         return [{"command": shell_line(*words)} | ({"additionalContextLimit": 0} if event in STARTS else {})]
 
     def advice(self, servers: SettingsFile, hooks: SettingsFile) -> Iterator[Finding]:
@@ -64,7 +64,7 @@ class Codex(SettingsHost):
             yield self.hooks_are_off(servers, "features.hooks")
         states = servers.get(["hooks", "state"], dict) or {}
         if not all(_is_trusted(states.get(key)) for key in _state_keys(hooks)):
-            message = _("Codex has not been told to trust all of wellkept's hooks, and skips the others.")
+            message = _("Some of wellkept's hooks are not trusted in Codex, so it skips them.")
             yield note(self.name, message, _("Open /hooks in Codex."))
 
 

@@ -1,4 +1,4 @@
-"""The settings that suit most people. The defaults differ, for they are those of the plugins we replace."""
+"""The settings that suit most people. The defaults differ, because they follow the plugins we replace."""
 
 from pathlib import Path
 
@@ -17,7 +17,7 @@ RECOMMENDED: dict[str, tuple[str | int, str]] = {
 
 
 def unset(home: Path) -> list[str]:
-    """The recommended keys on which the settings file is silent."""
+    """The recommended keys that the settings file does not set. It raises if that file is invalid."""
     load_config(home)
     saved = settings.saved(home)
     return [key for key in RECOMMENDED if key not in saved]

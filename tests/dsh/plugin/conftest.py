@@ -2,8 +2,8 @@
 
 import pytest
 
+from tests.dsh.harness import Harness
 from tests.dsh.plugin.driving import web
-from wellkept.hosts.dsh.demo.harness import Harness
 from wellkept.hosts.dsh.setup.install import install
 
 

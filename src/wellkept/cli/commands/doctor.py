@@ -20,12 +20,12 @@ _MARKS: dict[str, Span] = {"ok": Span("✓", "added"), "note": Span("·", "id"),
 @command(
     examples=["wellkept doctor", "wellkept doctor --json"],
     details=N_(
-        "Says what is wrong and what mends it, and changes nothing.\nExits 1 if something needs action."
+        "Says what is wrong and how to fix it, and changes nothing.\nExits 1 if something needs action."
     ),
 )
 def doctor_command(terminal: Terminal, args: Args) -> int:
     terminal.require_person()  # it reads every workspace
-    # What needs doing comes last, where the eye ends.
+    # What needs doing comes last, so that it stays on the screen.
     findings = sorted(_examine(terminal), key=lambda finding: list(_MARKS).index(finding.level))
     actions = sum(finding.level == "action" for finding in findings)
     verdict = _("Needs action: {count}.").format(count=actions) if actions else _("Nothing needs action.")

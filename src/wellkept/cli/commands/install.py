@@ -47,12 +47,14 @@ class _Run:
                 self._terminal.say(indent(line, margin))
 
     def change(self, host: Host, steps: Iterable[str]) -> None:
-        """Take the steps, which must be lazy. Unless the host was named, its failure stops no other."""
+        """Run `steps`, a generator of lines. Unless the host was named, its failure stops no other."""
         self.tell([_titles([host]) + ":"])
         try:
             self.tell(self._preview(host) if self._args.dry_run else steps, "  ")
             self._outcomes[host.name] = "planned" if self._args.dry_run else "done"
         except (WellkeptError, OSError) as error:
+            if self._args.host and isinstance(error, OSError):
+                raise WellkeptError("INSTALL_FAILED", str(error)) from None
             if self._args.host:
                 raise
             self._outcomes[host.name] = "failed"
@@ -65,7 +67,7 @@ class _Run:
         """Print the result, and return the exit status."""
         failed = [host for host in HOSTS.values() if self._outcomes[host.name] == "failed"]
         if failed:
-            sentence = _("It failed for {hosts}. Mend that and run this again.")
+            sentence = _("It failed for {hosts}. Fix that and run this again.")
             self.tell([sentence.format(hosts=_titles(failed))])
         if self._args.dry_run:
             self.tell([_("This was a dry run, so nothing changed.")])

@@ -64,7 +64,7 @@ class SettingsFile:
         return text.replace("\n", self._newline) + (self._text[len(body) :] if body else "\n")
 
     def _unusable(self, cause: str) -> WellkeptError:
-        message = _("Cannot edit {path}: {cause}. Nothing was changed; mend the file and try again.")
+        message = _("Cannot edit {path}: {cause}. Nothing was changed; fix the file and try again.")
         return WellkeptError("INSTALL_FAILED", message.format(path=self.path, cause=cause))
 
 

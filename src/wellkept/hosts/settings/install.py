@@ -36,7 +36,7 @@ class SettingsHost(ABC):
     name: str
     program: str  # its command
     servers_key: str
-    server: ClassVar[Entry]  # what it wants beside `command` and `args`
+    server: ClassVar[Entry]  # the server's keys beside `command` and `args`
     beside_servers: ClassVar[Entry] = {}  # top-level settings, for a user who has not set them
     file_tools: str  # matches the tools that read or edit files
     next_steps: tuple[str, ...]
@@ -51,7 +51,7 @@ class SettingsHost(ABC):
 
     @abstractmethod
     def advice(self, servers: SettingsFile, hooks: SettingsFile) -> Iterable[Finding]:
-        """What its own settings do to a complete installation."""
+        """Findings about the host's own settings that keep wellkept from working well."""
 
     @abstractmethod
     def folder(self) -> Path:
@@ -142,7 +142,7 @@ class SettingsHost(ABC):
         handlers = [handler for event in EVENTS for _group, handler in our_hooks(hooks, event)]
         if not (isinstance(server, dict) and handlers):
             return _("The settings of {host} lack wellkept's server or hook.").format(host=self.name)
-        # No server starts under broken settings, which the doctor names by themselves.
+        # The server cannot start while our settings are broken, and the doctor reports those already.
         if failure := trial.first_failure(server if config else None, handlers):
             return _("{host} would run {command}, which fails: {cause}").format(host=self.name, **failure)
         is_current = all(
@@ -182,7 +182,7 @@ class SettingsHost(ABC):
     def _defaults(
         self, servers: SettingsFile, hooks: SettingsFile
     ) -> list[tuple[SettingsFile, list[str], Any]]:
-        """What has to be there, outermost first."""
+        """The settings that are added if they are missing, each container before what it holds."""
         return [
             *((servers, [key], value) for key, value in self.beside_servers.items()),
             (servers, [self.servers_key], {}),

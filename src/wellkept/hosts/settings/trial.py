@@ -1,4 +1,4 @@
-"""Runs the commands in a host's settings as the host would, with input that leaves the store closed."""
+"""Runs the commands in a host's settings as the host would. Their input makes them open no store."""
 
 import json
 import os
@@ -31,15 +31,19 @@ def words_of(entry: dict[str, Any]) -> list[str]:
 
 def first_failure(server: dict[str, Any] | None, handlers: list[dict[str, Any]]) -> dict[str, str] | None:
     """The `command` and the `cause`, unless all of them answer."""
-    trials = [(server, True)] if server and "command" in server else []
-    trials += [(handler, False) for handler in handlers]
+    entries = [server, *handlers] if server and "command" in server else handlers
     with ThreadPoolExecutor(os.cpu_count()) as pool:
-        for (entry, _is_server), cause in zip(
-            trials, pool.map(lambda each: _try(*each), trials), strict=True
-        ):
-            if cause:
-                return {"command": " ".join(words_of(entry)), "cause": cause}
+        causes = pool.map(lambda entry: _try(entry, is_server=entry is server), entries)
+    for entry, found in zip(entries, causes, strict=True):
+        if found:
+            return {"command": " ".join(words_of(entry)), "cause": found}
     return None
+
+
+def cause(stderr: str, status: int) -> str:
+    """Why a program failed: its last line of errors, which in Python names the exception."""
+    last_line = stderr.strip().rpartition("\n")[2]
+    return last_line or _("no answer, and exit status {status}").format(status=status)
 
 
 def _try(entry: dict[str, Any], is_server: bool) -> str | None:
@@ -59,8 +63,7 @@ def _try(entry: dict[str, Any], is_server: bool) -> str | None:
         if b"wellkept" in answer and run.returncode == 0:
             return None
         errors.seek(0)
-        said = errors.read().decode("utf-8", "replace").strip().rpartition("\n")[2]
-    return said or _("no answer, and exit status {status}").format(status=run.returncode)
+        return cause(errors.read().decode("utf-8", "replace"), run.returncode)
 
 
 def _first_line(process: "subprocess.Popen[bytes]", is_server: bool) -> bytes:
@@ -69,7 +72,7 @@ def _first_line(process: "subprocess.Popen[bytes]", is_server: bool) -> bytes:
     timer = Timer(PATIENCE, process.kill)
     timer.start()
     try:
-        with suppress(OSError):  # it has exited already, and its own words say why
+        with suppress(OSError):  # it has exited already, and its standard error says why
             process.stdin.write(_GREETING + b"\n" if is_server else PROBE)
         if not is_server:
             process.stdin.close()

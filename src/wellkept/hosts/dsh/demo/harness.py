@@ -1,20 +1,16 @@
 """Runs the real DSH in a given home, with the scripted model and with nothing that leaves the machine."""
 
 import json
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any, Literal, Self
+from typing import Any, Self
 
-import msgspec
 from deepseek_harness import DeepSeekHarness
-from msgspec import Struct
 
-from wellkept.hosts.dsh.demo.loopback import Loopback
 from wellkept.hosts.dsh.demo.scripted import ScriptedModel
 
-Outcome = Literal["allowed-once", "rejected", "cancelled"]
 Row = Mapping[str, Any]
 
 _ROWS_THAT_GO_ONLINE = (
@@ -27,35 +23,14 @@ _ROWS_THAT_GO_ONLINE = (
 )
 
 
-class Approval(Struct, frozen=True):
-    """One question from DSH's approval service: the text that it logs, and the text that it shows."""
-
-    tool: str
-    reason: str = ""
-    shown: str = ""
-
-
-class Person(Loopback):
-    """Answers approvals. `answer` may change at any time; None leaves the question to DSH."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.answer: Outcome | Callable[[Approval], Outcome | None] | None = None
-        self.asked: list[Approval] = []
-
-    def respond(self, headers: dict[str, str], body: dict[str, Any]) -> str:
-        approval = msgspec.convert(body, Approval)
-        self.asked.append(approval)
-        return (self.answer(approval) if callable(self.answer) else self.answer) or ""
-
-
 class Harness:
-    """One DSH home, its model and its person. The home's parent serves as the user's home folder."""
+    """One DSH home and its model. The home's parent serves as the user's home folder."""
+
+    model_type = ScriptedModel
 
     def __init__(self, home: Path, native_cache: Path | None = None) -> None:
         self.home = home
-        self.model = ScriptedModel()
-        self.person = Person()
+        self.model = self.model_type()
         self.env = {
             "HOME": str(home.parent),
             "USERPROFILE": str(home.parent),
@@ -73,20 +48,14 @@ class Harness:
 
     def __enter__(self) -> Self:
         self._open.enter_context(self.model)
-        self._open.enter_context(self.person)
         return self
 
     def __exit__(self, *_exception: object) -> None:
         self._open.close()
 
     def patch(self, rows: Sequence[Row] = ()) -> str:
-        """A file for `dsh --patch` that keeps DSH offline, seats the person, then applies `rows`."""
-        answerer = Path(__file__).with_name("answerer.mjs").as_uri()
-        every_row = [
-            *({"id": row, "disabled": True} for row in _ROWS_THAT_GO_ONLINE),
-            {"insert": [{"id": "answerer", "name": answerer, "config": {"url": self.person.url}}]},
-            *rows,
-        ]
+        """A file for `dsh --patch` that keeps DSH offline, then applies `rows`."""
+        every_row = [*({"id": row, "disabled": True} for row in _ROWS_THAT_GO_ONLINE), *rows]
         path = Path(self._open.enter_context(TemporaryDirectory()), "offline.yml")
         path.write_text(json.dumps(every_row), encoding="utf-8")
         return str(path)
@@ -114,5 +83,5 @@ class Harness:
 
 
 def stderr_of(dsh: DeepSeekHarness) -> str:
-    """What DSH has warned of, which is its only word on a plugin that failed to load."""
+    """DSH's warnings. It reports a plugin that failed to load nowhere else."""
     return "\n".join(dsh.client._stderr_lines)

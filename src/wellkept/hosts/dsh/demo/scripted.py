@@ -1,12 +1,10 @@
 """A scripted stand-in for DSH's model endpoint, which speaks Anthropic's Messages protocol.
 
 Each agent step takes the next queued reply: a text, a `call(...)`, a list of those, or a function
-from the request to one of those. With nothing queued, a user line `CALL name {"arg": 1}` makes
-that call, and anything else gets "ok". Title and compaction requests never take from the queue.
+from the request to one of those. Title and compaction requests never take from the queue.
 """
 
 import json
-import re
 import uuid
 from collections import deque
 from collections.abc import Callable, Iterator
@@ -59,6 +57,10 @@ class Request(Struct, frozen=True):
         return blocks
 
     @property
+    def newest_text(self) -> str:
+        return _text(self.newest)
+
+    @property
     def tool_results(self) -> list[tuple[str, bool]]:
         """(text, is_error) for each call in the previous reply."""
         results = [block for block in self.newest if block["type"] == "tool_result"]
@@ -91,14 +93,14 @@ class ScriptedModel(Loopback):
         events = _events(body["model"], self._reply(request))
         return "".join(f"event: {event['type']}\ndata: {json.dumps(event)}\n\n" for event in events)
 
+    def unscripted(self, request: Request) -> Reply:
+        """The reply when nothing is queued."""
+        return "ok"
+
     def _reply(self, request: Request) -> Reply:
         if request.kind != "turn":
             return self.title if request.kind == "title" else self.summary
-        try:
-            reply = self._replies.popleft()
-        except IndexError:
-            order = re.search(r"^CALL (\S+) (\{.*\})\s*$", _text(request.newest), re.MULTILINE)
-            return call(order[1], **json.loads(order[2])) if order and not request.tool_results else "ok"
+        reply = self._replies.popleft() if self._replies else self.unscripted
         return reply(request) if callable(reply) else reply
 
 

@@ -124,7 +124,7 @@ class _Story:
 
 def _propose(item: dict[str, str], request: Request) -> Reply:
     """The model's answer when it is asked to look back. It must name the run that asks."""
-    run = re.search(r'"run": "(\w+)"', "".join(block.get("text", "") for block in request.newest))
+    run = re.search(r'"run": "(\w+)"', request.newest_text)
     return call("memory", action="propose", run=run and run[1], items=[item | {"track": "agent"}])
 
 

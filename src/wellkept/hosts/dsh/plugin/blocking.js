@@ -13,7 +13,7 @@ export class BlockingBridge {
   /** @type {{worker: Worker, port: import('node:worker_threads').MessagePort} | undefined} */
   #thread
 
-  /** @param {import('./bridge.js').Bridge} bridge lends its settings and its wording */
+  /** @param {import('./bridge.js').Bridge} bridge whose settings and outage message are used here too */
   constructor(bridge) {
     this.#bridge = bridge
   }

@@ -30,7 +30,6 @@ export function memoryError({ code, message, details = {} }) {
 }
 
 export class Bridge {
-  #settings
   #events
   /** @type {Child | undefined} */
   #child
@@ -53,12 +52,8 @@ export class Bridge {
    * @param {(error: Error) => void} [events.onFailure]
    */
   constructor(settings, events = {}) {
-    this.#settings = settings
+    this.settings = settings
     this.#events = events
-  }
-
-  get settings() {
-    return this.#settings
   }
 
   /** @param {string} cause */
@@ -112,7 +107,7 @@ export class Bridge {
     } catch (error) {
       throw this.outage(String(error))
     }
-    const setup = await this.#request('hello', this.#settings, {}, Promise.resolve(), true)
+    const setup = await this.#request('hello', this.settings, {}, Promise.resolve(), true)
     this.#greeted = true
     this.#outage = setup.outage
     this.#events.onStart?.(setup)

@@ -61,7 +61,7 @@ export class Child {
   }
 
   /**
-   * While someone waits, expect signs of life. Counting pings, not time, forgives a machine that slept.
+   * While someone waits, expect signs of life. Pings are counted, not seconds, since the machine may have slept.
    * @param {boolean} waiting
    */
   watch(waiting) {

@@ -1,4 +1,4 @@
-// The browser's side of the plugin: seats the Memory page, the lines above the composer, and our cards.
+// The browser's side of the plugin: mounts the Memory page, the lines above the composer, and our cards.
 // The page itself is web/page/, which the plugin's other half serves.
 /** @import { Context, PageModule, Pending, Place } from './web.js' */
 /** @import { Wording } from '../../../web/page/answers.js' */
@@ -161,10 +161,10 @@ window.__ModuleLoader__.load({
         })
 
         /**
-         * DSH reads a seat's options only when it is registered, so it is registered anew when they change.
+         * DSH reads a slot's options only when they are registered, so we register anew when they change.
          * @param {string} name @param {() => [object, any] | null} make
          */
-        const seat = (name, make) => ctx.slots.inject(name, () => {
+        const fillSlot = (name, make) => ctx.slots.inject(name, () => {
           let remove = () => {}
           const register = () => {
             remove()
@@ -177,11 +177,11 @@ window.__ModuleLoader__.load({
         })
         const listed = { id: NAME, order: 20 }
         const tab = whenReady(Tab, 'wk-tab')
-        seat('conversation.input.dock', () => [listed, whenReady(Dock, 'wk-dock')])
-        seat('conversation.hero.options', () => [listed, whenReady(StartPageButton)])
-        seat('conversation.view', () =>
+        fillSlot('conversation.input.dock', () => [listed, whenReady(Dock, 'wk-dock')])
+        fillSlot('conversation.hero.options', () => [listed, whenReady(StartPageButton)])
+        fillSlot('conversation.view', () =>
           ready.get() || outage.get() ? [{ ...listed, label: ready.get()?.wording.words.title ?? NAME }, tab] : null)
-        seat('conversation.composer', () => {
+        fillSlot('conversation.composer', () => {
           const wording = ready.get()?.wording
           if (!wording) return null
           /** @param {{ pendingInteraction?: Pending }} props */

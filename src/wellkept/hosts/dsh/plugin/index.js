@@ -103,7 +103,7 @@ function mount(ctx, bridge, setup, { report, incidents }) {
       approve: (question, write) => approve(ctx, question, write),
     }),
   )
-  /** A part that fails, as on a name that another plugin holds, would otherwise do so unseen. */
+  /** DSH would not report a part that fails, as when another plugin holds its name. */
   const withService = (/** @type {string} */ service, /** @type {(scope: Context) => void} */ register) =>
     ctx.inject([service], (scope) => {
       try {

@@ -10,14 +10,14 @@ import { describe, describeMessage, directoryOf, noteRuleLoaders, promptsOf, tex
 
 const SECTION = 'wellkept:memory'
 const SNAPSHOT_LIMIT_MS = 10_000
-const OPTIONAL_LIMIT_MS = 2000 // for what a turn does well without
+const OPTIONAL_LIMIT_MS = 2000 // for calls that a turn can do without
 
 /**
  * @param {Context} ctx @param {Bridge} bridge @param {Report} report
  * @param {{snapshotOrder: number, snapshotMark: string}} setup
  */
 export function injectSnapshot(ctx, bridge, report, { snapshotOrder: order, snapshotMark: mark }) {
-  // Python keeps the snapshot frozen. Asking once a turn lets a purge through; this copy outlasts an outage.
+  // Python keeps the snapshot frozen, but we ask each turn so that a purge takes effect. This copy serves in an outage.
   /** @type {WeakMap<object, string>} */
   const given = new WeakMap()
   const askedThisTurn = new WeakSet()
@@ -42,7 +42,7 @@ export function injectSnapshot(ctx, bridge, report, { snapshotOrder: order, snap
     given.set(session, text)
   }
 
-  /** @param {object} session */
+  /** Whether the session's prompts still hold an earlier snapshot. @param {object} session */
   const carriesAnother = async (session) => {
     const text = given.get(session)
     if (text === undefined) return false
@@ -75,7 +75,7 @@ export function injectSnapshot(ctx, bridge, report, { snapshotOrder: order, snap
   ctx.on('agent/created', ({ agent }) => inherit(agent.session).catch(report))
 }
 
-/** Our words come as one more message, so the prompt's prefix stays. @param {string} text */
+/** Our text is one more message, so the cached start of the prompt does not change. @param {string} text */
 export const fromUs = (text) => ({
   id: randomUUID(),
   role: 'user',

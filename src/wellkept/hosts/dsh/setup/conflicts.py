@@ -30,7 +30,7 @@ def active_in(profile: Profile) -> list[Conflict]:
 
 
 def disable(profile: Profile, row_id: str) -> Path:
-    """Add a row to the last patch that has a say about the other plugin, and return that file."""
+    """Add a row to the last patch that inserts or switches the other plugin, and return that file."""
     own, shared = profile.patch_paths
     rows = read_patch(shared)
     deciding = [*compose(rows), *(row for row in rows if "disabled" in row)]

@@ -1,4 +1,4 @@
-"""The doctor's questions about DSH, which itself only warns on stderr when a plugin does not load."""
+"""The doctor's checks of DSH. DSH itself only warns on standard error when a plugin does not load."""
 
 import subprocess
 from collections.abc import Iterator
@@ -17,6 +17,7 @@ from wellkept.hosts.dsh.setup.bundles import PLUGIN, RUNTIME, WEB_FIX, is_curren
 from wellkept.hosts.dsh.setup.conflicts import active_in
 from wellkept.hosts.dsh.setup.patches import Script, read_patch
 from wellkept.hosts.dsh.setup.profiles import DESKTOP, Profile, existing_profiles
+from wellkept.hosts.settings import trial
 from wellkept.locales import _
 from wellkept.rules.commands import shell_line
 from wellkept.service.doctor.findings import Finding, action, fine, note
@@ -78,16 +79,23 @@ class _Checks:
             yield action("plugin", _("The plugin is disabled in profile {name}."), mend, name=name)
             return
         findings = [
-            *_freshness(profile, package),
+            *self._files(profile, package),
             *self._acceptance(profile, package),
             *self._bridge(profile, package),
-            *_collisions(profile),
             *self._settings(profile, row.get("config")),
             *self._web(profile),
         ]
         if not any(finding.level == "action" for finding in findings):
             yield fine("plugin", _("Profile {name} has the plugin, and its bridge starts."), name=name)
         yield from findings
+
+    def _files(self, profile: Profile, package: Path) -> Iterator[Finding]:
+        if not is_current(package):
+            message = _("The plugin in profile {name} is damaged, or from another version of wellkept.")
+            yield _reinstall("plugin", message, profile)
+        for conflict in active_in(profile):
+            message = _("{plugin} collides with wellkept in profile {name}.")
+            yield _reinstall("collision", message, profile, "--yes", plugin=conflict.package)
 
     def _acceptance(self, profile: Profile, package: Path) -> Iterator[Finding]:
         if profile.name == DESKTOP:
@@ -140,22 +148,10 @@ class _Checks:
             yield note("settings", _("Profile {name} sets `enabled: false`.").format(name=profile.name))
 
     def _web(self, profile: Profile) -> Iterator[Finding]:
-        mended = WEB_FIX in profile.bundles() and profile.package(WEB_FIX)
-        if self._dsh and profile.serves_web() and not mended and self._needs_web_fix(self._dsh):
+        is_repaired = WEB_FIX in profile.bundles() and profile.package(WEB_FIX)
+        if self._dsh and profile.serves_web() and not is_repaired and self._needs_web_fix(self._dsh):
             message = _("This DSH build cannot open the web page of profile {name} without a repair.")
             yield _reinstall("web", message, profile)
-
-
-def _freshness(profile: Profile, package: Path) -> Iterator[Finding]:
-    if not is_current(package):
-        message = _("The plugin in profile {name} is damaged, or from another version of wellkept.")
-        yield _reinstall("plugin", message, profile)
-
-
-def _collisions(profile: Profile) -> Iterator[Finding]:
-    for conflict in active_in(profile):
-        message = _("{plugin} collides with wellkept in profile {name}.")
-        yield _reinstall("collision", message, profile, "--yes", plugin=conflict.package)
 
 
 def _bridge_command(package: Path) -> tuple[str, ...]:
@@ -165,14 +161,13 @@ def _bridge_command(package: Path) -> tuple[str, ...]:
 
 
 def _bridge_fault(command: tuple[str, ...]) -> str | None:
-    """A sound bridge loads, finds its input at an end, and leaves without opening the store."""
+    """With no input, a working bridge starts and exits at once, without opening the store."""
     with TemporaryDirectory(prefix="wellkept-") as folder:
         try:
             ended = executables.run_unattended(command, folder)
         except (OSError, subprocess.TimeoutExpired) as error:
             return str(error)
-    status = _("exit status {status}").format(status=ended.returncode)
-    return (ended.stderr.strip().rpartition("\n")[2] or status) if ended.returncode else None
+    return trial.cause(ended.stderr, ended.returncode) if ended.returncode else None
 
 
 def _is_computed(value: Any) -> bool:

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from pathlib import Path
 
 from wellkept.config import Config, config_path, load_config
@@ -35,22 +35,21 @@ def places(home: Path, profiles: Sequence[str]) -> list[Path]:
 
 def install(home: Path, profiles: Sequence[str] = (), may_disable: Consent | None = None) -> list[str]:
     chosen = _chosen(home, profiles)
-    with _clear_errors():
-        for profile in filter(Profile.exists, chosen):
-            profile.rows()  # a broken file stops us before anything has changed
-        first_time = not (shared_packages(home) / PLUGIN).exists()
-        refreshed = _copy_package(home, PLUGIN)
-        _write_guard(home)
-        lines = []
-        for profile in chosen:
-            if not profile.exists():
-                profile.create()
-            changed = _switch_on(profile, PLUGIN) or refreshed
-            line = _("Installed in profile {name}.") if changed else _("Already installed in profile {name}.")
-            lines.append(line.format(name=profile.name))
-        dsh = executables.find_dsh()
-        lines += _mend_web(chosen, dsh) if dsh else []
-        lines += _settle_conflicts(chosen, may_disable)
+    for profile in filter(Profile.exists, chosen):
+        profile.rows()  # a broken file stops us before anything has changed
+    first_time = not (shared_packages(home) / PLUGIN).exists()
+    refreshed = _copy_package(home, PLUGIN)
+    _write_guard(home)
+    lines = []
+    for profile in chosen:
+        if not profile.exists():
+            profile.create()
+        changed = _switch_on(profile, PLUGIN) or refreshed
+        line = _("Installed in profile {name}.") if changed else _("Already installed in profile {name}.")
+        lines.append(line.format(name=profile.name))
+    dsh = executables.find_dsh()
+    lines += _mend_web(chosen, dsh) if dsh else []
+    lines += _settle_conflicts(chosen, may_disable)
     privacy = _(
         "Privacy: DSH sends the prompt, which holds your memory, and by default its session log"
         " to your model provider."
@@ -65,22 +64,21 @@ def uninstall(home: Path, profiles: Sequence[str] = ()) -> list[str]:
     """Undo `install`, or `dsh plugin add`. Memory, settings and sessions stay."""
     chosen = list(filter(Profile.exists, _chosen(home, profiles)))
     lines = []
-    with _clear_errors():
-        for profile in chosen:
-            profile.bundles()  # a broken file stops us before anything has changed
-        patches = [profile.patch_paths[0] for profile in chosen]
-        others = [profile for profile in existing_profiles(home) if profile not in chosen]
-        still_used = {bundle for profile in others for bundle in profile.bundles()}
-        for path in patches if PLUGIN in still_used else [*patches, home / PATCH]:
-            for row_id in conflicts.enable_again(path):
-                lines.append(_("Enabled {row} again in {path}.").format(row=row_id, path=path))
-        for profile in chosen:
-            if _switch_off(profile, PLUGIN):
-                lines.append(_("Removed from profile {name}.").format(name=profile.name))
-            if _switch_off(profile, WEB_FIX):
-                lines.append(_("Removed the web repair from profile {name}.").format(name=profile.name))
-        for package in SOURCES.keys() - still_used:
-            remove(shared_packages(home) / package)
+    for profile in chosen:
+        profile.bundles()  # a broken file stops us before anything has changed
+    patches = [profile.patch_paths[0] for profile in chosen]
+    others = [profile for profile in existing_profiles(home) if profile not in chosen]
+    still_used = {bundle for profile in others for bundle in profile.bundles()}
+    for path in patches if PLUGIN in still_used else [*patches, home / PATCH]:
+        for row_id in conflicts.enable_again(path):
+            lines.append(_("Enabled {row} again in {path}.").format(row=row_id, path=path))
+    for profile in chosen:
+        if _switch_off(profile, PLUGIN):
+            lines.append(_("Removed from profile {name}.").format(name=profile.name))
+        if _switch_off(profile, WEB_FIX):
+            lines.append(_("Removed the web repair from profile {name}.").format(name=profile.name))
+    for package in SOURCES.keys() - still_used:
+        remove(shared_packages(home) / package)
     if not lines:
         return [_("wellkept was not installed there, so nothing changed.")]
     return [*lines, _("Your memory, settings and sessions are kept. Restart DSH if it is running.")]
@@ -148,18 +146,17 @@ def _mend_web(profiles: list[Profile], dsh: str) -> Iterator[str]:
 def _settle_conflicts(profiles: list[Profile], may_disable: Consent | None) -> Iterator[str]:
     found = [(profile, conflict) for profile in profiles for conflict in conflicts.active_in(profile)]
     for package in sorted({conflict.package for _profile, conflict in found}):
-        names = list({profile.name: None for profile, conflict in found if conflict.package == package})
-        if not (may_disable and may_disable(package, names)):
+        clashes = [(profile, conflict) for profile, conflict in found if conflict.package == package]
+        names = sorted({profile.name for profile, _conflict in clashes})
+        if may_disable and may_disable(package, names):
+            for profile, conflict in clashes:
+                if conflict in conflicts.active_in(profile):  # one row in the home's patch settles them all
+                    yield _disable(profile, conflict)
+        else:
             yield _(
                 "{plugin} is still on in: {profiles}. Its names collide with wellkept's, so one of the two"
                 " will not load. To disable it, run this command again with --yes."
             ).format(plugin=package, profiles=", ".join(names))
-            continue
-        for profile in profiles:
-            # Asked anew, because one row in the home's patch settles every profile.
-            for conflict in conflicts.active_in(profile):
-                if conflict.package == package:
-                    yield _disable(profile, conflict)
     for path in sorted({str(conflict.vault_path) for _profile, conflict in found if conflict.vault_path}):
         line = _("dsh-memory-lite keeps its vault at {path}. To go on using it, set `vaultPath` in {file}.")
         yield line.format(path=path, file=config_path(profiles[0].home))
@@ -181,12 +178,3 @@ def _how_to_start(home: Path, dsh: str | None) -> str:
         absent = _("No `dsh` command was found. DSH Desktop needs none; wellkept's [dsh] extra brings one.")
         return f"{absent} {how_to_add('dsh')}"
     return _("Start it with: {command}").format(command=executables.command_line(dsh, home, "web"))
-
-
-@contextmanager
-def _clear_errors() -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        message = _("Cannot change DSH's files: {cause}. Mend that and run this command again.")
-        raise WellkeptError("INSTALL_FAILED", message.format(cause=error)) from None

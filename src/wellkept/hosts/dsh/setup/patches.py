@@ -116,7 +116,7 @@ def _without_item(text: str, index: int) -> str:
 
 
 def _checked(path: Path, text: str, expected: list[Row]) -> bytes:
-    """A patch that does not parse stops DSH from starting, so no edit goes out unread."""
+    """A patch that does not parse stops DSH from starting, so each edit is parsed before it is saved."""
     try:
         sound = _parse(text) == expected
     except (ValueError, yaml.YAMLError):

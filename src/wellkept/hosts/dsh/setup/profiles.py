@@ -16,7 +16,7 @@ DESKTOP = "desktop"
 BASE = "@deepseek-ai/dsh-base"
 WEB_APP = "@deepseek-ai/dsh-web-app"
 
-# What DSH itself writes on a profile's first use. It may be out of our reach, as under npx.
+# What DSH writes on a profile's first use. We cannot always run DSH to do it, as when npx starts it.
 TEMPLATES = {
     "acp": [BASE, "@deepseek-ai/dsh-acp-app"],
     "headless": [BASE, "@deepseek-ai/dsh-headless"],
