@@ -94,7 +94,7 @@ class Terminal(Invoker):
     def _write(self, stream: Any, text: str | Iterable[Line]) -> None:
         self.progress.stop()
         lines = [[Span(text)]] if isinstance(text, str) else text
-        render = _coloured if _shows_colour(stream) else plain
+        render = _coloured if shows_colour(stream) else plain
         stream.write("".join(render(line) + "\n" for line in lines))
 
     def fail(self, error: WellkeptError) -> None:
@@ -146,7 +146,7 @@ def _may_be_garbled() -> bool:
     return sys.platform == "win32" and stat.S_ISFIFO(os.fstat(1).st_mode)
 
 
-def _shows_colour(stream: Any) -> bool:
+def shows_colour(stream: Any) -> bool:
     if not stream.isatty() or os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb":
         return False
     if sys.platform == "win32":

@@ -32,7 +32,8 @@ _WORDS = {
 
 
 def verb(change: Change, *, done: bool) -> str:
-    return _(_WORDS[wording.effect(change)][not done])
+    past, proposed = _WORDS[wording.effect(change)]
+    return _(past if done else proposed)
 
 
 def outcome(written: Stored, *, diffs: bool = False) -> list[Line]:

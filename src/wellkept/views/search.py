@@ -47,7 +47,8 @@ def searched(
         if substrings:
             holding = memory.query(query.strip(), limit=MAX_RESULTS, recall=False, **filters).entries
         waiting = (one.entry for one in unapproved(memory, **filters))
-        for entry in (*holding, *(each for each in waiting if hits(f"{each.title}\n{each.text}", query))):
+        matching = [entry for entry in waiting if hits(f"{entry.title}\n{entry.text}", query)]
+        for entry in (*holding, *matching):
             found.setdefault(entry.id, Hit(entry, "", 0.0))
     page = list(found.values())[offset:end]
     matches = []

@@ -44,8 +44,10 @@ def edit_command(terminal: Terminal, args: Args) -> None:
         with suggesting_not_secret(terminal):
             return memory.write(Rewrite(entry.id, content, opened, args.not_secret))
 
+    written = edit_text(terminal, entry.id, opened, rewrite)
     # --not-secret counts even if the text is unchanged: the file may have been edited by hand and refused.
-    written = edit_text(terminal, entry.id, opened, rewrite) or (args.not_secret and rewrite(opened))
+    if not written and args.not_secret:
+        written = rewrite(opened)
     if written:
         print_written(terminal, written)
     else:

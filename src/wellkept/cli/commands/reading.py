@@ -1,5 +1,7 @@
 """Commands that only read."""
 
+import sys
+
 from wellkept.cli.options import (
     ALL_WORKSPACES,
     ENTRIES,
@@ -9,11 +11,11 @@ from wellkept.cli.options import (
     selected_memory,
 )
 from wellkept.cli.parsing import Args, argument, command, count
-from wellkept.cli.terminal import Terminal
+from wellkept.cli.terminal import Terminal, shows_colour
 from wellkept.errors import WellkeptError
 from wellkept.locales import N_, _
 from wellkept.rules.filters import Filters
-from wellkept.rules.lines import indented
+from wellkept.rules.lines import Span, indented
 from wellkept.service.memory import Memory
 from wellkept.views import entries
 from wellkept.views.search import highlighted, listed, searched
@@ -87,7 +89,10 @@ def search_command(terminal: Terminal, args: Args) -> None:
         return
     for one in matches:
         terminal.say_list([entries.item(one.shown, folder=args.all_workspaces)])
-        terminal.say([] if one.shown.entry.pinned else indented([highlighted(one.snippet, query)]))
+        if not one.shown.entry.pinned:  # a fact's line has its whole text
+            # Finding the matches takes time, and without colour they would not show.
+            snippet = highlighted(one.snippet, query) if shows_colour(sys.stdout) else [Span(one.snippet)]
+            terminal.say(indented([snippet]))
     if not matches:
         terminal.note(_("Nothing matches."))
 

@@ -48,8 +48,12 @@ def _list(terminal: Terminal) -> None:
     listed, lines = links.workspaces(terminal.memory), []
     for each in listed:
         traits = [_("entries: {count}").format(count=each.entries)]
-        traits += [_("this folder")] * each.current + [_("linked")] * each.linked
-        traits += [_("not on this machine")] * (not each.exists)
+        marks = {
+            _("this folder"): each.current,
+            _("linked"): each.linked,
+            _("not on this machine"): not each.exists,
+        }
+        traits += [mark for mark, applies in marks.items() if applies]
         lines.append(f"{one_line(each.path or each.key)}  ({' · '.join(traits)})")
     terminal.result(listed, "\n".join(lines))
 

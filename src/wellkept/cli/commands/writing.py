@@ -135,7 +135,8 @@ def unpin_command(terminal: Terminal, args: Args) -> None:
     examples=["wellkept move 3f2a9c1e --to global"],
 )
 def move_command(terminal: Terminal, args: Args) -> None:
-    if not (target := args.scope or SCOPE_NAMES.get(args.ids.pop())) or not args.ids:
+    target = args.scope or SCOPE_NAMES.get(args.ids.pop())  # without --to, the last word is the scope
+    if not (target and args.ids):
         raise UsageError(_("Say where to: `--to global` or `--to workspace`."))
     _apply_to_each(terminal, args, partial(operations.Update, scope=target))
 

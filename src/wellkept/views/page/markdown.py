@@ -3,6 +3,7 @@
 from typing import Any
 
 from markdown_it import MarkdownIt
+from markdown_it.token import Token
 from markdown_it.tree import SyntaxTreeNode
 
 from wellkept.views.search import highlighted
@@ -19,14 +20,16 @@ def formatted(text: str, query: str) -> list[Node]:
     tokens = _PARSER.parse(text) if len(text) <= _MAX_FORMATTED else []
     leaves = (each for token in tokens for each in token.children or [token])
     # The parser drops a few things, such as a table's surplus cells and what is nested very deeply.
-    is_whole = _letters(
-        "".join(each.content + each.info * (each.type in ("fence", "list_item_open")) for each in leaves)
-    ) >= _letters(text)
+    is_whole = _letters("".join(map(_shown_text, leaves))) >= _letters(text)
     return _nodes(SyntaxTreeNode(tokens), query) if is_whole else literal(text, query)
 
 
+def _shown_text(token: Token) -> str:
+    """A code block's language and a list item's number are in `info`."""
+    return token.content + token.info if token.type in ("fence", "list_item_open") else token.content
+
+
 def _letters(text: str) -> int:
-    """Count letters and digits. A list item's number is found in its token's `info`."""
     return sum(map(str.isalnum, text))
 
 
@@ -37,8 +40,10 @@ def literal(text: str, query: str) -> list[Node]:
 def _nodes(parent: SyntaxTreeNode, query: str) -> list[Node]:
     nodes: list[Node] = []
     for node in parent.children:
-        if node.type in ("text", "softbreak", "hardbreak"):
-            nodes += _marked(node.content or "\n" * (node.type != "text"), query)
+        if node.type == "text":
+            nodes += _marked(node.content, query)
+        elif node.type in ("softbreak", "hardbreak"):
+            nodes.append("\n")
         elif node.type == "code_inline":
             nodes.append({"tag": "code", "children": _marked(node.content, query)})
         elif node.type in ("fence", "code_block"):

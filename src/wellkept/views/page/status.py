@@ -39,7 +39,7 @@ def status(viewer: Viewer, params: Params) -> Json:
         "waiting": "".join(reminders.waiting(count, "page")),
         "warnings": _warnings(viewer),
         "sections": options(sections),
-        "workspaces": [] if viewer.dsh else options(_workspaces(memory)),
+        "workspaces": [] if viewer.dsh else options(_workspaces(memory, count)),
     }
 
 
@@ -49,11 +49,11 @@ def wording(viewer: Viewer, _params: Params) -> Json:
     return {"language": config.language, "words": _words(viewer.dsh is None), "tools": config.tools}
 
 
-def _workspaces(memory: Memory) -> dict[str, str]:
+def _workspaces(memory: Memory, waiting_here: int) -> dict[str, str]:
     """The labels of the workspace switch by path, with the current workspace first."""
     labels = {}
     for each in (each for each in links.workspaces(memory) if each.path):
-        count = count_waiting_parts(in_workspace(memory, each.path))
+        count = waiting_here if each.current else count_waiting_parts(in_workspace(memory, each.path))
         name = each.path.rpartition("/")[2]
         label = _("{path} ({count} waiting)").format(path=name, count=count) if count else name
         labels[each.path] = one_line(f"{label} · {each.path}")

@@ -35,8 +35,10 @@ def run(
         try:
             if task and verb in TASKS and not rest:
                 text, why_not = task(verb)
+                if not text:
+                    return _answer("success", why_not)
                 sent = _("The agent has been asked. Its proposals will wait in /memory review.")
-                return _answer("success", sent) | {"send": text} if text else _answer("success", why_not)
+                return _answer("success", sent) | {"send": text}
             return _answer("success", _carry_out(verb, Invocation(memory, rest, preset, ask)))
         except BadUsage:
             return _answer("error", _usage(verb))
@@ -50,7 +52,9 @@ def _verb(word: str) -> str:
 
 def _answer(kind: str, text: str) -> dict[str, str]:
     """DSH lets a row of the chat be opened only if its text has a line break."""
-    return {"kind": kind, "text": visible(text) + "\n" * (len(text) > _ONE_ROW and "\n" not in text)}
+    if len(text) > _ONE_ROW and "\n" not in text:
+        text += "\n"
+    return {"kind": kind, "text": visible(text)}
 
 
 def _carry_out(verb: str, call: Invocation) -> str:
