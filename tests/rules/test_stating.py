@@ -90,7 +90,8 @@ make run
     "saved", [FILE, "\ufeff" + FILE.replace("\n", "\r\n"), FILE.replace("\n", "\r")], ids=["lf", "crlf", "cr"]
 )
 def test_a_text_is_stated_as_whole_statements_with_what_qualifies_them(saved, text, line):
-    assert Statements(saved, "AGENTS").line_of(text) == line
+    statements, fact = Statements(saved, "AGENTS"), Entry(id="a", title="", text=text, pinned=True)
+    assert statements.line_of(text) == statements.line_of_entry(fact, "") == line
 
 
 @pytest.mark.parametrize(
@@ -230,13 +231,16 @@ def test_no_file_is_slow(piece):
         ("- Use tabs <!-- agreed in May -->", "Use tabs."),
         ("- Use **tabs**\r- Use pnpm", "Use tabs"),
         ("Run this:\n```sh\nmake\n```", "Run this:\n```\nmake\n```"),
-        ("- 迁移前先备份。", "迁移前先备份"),
+        ("- 迁移前先备份。", "请记住迁移前先备份"),
+        ("- Prefer short names", "Remember that the user prefers short names."),
+        ("- 喜欢用 tabs 缩进", "该用户喜欢用tabs缩进"),
+        ("1. Sign the commit", "- Please sign commit"),
     ],
 )
-def test_an_entry_is_stated_however_its_last_line_ends(file, text):
+def test_an_entry_is_stated_in_any_spelling_of_the_same_words(file, text):
     assert Statements(file).line_of_entry(Entry(id="a", title="", text=text, pinned=True), "") == 1
 
 
-def test_a_file_is_not_parsed_for_an_entry_that_ends_like_none_of_its_lines(monkeypatch):
+def test_a_file_is_not_parsed_for_an_entry_with_a_phrase_that_it_lacks(monkeypatch):
     monkeypatch.delattr(outline, "blocks")
     assert Statements(FILE).line_of_entry(Entry(id="a", title="Indents", text="Use tabs."), "") is None

@@ -60,7 +60,7 @@ def test_an_item_of_ones_own_is_a_duplicate(owner, file, shared, name, newline):
     assert [entry.text.rpartition("Never")[2] for entry in report.entries] == [":\n- Force-push"]
     assert all(entry.short_id in each.reason for entry, each in zip(shared, report.duplicates, strict=True))
     assert "differs" in report.duplicates[0].reason
-    assert sum("frames" in each.reason for each in report.left_out) == 3
+    assert sum("only a marker" in each.reason for each in report.left_out) == 3
 
 
 def test_a_teammates_item_becomes_the_entry_that_it_was(owner, open_memory, shared, taken_in):

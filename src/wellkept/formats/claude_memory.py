@@ -77,7 +77,7 @@ def read(reading: Reading) -> None:
     # The folder's name is made from the project's path, and cannot be turned back into it.
     project = reading.root.parent
     if project.parent.name == "projects" and not _is_named_for(project, reading.options.workspace or ""):
-        reason = _("Its folder is named for another project than this workspace, which it would join.")
+        reason = _("It seems to belong to another project, but would be imported into this workspace.")
         reading.remark(reason)
 
 

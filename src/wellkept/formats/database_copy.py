@@ -51,4 +51,4 @@ def _copied(path: Path, folder: str) -> str:
                 shutil.copyfileobj(original, copy)
         if state() == before:
             return f"{folder}/{attempt}"
-    raise Unreadable(_("It keeps changing. Stop DSH and try again."))
+    raise Unreadable(_("The database changes while it is being copied. Stop DSH and try again."))

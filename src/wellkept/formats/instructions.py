@@ -47,26 +47,22 @@ def add_document(
     reading: Reading, path: Path, text: str, template: Draft, outer: Section, depth: int = 0
 ) -> None:
     """Add each section with the other fields of `template`, and follow its includes."""
-
-    def leave_out(first: int, last: int, reason: str) -> None:
-        reading.left_out.append(reading.place(path, first, last).problem(reason))
-
     reading.files_read.add(path)
     reading.contents.setdefault(path, text)
     text = shared_items.take_out(reading, path, text, template)
     title = re.match(r"\s*# +(.*)", text)
     if title and (reason := _why_drop_title(reading, path, template, title[1].strip(), text[title.end() :])):
         line = title[0].count("\n") + 1
-        leave_out(line, line, reason)
+        reading.leave_out(reason, path, line)
         text = "\n" * (line - 1) + text[title.end() :]
-    for section in sections.divide(text, outer, partial(leave_out, reason=_("It is a comment."))):
+    for section in sections.divide(text, outer, partial(reading.leave_out, _("It is a comment."), path)):
         body = "\n".join(each.text for each in section.statements)
         includes = _includes(body) if reading.inline is None else []
         is_only_includes = includes and not re.sub(_INCLUDE, "", body).strip("-* \n")
         # Included files inherit the section's introductions, except for one that hosts load by itself.
         loses_text = section.introductions and any(_is_loaded_by_itself(each, depth) for each in includes)
         if is_only_includes and not loses_text:
-            leave_out(section.line, section.last_line, _("It only includes other files."))
+            reading.leave_out(_("It only includes other files."), path, section.line, section.last_line)
         else:
             _add_section(reading, path, section, template)
         if includes:
@@ -126,8 +122,7 @@ def _add_section(reading: Reading, path: Path, whole: Section, template: Draft) 
         # An export's heading may narrow the scope but not widen it, since any repository could write one.
         scope = "workspace" if layer[1] == "workspace" else template.scope
         template = replace(template, track=layer[0], scope=scope)
-        reason = _("It says whose the entries below it are.")
-        reading.left_out.append(reading.place(path, whole.line).problem(reason))
+        reading.leave_out(_("This heading only names the layer of the entries below it."), path, whole.line)
         parts = list(map(_without_bullet, whole.statements))
     elif not whole.preamble and (_is_one_item(whole) or are_independent(whole, are_entries=is_inline)):
         parts = list(map(_without_bullet, whole.statements))

@@ -53,7 +53,7 @@ def read(reading: Reading) -> None:
         place = _place(reading, path, parts)
         with reading.record(place):
             if folder == path:
-                raise Unreadable(_("It is in no project's folder."))
+                raise Unreadable(_("It is not inside any project's folder."))
             content = reading.text_of(path)
             name = source.decoded_name(f"{folder.relative_to(vault).as_posix()}/{path.name}")
             entry = documents.parse(content, name, path.stat().st_mtime_ns // 1_000_000)

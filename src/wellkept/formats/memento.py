@@ -88,7 +88,7 @@ def _read_tables(reading: Reading, db: apsw.Connection, name: str) -> None:
             _add(reading, json_records.convert(row, Record), place)
     pending = "SELECT count(*) FROM proposals WHERE status = 'pending'"
     if "proposals" in tables and (waiting := db.execute(pending).get):
-        reason = _("Proposals that were never approved stay behind: {count}.").format(count=waiting)
+        reason = _("Proposals left out because they were never approved: {count}.").format(count=waiting)
         reading.remark(reason, Place(name))
 
 

@@ -28,7 +28,7 @@ def read(reading: Reading, source: str = "markdown") -> None:
     files = reading.files(reading.path) if reading.is_folder else [reading.path]
     texts = [path for path in files if not reading.is_folder or _is_text(path)]
     if others := len(files) - len(texts):
-        reason = _("Files that are not Markdown stay behind: {count}.").format(count=others)
+        reason = _("Files left out because they are not Markdown: {count}.").format(count=others)
         reading.remark(reason)
     read_files(reading, texts, files, source, {})
 
@@ -98,8 +98,7 @@ def _add_rules(
         is_short = 0 < len(properties.value("description")) <= MAX_TITLE
         headings += (properties.take("description") if is_short else decoded_name(path.stem),)
     for lines in filter(None, map(properties.drop, rules.unused_keys)):
-        reason = _("It describes the file, and is no rule.")
-        reading.left_out.append(reading.place(path, lines[0], lines[-1]).problem(reason))
+        reading.leave_out(_("It only describes the file, and is not a rule."), path, lines[0], lines[-1])
     text = properties.with_line_numbers_kept
     instructions.add_document(reading, path, text, template, Section(1, headings))
 

@@ -120,6 +120,10 @@ class Reading:
         """Tell the person something about a place, or else about the whole source."""
         self.remarks.append((place or self.place()).problem(reason))
 
+    def leave_out(self, reason: str, path: Path, line: int, last_line: int | None = None) -> None:
+        """Note lines that hold no memory, so that the preview accounts for every line."""
+        self.left_out.append(self.place(path, line, last_line).problem(reason))
+
     def within_workspace(self, path: Path) -> Path | None:
         """A path relative to the caller's workspace, or None if it lies outside."""
         return path.relative_to(self._workspace) if path.is_relative_to(self._workspace) else None

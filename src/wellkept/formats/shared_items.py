@@ -58,7 +58,7 @@ def take_out(reading: Reading, path: Path, text: str, template: Draft) -> str:
             frame.append(heading)
     for line in sorted(blocks[index].line for index in frame):
         lines[line - 1] = ""
-        reading.left_out.append(reading.place(path, line).problem(_("It only frames the shared entries.")))
+        reading.leave_out(_("It is only a marker or the heading of the shared section."), path, line)
     return "\n".join(lines)
 
 

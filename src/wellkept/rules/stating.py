@@ -18,11 +18,13 @@ from wellkept.model import Entry
 from wellkept.rules.markdown import outline
 from wellkept.rules.qualifiers import is_neutral, qualifies, title_of
 from wellkept.rules.sameness import own_title, words
+from wellkept.rules.text import folded
 
 _REFERS_BACK = r"\b(?:above|do (?:that|this|so)[.!])|以上|上述|上面|[這这][样樣么]做[。！]"
 # A text may start with the names of its headings, as in "Git > Commits: Sign them".
 _NAME_PADDING = " :：.。"
 _NAME_SEPARATOR = r"[:：。]|\. | [/>›»] "
+_FILLERS = frozenset(("the", "it", "i", "user", "please", "remember", "note", "that", *"请记住该用户我"))
 _MAX_NAMES = 12
 _MAX_TRIES = 20  # for one text; without a limit, a file of equal lines would take quadratic time
 
@@ -36,8 +38,8 @@ class Statements:
 
     def line_of_entry(self, entry: Entry, folder: str, *, is_copy: bool = False) -> int | None:
         """The line at which an entry is stated, in its own words or as `share` writes it from `folder`."""
-        # Nearly every entry fails this test, which spares a hook the parsing and all that follows.
-        if not self._line_endings.issuperset(_line_endings(entry.text or entry.title)[-1:]):
+        # Nearly every entry has a phrase that the file lacks, and this test spares a hook all that follows.
+        if not all(_letters(phrase) in self._letters for phrase in re.split(r"[^\w ]", entry.text)):
             return None
         if line := self.line_of(entry.text, own_title(entry), is_copy=is_copy):
             return line
@@ -174,8 +176,8 @@ class Statements:
         return tuple(each for each in self._ancestors[index] if self._blocks[each].kind == "heading")
 
     @cached_property
-    def _line_endings(self) -> set[str]:
-        return set(_line_endings(self._text))
+    def _letters(self) -> str:
+        return _letters(f"{self._name}\n{self._text}")
 
     @cached_property
     def _blocks(self) -> list[outline.Block]:
@@ -244,10 +246,10 @@ def _without_bold(text: str) -> str:
     return re.sub(r"(?<![\w/*])\*\*(?=[\w`])([^*]{1,300})\*\*", r"\1", text) if "**" in text else text
 
 
-def _line_endings(text: str) -> list[str]:
-    """The last word of each line, and the last before each comment. Every statement ends in one of them."""
-    lines = text.replace("<!--", "\n").splitlines()
-    return [word for line in lines if (word := _last_word(line.rstrip()))]
+def _letters(text: str) -> str:
+    """A text reduced to its letters, without the words and endings that `sameness.words` may ignore."""
+    found = re.findall(r"[a-z]+|[^\W\d_]", folded(text))
+    return "".join(word.removesuffix("s") for word in found if word not in _FILLERS)
 
 
 def _last_word(text: str) -> str:

@@ -30,7 +30,7 @@ def preview_lines(report: ImportReport, limit: int | None = LISTED) -> Iterator[
         yield from _section("", [_("other workspaces: {count}").format(count=report.elsewhere)], limit)
     yield from _section(_("Entries: {count}"), [_summary(entry) for entry in report.entries], limit)
     yield from _updates(report.updated, limit)
-    heading = _("No longer in the source in this form, so archived: {count}")
+    heading = _("Archived, because the source has dropped or rewritten them: {count}")
     yield from _section(
         heading, [_summary(replace(entry, archived_at=None)) for entry in report.removed], limit, "warning"
     )
