@@ -1,92 +1,122 @@
-"""Times the Memory page in Chromium on the real `dsh web`: python -m benchmarks.panel [--notes N]
+"""Times the Memory page in Chromium on the real `dsh web`: python -m benchmarks.panel --help
 
-Both clocks run in the page, from the click or keystroke until the rows have been drawn:
-a whole page on opening, and the first screenful for each keystroke.
+The clock runs in the page, from the click or keystroke until the rows have been drawn.
 """
 
 import argparse
 import json
-import random
-from itertools import accumulate
+from functools import partial
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 
-from playwright.sync_api import expect
+from playwright.sync_api import Page, expect
 
+from benchmarks.corpus import Corpus
 from tests.browser.driving import Site, chromium, send
-from wellkept.model import Draft
+from wellkept import Caller
+from wellkept.rules.operations import Add
 
-TARGETS_MS = {"first_page_ms": 300, "search_ms": 100}  # at 10,000 notes
-OPENINGS = 7
-SYLLABLES = [first + second for first in "bdfgklmnprstvz" for second in "aeiou"]
+TARGETS_MS = {"first_page_ms": 300, "search_ms": 100, "inbox_ms": 300, "decision_ms": 100}  # at 10,000 notes
+ROUNDS = 7
+WAITING = 100  # as many as the inbox shows at once
 
-_CLOCK = """(trigger) => {
-  window.elapsed = new Promise((resolve) => document.addEventListener(trigger, ({ timeStamp }) => {
+ENTRIES, INBOX = ".wk-results .wk-scroll", ".wk-inbox .wk-scroll"
+
+_CLOCK = """([trigger, list]) => {
+  window.elapsed = 0
+  document.addEventListener(trigger, ({ timeStamp }) => {
     let asked = false
     const watcher = new MutationObserver(() => {
-      asked ||= Boolean(document.querySelector('.wk-results [aria-busy=true]'))
-      if (!asked || !document.querySelector('.wk-results [aria-busy=false] .wk-row')) return
+      const busy = document.querySelector(list)?.ariaBusy
+      asked ||= busy === 'true'
+      if (!asked || busy !== 'false') return
       watcher.disconnect()
-      requestAnimationFrame(() => setTimeout(() => resolve(performance.now() - timeStamp)))
+      requestAnimationFrame(() => setTimeout(() => (window.elapsed = performance.now() - timeStamp)))
     })
     watcher.observe(document.body, { subtree: true, childList: true, attributes: true })
-  }, { once: true, capture: true }))
+  }, { once: true, capture: true })
 }"""
 
 
-def measure(notes: int = 10_000) -> dict[str, float]:
-    """Milliseconds to the first page and to each keystroke's results, with default settings."""
-    chance = random.Random(1)
-    words = ["".join(chance.choices(SYLLABLES, k=3)) for _word in range(20_000)]
-    # The commonest words, whose every prefix fills a page, and some rarer ones.
-    queries = [f"{words[0]} {words[5]}", f"{words[40]} {words[300]}", words[2]]
+def measure(notes: int = 10_000, language: str = "en") -> dict[str, float]:
+    """Milliseconds, with default settings. A `cold` figure is the very first, and the others are medians."""
+    corpus = Corpus(language)
     with TemporaryDirectory() as root:
         site = Site(Path(root))
         with site.owner() as memory:
-            memory.seed(_drafts(notes, words, chance))
-            memory.search(words[0])  # builds the index, which a store in daily use has
+            memory.seed(corpus.note() for _note in range(notes))
+            memory.search("index")  # builds the index, which a store in daily use has
         with site.running(), chromium() as browser, site.visit(browser) as page:
             send(page, "Hello")
             expect(page.get_by_role("button", name="Good response")).to_be_attached()
-            tabs = page.locator("[data-conversation-tabs] button")
-            openings = []
-            for _opening in range(OPENINGS):
-                tabs.first.click()
-                openings.append(_time(page, "click", tabs.last.click))
-            box, keystrokes = page.locator(".wk-search"), []
-            for query in queries:
-                box.focus()
-                box.select_text()
-                keystrokes += [
-                    _time(page, "keydown", lambda key=key: page.keyboard.press(key)) for key in query
-                ]
+            openings, keystrokes = _openings(page), _keystrokes(page, corpus)
+            with site.owner() as memory:
+                agent = memory.acting_as(Caller(workspace=str(site.folder)))
+                for _proposal in range(WAITING):
+                    agent.submit(Add(corpus.note()))
+            views, decisions = _inbox_views(page), _decisions(page)
     return {
         "notes": notes,
         "first_page_cold_ms": round(openings[0]),
         "first_page_ms": round(median(openings)),
         "search_ms": round(median(keystrokes)),
         "search_slowest_ms": round(max(keystrokes)),
+        "inbox_cold_ms": round(views[0]),
+        "inbox_ms": round(median(views)),
+        "decision_ms": round(median(decisions)),
     }
 
 
-def _drafts(count, words, chance):
-    weights = list(accumulate(1 / rank for rank in range(1, len(words) + 1)))  # Zipf's law, as in real text
+def _openings(page: Page) -> list[float]:
+    tabs, samples = page.locator("[data-conversation-tabs] button"), []
+    for _round in range(ROUNDS):
+        tabs.first.click()
+        samples.append(_time(page, "click", ENTRIES, tabs.last.click))
+        expect(page.locator(".wk-row").first).to_be_visible()
+    return samples
 
-    def text(length):
-        return " ".join(chance.choices(words, cum_weights=weights, k=length))
 
-    return [Draft(title=text(5), text=text(80), tags=(f"topic-{number % 40}",)) for number in range(count)]
+def _keystrokes(page: Page, corpus: Corpus) -> list[float]:
+    box, samples = page.locator(".wk-search"), []
+    for _query in range(3):
+        box.focus()
+        box.select_text()
+        for key in f"{corpus.word()} {corpus.word()}":
+            samples.append(_time(page, "input", ENTRIES, partial(page.keyboard.type, key)))
+    return samples
 
 
-def _time(page, trigger, act):
+def _inbox_views(page: Page) -> list[float]:
+    """Coming back from the dismissed proposals loads the inbox afresh, as its first opening does."""
+    samples = [_time(page, "click", INBOX, page.locator(".wk-top [data-key=inbox]").click)]
+    choice = page.locator(".wk-inbox select")
+    for _round in range(ROUNDS - 1):
+        choice.select_option("dismissed")
+        expect(page.locator(".wk-item")).to_have_count(0)
+        samples.append(_time(page, "change", INBOX, partial(choice.select_option, "")))
+    return samples
+
+
+def _decisions(page: Page) -> list[float]:
+    rows, samples = page.locator(".wk-item"), []
+    for decided in range(1, ROUNDS + 1):
+        samples.append(_time(page, "keydown", INBOX, partial(rows.first.press, "a")))
+        expect(rows).to_have_count(WAITING - decided)
+    return samples
+
+
+def _time(page: Page, trigger: str, rows: str, act) -> float:
     page.wait_for_timeout(150)  # a typist's pace
-    page.evaluate(_CLOCK, trigger)
+    page.evaluate(_CLOCK, [trigger, rows])
     act()
-    return page.evaluate("window.elapsed")
+    return page.wait_for_function("window.elapsed", polling=50).json_value()
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser = argparse.ArgumentParser(description=__doc__.partition(":")[0])
     parser.add_argument("--notes", type=int, default=10_000)
-    print(json.dumps({**measure(parser.parse_args().notes), "targets": TARGETS_MS}, indent=2))
+    parser.add_argument("--languages", nargs="+", choices=["en", "zh"], default=["en", "zh"])
+    options = parser.parse_args()
+    measured = {language: measure(options.notes, language) for language in options.languages}
+    print(json.dumps({**measured, "targets": TARGETS_MS}, indent=2))

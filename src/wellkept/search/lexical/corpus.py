@@ -8,7 +8,7 @@ from wellkept.search.lexical.postings import Postings, add_into, count_into, cou
 
 PostingsByTerm = dict[str, list[tuple[int, Postings]]]  # each block's first slot, and its postings there
 
-_KEPT_BYTES = 3_000_000
+_KEPT = 256  # tallies; enough for a message, whose passages share their terms
 
 
 class Tally(NamedTuple):
@@ -43,7 +43,7 @@ class Corpus(ABC):
 
     def _keep(self, key: str, tally: Tally) -> Tally:
         self._kept[key] = tally
-        if len(self._kept) * (len(self.lengths) + 1000) > _KEPT_BYTES:
+        if len(self._kept) > _KEPT:
             del self._kept[next(iter(self._kept))]
         return tally
 

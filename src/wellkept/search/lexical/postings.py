@@ -26,7 +26,8 @@ SLOT_BYTES = 2
 _UNITS = f"utf-16-{sys.byteorder[0]}e"
 _STEPS = 16  # length classes to each doubling
 
-LENGTHS = (0, *(round(2 ** (step / _STEPS)) for step in range(255)))  # by class; class 0 is an empty slot
+# By class, in 256ths of a term, since whole numbers add up exactly. Class 0 is an empty slot.
+LENGTHS = (0, *(round(256 * 2 ** (step / _STEPS)) for step in range(255)))
 
 
 class Document(NamedTuple):

@@ -126,6 +126,7 @@ def closest(new: str, olds: Sequence[str], gist: Query | None = None) -> list[tu
     return sorted(found, key=lambda each: -_overlap(_content(new).subject, _content(olds[each[0]]).subject))
 
 
+@lru_cache(maxsize=64)
 def _pieces(text: str) -> frozenset[str]:
     """The roughest measure of a text's content: its words as they stand, or its characters."""
     is_spaced = text.isascii() or 10 * text.count(" ") > len(text)

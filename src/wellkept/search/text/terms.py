@@ -68,6 +68,8 @@ def forms(word: str) -> list[str]:
         word = _unaccented(normal(word)).replace("’", "'")
     if word.casefold() in STOP_WORDS:
         return []
+    if word.isalpha() and word[1:].islower():  # most words have no parts
+        return [word.casefold()[:MAX_WORD]]
     word = word.partition("'")[0]
     parts = _PART.findall(word) if word.isascii() else word.split("_")
     whole = word.replace("_", "")

@@ -17,7 +17,7 @@ from wellkept.store import database
 from wellkept.store.index import blocks, vectors
 from wellkept.store.index.cache import DAMAGE, UNREADABLE, Head, Source, discard, resume_at
 
-FORMAT = 4  # raise it whenever the tables or the making of terms change
+FORMAT = 5  # raise it whenever the tables or the making of terms change
 LAG = 24  # changes that may wait: indexing them together costs little more than indexing one
 _BATCH_CHARACTERS = 1_000_000  # bounds the memory that indexing takes
 _TABLES = ("state", "blocks", "entries", "postings", "words")
