@@ -26,7 +26,7 @@ _HEADINGS = {
 
 
 def describe(plan: Plan, related: Sequence[Related] = ()) -> str:
-    """Each line of stored text has a mark or stands in quotation marks, so none can pass for ours."""
+    """Each line of stored text has a mark or stands in quotation marks, so none passes for wellkept's."""
     # Of a merge, its result matters most.
     changes = sorted(plan.changes, key=lambda change: change.removes)
     blocks = [_described(change, plan.caller.roams) for change in changes]
@@ -76,5 +76,5 @@ def resemblance(other: Related, text: str) -> str:
 
 
 def _quote(text: str) -> str:
-    # The text cannot close its own quotation and go on in our voice.
+    # A stored text must not be able to close the quotation and pass for wellkept's own words.
     return "«" + one_line(text).replace("»", "\\»") + "»"

@@ -37,7 +37,7 @@ def diff(change: Change, *, context: int | None = None) -> list[Line]:
 
 
 def _as_field(line: Line) -> Line:
-    """So that it looks different from the entry's text."""
+    """Style a field's line, so that it looks different from the entry's text."""
     return (
         [Span(line[0].text[:2], line[0].style), Span(line[0].text[2:], "field")] if len(line) == 1 else line
     )
@@ -69,13 +69,13 @@ def _fields(entry: Entry | None, other: Entry | None) -> list[str]:
 
 def compare(old: list[str], new: list[str], context: int | None) -> Iterator[Line]:
     steps = SequenceMatcher(None, old, new).get_opcodes()
-    # A lone rewording speaks for itself. Other differences mean what their place makes of them.
-    is_placed = [kind for kind, *_places in steps if kind != "equal"] != ["replace"]
+    # One reworded stretch is clear by itself. Any other difference is shown with the heading above it.
+    needs_place = [kind for kind, *_places in steps if kind != "equal"] != ["replace"]
     for kind, old_from, old_to, new_from, new_to in steps:
         gone, come = old[old_from:old_to], new[new_from:new_to]
         follows, leads = bool(old_from or new_from), (old_to, new_to) != (len(old), len(new))
         if kind == "equal" and context == 0:
-            yield from _place(gone) if is_placed and leads else ()
+            yield from _place(gone) if needs_place and leads else ()
         elif kind == "equal":
             yield from _unchanged(gone, context, follows or not leads, leads)
         elif len(gone) == len(come):

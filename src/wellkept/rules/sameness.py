@@ -14,7 +14,7 @@ from wellkept.rules.text import first_line
 
 CONFLICT_TAG = "conflict"  # of the note in which sync keeps a person's own side of a conflict
 _SHORT = 200  # characters; a longer note is known by its text, whatever it is called
-# Taken to the letter: code, and a sign that is quoted or stands alone, which is then what the text is about.
+# Compared exactly: code, and a sign that is quoted or stands alone, which is then what the text is about.
 _LITERAL = r"""(?s)(```.*?```|`[^`\n]+`|['"“‘「]\W{1,3}?['"”’」]|（）| [^\w\s`]+(?!\S))"""
 _WORD = r"\n[ \t]*|\S+"  # a line break counts, with the indentation after it
 _UNSPACED = "([\u3040-\u30ff\u3400-\u9fff]+)"  # each character is a word
@@ -26,7 +26,7 @@ _STOP = "。"
 # Flags, paths, identifiers, formats and units. A name such as TypeScript may be written in any case.
 _KEEPS_CASE = r"^-|[/\\_$=%]|\w[.:]\w|^[a-z]+[A-Z]|[a-z]I[dD]s?$|^\d*[KMGTkm]i?[Bb](?:ps)?$|YY|^(?:IT|US)$"
 _NAME = "[A-Z][a-z]+[A-Za-z]*"
-# A title such as "Indents" only files a text. A longer one, or one that warns, adds to it.
+# A title such as "Indents" is only a label. A longer one, or one that warns, adds to the text's meaning.
 _NO_MERE_LABEL = r"[a-z]\S* \S+ \S|(\S+ ){4}|\b(no|not|never|avoid|wrong|old)\b|n't|[不别勿禁错旧废]"
 _ATTITUDE = "prefer|like|dislike|love|hate"
 _ADVERB = "(?:(?:always|never|usually|strongly) )?"
@@ -96,7 +96,7 @@ def own_title(entry: Entry) -> str:
 
 
 def entry_key(entry: Entry, *, exactly: bool = False) -> object:
-    """The same for two new entries of which one would do."""
+    """Equal for two new entries of which only one needs to be stored."""
     return entry.workspace, entry.preset, entry.archived, _content(entry, exactly=exactly)
 
 
@@ -135,9 +135,9 @@ def item_key(plan: Plan) -> str:
 
 
 def marks(plan: Plan) -> list[tuple[str, str, Entry]]:
-    """What a no to this plan refuses, under which title, and the entry. A merge's sources stay open.
+    """What a no to this plan refuses: for each entry, the digests of its words and its title.
 
-    An empty title stands for any.
+    An empty title stands for any. A no to a merge refuses only its result, not the removal of its sources.
     """
     new_texts = [change for change in plan.changes if not change.removes]
     found = []
@@ -149,7 +149,7 @@ def marks(plan: Plan) -> list[tuple[str, str, Entry]]:
 
 
 def _refused(change: Change, plan: Plan) -> object:
-    """New words, however they are filed. Failing those, this very change to this version of the entry."""
+    """A change's new words, under any title or scope. If it has none, this exact change to this version."""
     before, entry = change.before, change.entry
     if change.removes or (plan.origin == "sync" and not before and CONFLICT_TAG in entry.tags):
         return entry.id, before and before.digest

@@ -1,4 +1,4 @@
-"""The inbox as things to decide: each proposal, or each part of a batch, with all that bears on it."""
+"""The inbox as things to decide: each proposal, or each part of a batch, with what a person needs to know."""
 
 from collections.abc import Iterable, Iterator
 
@@ -34,21 +34,19 @@ _GROUPS = {
 
 
 class Item(Struct, frozen=True):
-    """What one yes or no is about."""
+    """A proposal, or a part of a batch, that takes one answer."""
 
     proposal: Proposal  # cut down to the item, if that is a part
     pick: Pick
-    group: str  # a key of its heading
+    group: str  # a key of `_GROUPS`, or the id of its batch
     heading: str
 
 
 def items(proposals: Iterable[Proposal]) -> list[Item]:
     """Grouped, and within a group the oldest first."""
     found = [item for proposal in proposals for item in items_of(proposal)]
-    order = {
-        key: place for place, key in enumerate(dict.fromkeys([*_GROUPS, *(item.group for item in found)]))
-    }
-    return sorted(found, key=lambda item: order[item.group])
+    order = list(dict.fromkeys([*_GROUPS, *(item.group for item in found)]))
+    return sorted(found, key=lambda item: order.index(item.group))
 
 
 def items_of(proposal: Proposal) -> list[Item]:
@@ -130,12 +128,8 @@ def why_outdated(proposal: Proposal) -> str:
 
 
 def resemblance(other: Related) -> Line:
-    return [
-        Span(
-            f"! {approval.resemblance(other, clipped(label(other.entry), _MAX_SIMILAR))}",
-            "warning",
-        )
-    ]
+    text = clipped(label(other.entry), _MAX_SIMILAR)
+    return [Span(f"! {approval.resemblance(other, text)}", "warning")]
 
 
 def can_replace(proposal: Proposal, other: Related) -> bool:

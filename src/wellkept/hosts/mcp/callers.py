@@ -3,6 +3,7 @@
 import asyncio
 import os
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -70,8 +71,9 @@ class Callers:
         return None
 
 
+@cache  # it is asked at every call
 def _is_no_project(folder: Path) -> bool:
-    """Desktop applications start their servers in these, whatever is open in them."""
+    """Desktop applications start their servers in the home or root folder, whichever project is open."""
     return folder.resolve() in (Path.home().resolve(), Path(folder.anchor))
 
 

@@ -30,7 +30,7 @@ class Form(Struct, frozen=True):
 
 
 def form(request: Request, host: str) -> Form:
-    """Nobody can say yes to a text that the host hides a part of."""
+    """If the host would hide a part of the text, the form offers no way to save it."""
     names = {"later": _("Decide later"), "save": _("Save"), "reject": _("Reject")}
     title, message = _("Change memory?"), request.text
     advice = _("Later, you can edit it too: `wellkept ui` or `wellkept review`.")
@@ -55,14 +55,14 @@ def _fits(message: str, host: str) -> bool:
 
 
 def _start(message: str, host: str) -> str:
-    """As much as leaves the last row for saying where the rest is."""
+    """The start of a message, and a last row that says where the rest is."""
     rest = _("… The rest is in `wellkept ui` and `wellkept review`.")
     new = re.sub(r"\n- .*", "", message) if "\n+ " in message else message
     return "\n".join([*_rows(new, host)[: _ROWS[host] - 1], rest])
 
 
 def _rows(message: str, host: str) -> list[str]:
-    """As a terminal wraps it, up to one more than the host shows."""
+    """A message's rows as a terminal wraps it. Of a long one, only enough to tell that it is long."""
     from rich.console import Console
     from rich.text import Text
 

@@ -56,7 +56,7 @@ class _Handlers:
         self._callers = Callers(invoker)
         # An agent that starts the server from its shell would be answering its own questions.
         self._may_ask = invoker.is_host("mcp")
-        # The key is random and kept only here, so a client can neither make nor alter one.
+        # Open questions, by a random key that is kept only here, so that a client cannot forge one.
         self._open: dict[str, Asked] = {}
 
     async def run(self) -> None:
@@ -123,7 +123,7 @@ class _Handlers:
             return self._wire(calls.failed(name, arguments, error))
         if isinstance(memory, types.InputRequiredResult):
             return memory
-        # An answer with a state that is unknown, spent or for another call counts for nothing: we ask anew.
+        # If an answer's state is unknown, used up or for another call, the question is asked again.
         if (state := params.request_state or "") in self._open:
             if self._open[state][1] == call:
                 return self._conclude(state, (params.input_responses or {}).get(FIELD))
@@ -168,7 +168,7 @@ class _Handlers:
         )
 
     def _wire(self, result: Result) -> types.CallToolResult:
-        """Given the value, Claude Code and Codex would show their model that in place of the framed text."""
+        """Claude Code and Codex get no structured value, which they would show in place of the text."""
         text, value = types.TextContent(text=result.text), None if self._callers.host else result.value
         return types.CallToolResult(content=[text], structured_content=value, is_error=result.is_error)
 

@@ -2,7 +2,8 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterable
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from wellkept.search.lexical.postings import Postings, add_into, count_into, count_pairs_into
 
@@ -11,8 +12,8 @@ PostingsByTerm = dict[str, list[tuple[int, Postings]]]  # each block's first slo
 _KEPT = 256  # tallies; enough for a message, whose passages share their terms
 
 
-class Tally(NamedTuple):
-    lane: bytearray  # how often each slot has something
+class Tally(Struct, frozen=True):
+    lane: bytearray  # how often each slot has the term
     holders: int  # how many slots have it
 
 
@@ -52,7 +53,7 @@ class Corpus(ABC):
         if not blocks:
             return NOWHERE
         lane, filled = bytearray(len(self.lengths)), set()
-        # Only a block's first term can use its ready lane, so the most frequent goes first.
+        # Only a block's first term can use its stored lane, so the most frequent goes first.
         for start, postings in sorted(blocks, key=lambda block: -len(block[1].slots)):
             (add_into if start in filled else count_into)(lane, start, postings)
             filled.add(start)

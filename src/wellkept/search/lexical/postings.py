@@ -12,7 +12,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import compress
 from math import log2
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from wellkept.model import Entry
 from wellkept.search.text import dates
@@ -30,7 +31,7 @@ _STEPS = 16  # length classes to each doubling
 LENGTHS = (0, *(round(256 * 2 ** (step / _STEPS)) for step in range(255)))
 
 
-class Document(NamedTuple):
+class Document(Struct, frozen=True):
     """A text as it is indexed."""
 
     words: list[str]
@@ -43,10 +44,10 @@ class Document(NamedTuple):
         return min(255, 1 + round(_STEPS * log2(max(length, 1))))
 
 
-class Postings(NamedTuple):
+class Postings(Struct, frozen=True):
     slots: bytes
     followers: bytes = b""  # UTF-16, one unit for each slot
-    counts: bytes = b""  # a ready lane for the block's first slots, kept for frequent terms
+    counts: bytes = b""  # for a frequent term, its lane for the block's first slots, counted in advance
 
 
 def document(text: str, labels: Sequence[str] = ()) -> Document:
@@ -71,7 +72,7 @@ def has_own_title(entry: Entry) -> bool:
 
 
 def _opening(text: str) -> str:
-    """The first word or two, uncut."""
+    """The text's first word or two. No word is cut in the middle."""
     end = OPENING
     while end and text[end : end + 1].isalnum() and text[end] < FIRST_UNSPACED:
         end -= 1
@@ -82,9 +83,11 @@ def invert(documents: Iterable[Document], first_slot: int = 0) -> dict[str, Post
     """The postings of documents that take consecutive slots."""
     slots: defaultdict[str, array[int]] = defaultdict(lambda: array("H"))
     pairs: defaultdict[str, array[int]] = defaultdict(lambda: array("I"))  # a slot and a follower in each
-    for slot, (words, characters, _bytes) in enumerate(documents, first_slot):
-        for word in words:
+    for slot, each in enumerate(documents, first_slot):
+        for word in each.words:
             slots[word].append(slot)
+        # Packing the two into one number halves the work for each character.
+        characters = each.characters
         units = array("H", (slot, 0)) * len(characters)
         units[1::2] = array("H", _narrow(characters[1:] + characters[-1:]).encode(_UNITS))
         for character, both in zip(characters, array("I", units.tobytes()), strict=True):
@@ -116,7 +119,7 @@ def followers_of(postings: Postings) -> str:
 
 
 def count_into(lane: bytearray, start: int, postings: Postings) -> None:
-    """Fill the part of an empty lane that a block takes."""
+    """Count a term into a block's part of a lane, which must still be empty."""
     ready = len(postings.counts)
     lane[start : start + ready] = postings.counts
     slots = _slots(postings)
@@ -129,7 +132,7 @@ def add_into(lane: bytearray, start: int, postings: Postings) -> None:
 
 
 def count_pairs_into(lane: bytearray, start: int, postings: Postings, follower: str, counts: bytes) -> None:
-    """Count a character only where a given one comes next. `counts` is the pair's ready lane, if any."""
+    """Count a character only where a given one comes next. `counts` is the pair's stored lane."""
     lane[start : start + len(counts)] = counts
     slots = _slots(postings)
     first = bisect_left(slots, len(counts))

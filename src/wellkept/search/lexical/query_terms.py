@@ -1,7 +1,9 @@
 """What to look for in a corpus to answer a query, and how much each thing weighs."""
 
 from math import log
-from typing import Literal, NamedTuple
+from typing import Literal
+
+from msgspec import Struct
 
 from wellkept.search.lexical.corpus import NOWHERE, Corpus, Tally
 from wellkept.search.text import spelling
@@ -13,19 +15,19 @@ Kind = Literal["word", "sibling", "longer", "guess", "character", "pair", "date"
 WEIGHTS: dict[Kind, float] = {
     "word": 1,
     "sibling": 0.6,  # the word or another that starts as it does: `config`, `configure`, `confirm`
-    "longer": 0.02,  # a word that starts with all of it; it makes an entry a hit, and scores as a sibling
-    "guess": 0.8,  # what a word that no entry has may have meant
+    "longer": 0.02,  # starts with the whole word, which makes a hit; its score comes as a sibling's
+    "guess": 0.8,  # a stored word that an unknown one may have been meant for
     "character": 0.5,
     "pair": 0.5,
     "date": 0.7,
 }
 WEAK = 0.5  # the factor for a word that says little
-LENGTH_POWER = 0.3  # long words are the more telling, which a small corpus cannot show by counting
+LENGTH_POWER = 0.3  # long words say more, and a small corpus is too small to show that by their rarity
 SHARED_PREFIX = 4
 MAX_SIBLINGS = 16
 
 
-class Term(NamedTuple):
+class Term(Struct, frozen=True):
     kind: Kind
     lane: bytearray  # how often each slot has it
     weight: float
@@ -41,34 +43,34 @@ class QueryTerms:
         siblings = {stem: [] for stem in query.words} if query.exact else self._siblings()
         for stem, others in siblings.items():
             if stem in query.words and corpus.words(stem).holders:
-                self._note_word(stem, others)
+                self._add_word(stem, others)
             else:
-                self._note_guess(stem, others)
+                self._add_guess(stem, others)
         for stem in query.joined:
             if corpus.words(stem).holders:
-                self._note("guess", corpus.words(stem))
+                self._add("guess", corpus.words(stem))
         unspaced = corpus.unspaced((*query.characters, *query.pairs))
         for character in query.characters:
-            self._note("character", unspaced[character], suffices=character in query.lone)
+            self._add("character", unspaced[character], suffices=character in query.lone)
         for pair in query.pairs:
-            self._note("pair", unspaced[pair], 1 if WEAK_CHARACTERS.isdisjoint(pair) else WEAK)
+            self._add("pair", unspaced[pair], 1 if WEAK_CHARACTERS.isdisjoint(pair) else WEAK)
         for position, days in enumerate(query.dates):
-            self._note("date", corpus.words(*days), suffices=query.only_dates and position == 0)
+            self._add("date", corpus.words(*days), suffices=query.only_dates and position == 0)
 
-    def _note_word(self, stem: str, siblings: list[str]) -> None:
+    def _add_word(self, stem: str, siblings: list[str]) -> None:
         typed = self._query.words[stem]
         factor = WEAK if stem in WEAK_WORDS else (min(len(typed), 10) / 6) ** LENGTH_POWER
         suffices = stem not in WEAK_WORDS or self._query.only_weak
         if not siblings:
-            self._note("word", self._corpus.words(stem), factor * (1 + WEIGHTS["sibling"]), suffices=suffices)
+            self._add("word", self._corpus.words(stem), factor * (1 + WEIGHTS["sibling"]), suffices=suffices)
             return
-        self._note("word", self._corpus.words(stem), factor, suffices=suffices)
-        self._note("sibling", self._corpus.words(stem, *siblings), factor, suffices=False)
+        self._add("word", self._corpus.words(stem), factor, suffices=suffices)
+        self._add("sibling", self._corpus.words(stem, *siblings), factor, suffices=False)
         longer = [term for term in siblings if term.startswith(typed)]
         if longer and (len(typed) > SHARED_PREFIX or typed == self._query.unfinished):
-            self._note("longer", self._corpus.words(*longer), suffices=suffices)
+            self._add("longer", self._corpus.words(*longer), suffices=suffices)
 
-    def _note_guess(self, stem: str, siblings: list[str]) -> None:
+    def _add_guess(self, stem: str, siblings: list[str]) -> None:
         typed = self._query.words.get(stem, stem)
         guesses = {term for term in siblings if term.startswith((stem, typed))}
         if typed == self._query.unfinished:
@@ -76,18 +78,17 @@ class QueryTerms:
         if not guesses and self._query.typos and len(typed) >= spelling.MIN_LETTERS and typed.isalpha():
             guesses.update(spelling.guesses(stem, typed, self._corpus.vocabulary()))
         if guesses:
-            self._note("guess", self._corpus.words(*guesses))
+            self._add("guess", self._corpus.words(*guesses))
         else:
-            self._note("word", NOWHERE, WEAK if stem in WEAK_WORDS else 1 + WEIGHTS["sibling"])
+            self._add("word", NOWHERE, WEAK if stem in WEAK_WORDS else 1 + WEIGHTS["sibling"])
             if siblings:
-                self._note("sibling", self._corpus.words(*siblings), suffices=False)
+                self._add("sibling", self._corpus.words(*siblings), suffices=False)
 
-    def _note(self, kind: Kind, counted: Tally, factor: float = 1, *, suffices: bool = True) -> None:
-        lane, holders = counted
+    def _add(self, kind: Kind, counted: Tally, factor: float = 1, *, suffices: bool = True) -> None:
         # BM25's measure, scaled so that the rarest term has 1 in a corpus of any size.
-        rarity = log((self._corpus.size + 1) / (max(holders, 1) + 0.5), (self._corpus.size + 1) / 1.5)
-        if holders:
-            self.present.append(Term(kind, lane, WEIGHTS[kind] * factor * rarity, suffices))
+        rarity = log((self._corpus.size + 1) / (max(counted.holders, 1) + 0.5), (self._corpus.size + 1) / 1.5)
+        if counted.holders:
+            self.present.append(Term(kind, counted.lane, WEIGHTS[kind] * factor * rarity, suffices))
         elif kind != "pair":  # most pairs that no entry has lie across two words
             self.missing += WEIGHTS[kind] * factor * rarity
 

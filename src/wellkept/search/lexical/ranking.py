@@ -2,7 +2,8 @@
 
 from functools import lru_cache
 from math import log, sqrt
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from wellkept.search.lexical.corpus import Corpus
 from wellkept.search.lexical.postings import LENGTHS
@@ -17,12 +18,12 @@ ENOUGH_CHARACTERS = 4  # two words' worth, which makes a hit however long the qu
 
 # Even the briefest query meets some entry by accident, so each counts as two or three words longer.
 BASE_WEIGHT = 4
-# Longer entries hold more of any query. That sets in at a paragraph, and levels off as words repeat.
+# Longer entries hold more of any query by chance. This matters from a paragraph's length up to a page's.
 PARAGRAPH_BYTES = 400
 PAGE_BYTES = 1600
 
 
-class Match(NamedTuple):
+class Match(Struct, frozen=True):
     slot: int
     score: float
     strength: float  # the score scaled by how chance scores grow, so comparable across queries and corpora
@@ -42,12 +43,12 @@ def rank(query: Query, corpus: Corpus, limit: int) -> list[Match]:
         damping = _damping(LENGTHS[corpus.lengths[slot]] / corpus.mean_length)
         score = held = 0.0
         characters, relevant = 0, False
-        for kind, lane, weight, suffices in terms:
-            if count := lane[slot]:
-                score += weight * count / (count + damping)
-                held += weight
-                relevant |= suffices
-                characters += kind == "character"
+        for term in terms:
+            if count := term.lane[slot]:
+                score += term.weight * count / (count + damping)
+                held += term.weight
+                relevant |= term.suffices
+                characters += term.kind == "character"
         # Unrelated words share a character or two by chance, but seldom most of them.
         if relevant or 2 * characters > len(query.characters) or characters >= ENOUGH_CHARACTERS:
             matches.append(Match(slot, score, score / chance, held))
@@ -55,7 +56,7 @@ def rank(query: Query, corpus: Corpus, limit: int) -> list[Match]:
 
 
 def _chance(query_weight: float, corpus: Corpus) -> float:
-    """How the best accidental score grows: as a cosine has it, with the root of both sides' sizes.
+    """How the best accidental score grows: with the square root of the query's and the entries' sizes.
 
     The number of entries is no part of it, since a term's rarity is already scaled by that.
     """
@@ -67,7 +68,7 @@ def _damping(relative_length: float) -> float:
     return SATURATION * (1 - LENGTH_BIAS + LENGTH_BIAS * relative_length)
 
 
-# The rough pass works on logarithms, so that adding a lane multiplies: the score by a factor for length.
+# The rough pass multiplies each score by a factor for the entry's length, by adding their logarithms.
 _LOG_STEPS = 22
 _MOST_FOR_BREVITY = 63
 _LOGARITHMS = bytes([0, *(_MOST_FOR_BREVITY + 1 + round(_LOG_STEPS * log(n)) for n in range(1, 256))])
@@ -77,9 +78,9 @@ def _shortlist(terms: list[Term], corpus: Corpus, size: int) -> list[int]:
     """The slots with the best rough scores. Lanes are added as huge integers: no byte's sum passes 255."""
     width = len(corpus.lengths)
     scale = (255 - len(terms)) / sum(term.weight for term in terms)
-    total = sum(_number(term.lane.translate(_points(1 + int(term.weight * scale)))) for term in terms)
+    total = sum(int.from_bytes(term.lane.translate(_points(1 + int(term.weight * scale)))) for term in terms)
     brevity = corpus.lengths.translate(_brevity(corpus.mean_length))
-    rough = _number(total.to_bytes(width).translate(_LOGARITHMS)) + _number(brevity)
+    rough = int.from_bytes(total.to_bytes(width).translate(_LOGARITHMS)) + int.from_bytes(brevity)
     levels = rough.to_bytes(width)
     slots: list[int] = []
     for level in range(255, _MOST_FOR_BREVITY, -1):
@@ -89,9 +90,6 @@ def _shortlist(terms: list[Term], corpus: Corpus, size: int) -> list[int]:
             if len(slots) == size:
                 return slots
     return slots
-
-
-_number = int.from_bytes
 
 
 @lru_cache(maxsize=256)

@@ -1,4 +1,4 @@
-"""What a query asks for. Every character of it is text: none is syntax."""
+"""What a query asks for. A query has no operators: all of it is text."""
 
 from itertools import pairwise
 
@@ -22,7 +22,7 @@ class Query(Struct, frozen=True):
     only_dates: bool = False
     only_weak: bool = False  # it has no word that says much
     exact: bool = False  # no siblings and no guesses
-    typos: bool = False  # whether the whole vocabulary is read for what an unknown word may have meant
+    typos: bool = False  # whether an unknown word is taken for a typo, which means reading the vocabulary
     unfinished: str = ""  # the last word, which may be the start of a longer one
 
 
@@ -37,9 +37,9 @@ def parse(text: str, *, message: bool = False) -> Query:
         if (first + second).isalpha() and len(second) > 1 and forms(first)
     ]
     pieces = _pieces(text)
-    characters = [
-        character for piece in pieces for character in piece if character not in WEAK_CHARACTERS
-    ] or (list(pieces[0]) if pieces and not words else [])
+    characters = [each for each in "".join(pieces) if each not in WEAK_CHARACTERS]
+    if pieces and not (characters or words):  # weak characters are better than nothing
+        characters = list(pieces[0])
     pairs = [first + second for piece in pieces for first, second in pairwise(piece)]
     asked, rest = dates.asked_in(text)
     return Query(
@@ -69,9 +69,8 @@ def gist(text: str, size: int) -> Query:
     """A quick query for texts like this one: its first `size` words and characters, as they are."""
     text = normal(text[: 16 * size])
     words = {stem(form): form for word in word_pattern(text).findall(text) for form in forms(word)[:1]}
-    characters = [each for each in dict.fromkeys("".join(_pieces(text))) if each not in WEAK_CHARACTERS][
-        :size
-    ]
+    unspaced = dict.fromkeys("".join(_pieces(text)))
+    characters = [each for each in unspaced if each not in WEAK_CHARACTERS][:size]
     return Query(
         words=dict(list(words.items())[: max(size - len(characters), size // 3)]),
         characters=tuple(characters),

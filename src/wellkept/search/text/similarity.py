@@ -1,6 +1,6 @@
 """Whether one text repeats or may contradict another, judged by its words alone.
 
-This is advice for a reader. What is dropped unasked as the same is for `rules.sameness` to say.
+This is only advice for a reader. `rules.sameness` decides which texts are the same and stored only once.
 """
 
 import re
@@ -10,7 +10,9 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
 from itertools import chain, islice
-from typing import Literal, NamedTuple
+from typing import Literal
+
+from msgspec import Struct
 
 from wellkept.search.text.query import Query
 from wellkept.search.text.stopwords import set_of
@@ -32,13 +34,13 @@ _UNSPACED_NEGATING = (
     "不(?![同过断仅])|别(?<![分区级类特识性告].)|没|勿|禁止|禁用|避免|无需|关闭|ない|ません|않"
 )
 _NEGATION = rf"(?i)\b(?:{'|'.join(_NEGATING)})\b|n['’]t\b|{_UNSPACED_NEGATING}"
-# Words whose coming or going leaves a statement as it was.
+# Words that can be added or left out without changing a statement.
 _FILLER = set_of("""
 a an the is are am be was were do does that this it its please always also just really very note remember
 user should must of s
 """)
 _UNSPACED_FILLER = "用户|总是|一直|记住|的|了|是|请|要|都|也|很|吧|呢|啊"
-# Words that say how a value is held, not what it is the value of.
+# Words that introduce a value, as in "use pnpm", and say nothing about the subject.
 _HOLDING = set_of("use prefer like want now run set instead longer anymor")  # stems
 _CONTRAST = set_of("over not than instead befor after 不")
 _UNSPACED_HOLDING = "使用|改用|改为|改成|喜欢|偏好|现在|用|在|为"
@@ -55,14 +57,14 @@ _SHORT = 600  # characters; longer texts are compared as wholes, not as statemen
 _MAX_SENTENCES = 60  # of a text, that count as statements
 
 
-class _Content(NamedTuple):
+class _Content(Struct, frozen=True):
     """What a text is about. This is quick to find, and rules out most pairs of texts."""
 
     subject: frozenset[str]  # the content words
     statements: dict[str, frozenset[str]]  # the subject of each sentence that is no question and no code
 
 
-class _Shape(NamedTuple):
+class _Shape(Struct, frozen=True):
     """How a text is worded."""
 
     sequence: tuple[str, ...]  # every word but fillers
@@ -73,7 +75,7 @@ class _Shape(NamedTuple):
 
 
 def relation(new: str, old: str) -> Relation | None:
-    """How a new text bears on a stored one. It is a reason to look, not a verdict."""
+    """Whether a new text seems to repeat or contradict a stored one."""
     ours, theirs = _content(new), _content(old)
     overlap, whole = _overlap(ours.subject, theirs.subject), None
     if overlap >= _RELATED or max(len(ours.subject), len(theirs.subject)) <= 1:
@@ -105,25 +107,25 @@ def _alike_statements(new: _Content, old: _Content) -> Iterator[tuple[str, str]]
 
 
 def closest(new: str, olds: Sequence[str], gist: Query | None = None) -> list[tuple[int, Relation]]:
-    """The positions of the texts that bear on a new one, closest first.
+    """The positions of the texts that are related to a new one, closest first.
 
     With the new text's gist, only the few that hold most of it are read, which is much quicker.
     """
-    positions: Sequence[int] = range(len(olds))
-    if gist:
-        terms = [*(word[:5] for word in gist.words.values() if not word.isdecimal()), *gist.characters]
-        held = [sum(map(old.casefold().__contains__, terms)) for old in olds]
-        pieces = _pieces(new)
-
-        def is_close(at: int) -> bool:
-            if min(len(new), len(olds[at])) <= _BRIEF:
-                return held[at] > 0 and (len(olds[at]) <= _BRIEF or 2 * held[at] >= len(terms))
-            return 2 * held[at] >= len(terms) and _overlap(pieces, _pieces(olds[at])) >= 0.5
-
-        positions = list(filter(is_close, positions))
-        positions = sorted(positions, key=lambda at: (-held[at], len(olds[at])))[:4]
+    positions = _likeliest(new, olds, gist) if gist else range(len(olds))
     found = [(at, how) for at in positions if (how := relation(new, olds[at]))]
     return sorted(found, key=lambda each: -_overlap(_content(new).subject, _content(olds[each[0]]).subject))
+
+
+def _likeliest(new: str, olds: Sequence[str], gist: Query) -> list[int]:
+    terms = [*(word[:5] for word in gist.words.values() if not word.isdecimal()), *gist.characters]
+    held = [sum(map(old.casefold().__contains__, terms)) for old in olds]
+
+    def is_close(at: int) -> bool:
+        if min(len(new), len(olds[at])) <= _BRIEF:
+            return held[at] > 0 and (len(olds[at]) <= _BRIEF or 2 * held[at] >= len(terms))
+        return 2 * held[at] >= len(terms) and _overlap(_pieces(new), _pieces(olds[at])) >= 0.5
+
+    return sorted(filter(is_close, range(len(olds))), key=lambda at: (-held[at], len(olds[at])))[:4]
 
 
 @lru_cache(maxsize=64)
@@ -134,7 +136,7 @@ def _pieces(text: str) -> frozenset[str]:
 
 
 def duplicates(texts: Sequence[str], may_pair: Callable[[int, int], bool]) -> Iterator[tuple[int, int]]:
-    """Pairs of positions whose texts nearly repeat, the earlier first. A text is the later of one at most."""
+    """The positions of texts that nearly repeat, the earlier first. No text is the later one of two pairs."""
     # Texts that are nearly the same share their rarest pieces, so only those are looked up.
     sample = texts[:: max(1, len(texts) // _SAMPLE)] if len(texts) > _SAMPLE else ()
     sampled = Counter(chain.from_iterable(map(_pieces, sample)))
@@ -158,7 +160,7 @@ def duplicates(texts: Sequence[str], may_pair: Callable[[int, int], bool]) -> It
 
 
 def _telling(pieces: frozenset[str], common: set[str]) -> tuple[str, ...]:
-    """Leaving the common ones out halves the work. Interned, the rest take little room."""
+    """A text's pieces without the common ones, which halves the work. They are interned to save memory."""
     rare = pieces - common
     return tuple(map(sys.intern, rare if len(rare) >= 3 * _RAREST else pieces))
 
@@ -173,7 +175,7 @@ def _repeats(new: str, old: str) -> bool:
 
 def _compare(new: _Shape, old: _Shape) -> Relation | None:
     shared = new.subject & old.subject
-    exclusive = not (new.liking and old.liking)  # who likes cake may like tea too
+    exclusive = not (new.liking and old.liking)  # a person who likes cake may like tea too
     if not shared:  # `use pnpm`, `use yarn`
         alike = set(new.sequence) & set(old.sequence) & _HOLDING
         return "contradicts" if exclusive and alike and len(new.subject) == len(old.subject) == 1 else None

@@ -30,14 +30,14 @@ def pattern(source: str) -> re.Pattern[str]:
 
 
 def word_pattern(text: str) -> re.Pattern[str]:
-    """What finds the spaced words of this text."""
+    """The pattern that finds this text's spaced words."""
     if text.isascii():
         return _ASCII_WORD
     return pattern(rf"(?:[^\W{UNSPACED}]++[\u0300-\u036f]*+)++(?:['’][a-z]{{1,2}}\b)?{_LANGUAGE_SIGN}")
 
 
 def normal(text: str) -> str:
-    """Full-width and decomposed forms made ordinary. Letter case stays: it parts identifiers."""
+    """Full-width and decomposed forms made ordinary. Case stays, since it marks an identifier's parts."""
     if text.isascii():
         return text
     # With these few out of the way, most Chinese passes the quick check that skips the slow work.

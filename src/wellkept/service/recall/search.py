@@ -1,6 +1,6 @@
-"""Ranked search, and the entries that a new text bears on.
+"""Ranked search, and the entries that are related to a new text.
 
-Its modules load at first use: a session's start needs none.
+The modules of `search/` are imported at first use, because a session's start needs none of them.
 """
 
 from collections.abc import Sequence
@@ -20,9 +20,9 @@ _FUSED = 50  # matches by words that search by meaning gets to reorder
 def search(access: Access, query: str, wanted: Filter, limit: int) -> list[Hit]:
     from wellkept.search.text.snippets import snippet
 
-    # The index knows only the view. Other filters sift its list, which must then be a long one.
+    # The index knows only the view. Other filters and expiry thin out its results, so more are asked for.
     view, most = wanted.view, limit if wanted == Filter(wanted.view) else MAX_RESULTS
-    most += len(access.ledger.entries.expired(view, view.day))  # which the index does not know of
+    most += len(access.ledger.entries.expired(view, view.day))
     by_meaning = embeddings.is_on(access.store)
     ranked = access.store.index().search(query, view, max(most, _FUSED) if by_meaning else most)
     scores = dict(embeddings.fused(access, query, view, ranked, most) if by_meaning else ranked)
@@ -35,7 +35,7 @@ def related(
 ) -> tuple[Related, ...]:
     """Entries that are like the one new text of a plan: stored ones, and if asked for, `waiting` ones.
 
-    It goes by the text's opening, unless it is `thorough`, which is for a person who is about to be asked.
+    A `thorough` search, for a person who is about to be asked, uses more words and reads every candidate.
     """
     from wellkept.search.text.query import gist
     from wellkept.search.text.similarity import closest
@@ -55,17 +55,14 @@ def related(
         for at, how in closest(text, [entry.text for entry in stored], None if thorough else query)
     ][:MAX_RELATED]
     others = _waiting(access, written[0]) if waiting else []
-    for at, _how in (
-        closest(text, [entry.text for _id, entry in others], query)[:MAX_RELATED] if others else ()
-    ):
+    for at, _how in closest(text, [entry.text for _id, entry in others], query)[:MAX_RELATED]:
         proposal_id, entry = others[at]
         if words(entry.text) == words(text):  # it is shown as a variant
             continue
         # A host may upload an agent's question and a command's answer, and this text is not approved.
         may_read = thorough and access.caller.kind == "person"
-        found.append(
-            Related(entry if may_read else Entry(id=entry.id, title="", text=""), "similar", proposal_id)
-        )
+        shown = entry if may_read else Entry(id=entry.id, title="", text="")
+        found.append(Related(shown, "similar", proposal_id))
     return tuple(found)
 
 

@@ -69,9 +69,9 @@ def committing(access: Access, plan: Plan) -> Iterator[Plan]:
 
 
 def record(access: Access, plan: Plan, decided_by: str | None) -> None:
-    """The ledger's half of a commit. For files that have changed already, it is the whole."""
+    """Write a plan's rows to the ledger. If its files are already in place, that is the whole commit."""
     ledger = access.ledger
-    # Undoing a batch is a late "no" to it, and no more goes to the remote than a dismissal does.
+    # Undoing a batch from sync is like dismissing it: it changes nothing on the remote.
     undoes_sync = plan.undoes and ledger.chain.first_action(plan.undoes) == SYNC
     seqs = audit.record_plan(access, plan, APPLIED, decided_by=decided_by)
     for seq, change in zip(seqs, plan.changes, strict=True):
@@ -84,7 +84,7 @@ def record(access: Access, plan: Plan, decided_by: str | None) -> None:
             ledger.synced.settle_offer(change.entry.id, version_here(change.after))
         elif undoes_sync:
             ledger.synced.keep_here(change.entry.id, version_here(change.after))
-    if plan.origin != "adoption":  # which ends by listing them all at once
+    if plan.origin != "adoption":  # adoption lists its approvals all at once, at its end
         access.store.approvals.note(plan.changes)
 
 
@@ -96,7 +96,7 @@ def result(access: Access, plan: Plan, applied: Sequence[Change], twins: dict[st
 
 
 def unseen(access: Access, plan: Plan) -> WellkeptError | None:
-    """Why an agent may not replace a text with nobody looking: it has not read what it would replace."""
+    """The error for an agent that would replace, with nobody asked, a text that it has not read."""
     ledger, caller = access.ledger, plan.caller
     for before, after in ((change.before, change.after) for change in plan.changes):
         is_replaced = before and after and (before.text != after.text or plan.action == "consolidate")
@@ -105,7 +105,7 @@ def unseen(access: Access, plan: Plan) -> WellkeptError | None:
         rows = ledger.chain.rewordings(before.id)
         own = (seq for seq, event in rows if _is_by(event, caller))
         known = max(next(own, 0), ledger.sessions.last_read(before, caller.reader))
-        # A session that never met the entry has lost track of nothing, unless a person wrote in it.
+        # A session that never read the entry has no outdated copy. A person's edit is protected even so.
         is_by_hand = bool(rows) and (rows[0][1].action == "edit" or rows[0][1].edited)
         if rows and known < rows[0][0] and ((known and caller.reader) or is_by_hand):
             message = _(
@@ -129,9 +129,8 @@ def _staleness(store: Store, change: Change) -> WellkeptError | None:
             "with `wellkept missing`."
         )
         return stale(message, entry, "missing")
-    if not documents.is_same_version(current, before) or (
-        current and before and current.missing != before.missing
-    ):
+    has_come_back = current and before and before.missing and not current.missing
+    if has_come_back or not documents.is_same_version(current, before):
         message = _("The entry {id} has changed since this was proposed, so nothing was stored.")
         return stale(message, entry, "changed")
     edit = store.ledger.proposals.edit_of(entry.id) if before else None
@@ -142,11 +141,8 @@ def _staleness(store: Store, change: Change) -> WellkeptError | None:
         "The file of {id} was edited outside wellkept, and this would overwrite that edit. "
         "Nothing was changed. The owner settles the edit first, with `wellkept review`."
     )
-    if (
-        present
-        and not edit
-        and any(problem.path == present.path for problem in store.ledger.file_states.problems())
-    ):
+    unusable = {problem.path for problem in store.ledger.file_states.problems()}
+    if present and not edit and present.path in unusable:
         message = _(
             "The file of {id} was edited outside wellkept and cannot be used, so nothing was changed. "
             "`wellkept doctor` says why. Mend it; or delete it, and then "

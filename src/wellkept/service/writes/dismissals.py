@@ -1,4 +1,4 @@
-"""A person's no. It holds against the same words by any way in, until it is lifted."""
+"""A person's no. Until it is lifted, it refuses the same words however they are proposed."""
 
 from collections.abc import Iterable, Iterator, Sequence
 
@@ -55,13 +55,15 @@ def dismiss(access: Access, proposal: Proposal, outcome: str, undoes: str | None
         nos = proposals.marks_of(plan.id)
         for other in proposals.owning(proposals.marks_like(plan, dismissed=False)):
             ids = {entry_id for _no, entry_id in _holding(access, other.plan, nos)}
-            if ids and not other.plan.is_outside_edit:  # a file is never removed unseen
+            if (
+                ids and not other.plan.is_outside_edit
+            ):  # that would remove a file which the person has not seen
                 _set(access, [inbox.split(access, other, ids).plan], outcome, decision, undoes)
     return decision
 
 
 def lift(access: Access, plans: Sequence[Plan], undoes: str | None = None) -> str:
-    """Let dismissed plans wait again, with those parts of others whose no would still hold against them."""
+    """Let dismissed plans wait again, and lift any other no that would still refuse their words."""
     access.store.require_writable()
     proposals, decision = access.ledger.proposals, names.new_change_id()
     lifted = {plan.id: plan for plan in plans}

@@ -1,4 +1,4 @@
-"""Which files a change touches. That is settled as it commits: people move and reformat them meanwhile."""
+"""Which files a change touches. This is settled at commit, since people may move or reformat them."""
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -59,7 +59,7 @@ class Filing:
         entry, home = change.entry, names.home_of(change.entry)
         name = (source or entry.path).rpartition("/")[2]
         path = next(each for each in (source, entry.path, f"{home}/{name}") if each and _is_in(home, each))
-        # Links and open editors hold a file by its name, so that changes only to drop what the title drops.
+        # Links and editors know a file by its name, so it is renamed only to drop words that its title lost.
         if change.before and names.outlives_title(path.rpartition("/")[2], change.before.title, entry.title):
             path = f"{path.rpartition('/')[0]}/{names.file_name(entry.title, entry.id)}"
         if path != source:

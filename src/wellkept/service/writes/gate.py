@@ -23,21 +23,21 @@ from wellkept.store.ledger.chain import APPLIED
 def submit(access: Access, plan: Plan, *, hold: bool = False, attended: bool = False) -> Outcome:
     """Store a plan, put it in the inbox, or refuse it.
 
-    With `hold`, no policy stores it unread. If it is `attended`, somebody is there to be asked: the plan is
+    With `hold`, it waits under any policy. If it is `attended`, somebody is there to be asked: the plan is
     in the inbox before the question is put, so a crash loses nothing, and `conclude` takes the answer.
     """
     if not plan.changes:
         return commit.result(access, plan, (), {})
     if plan.origin in ("adoption", "outside-move"):
         return _acknowledge(access, plan)
-    if not plan.is_outside_edit:  # a reader in a sandbox notices those too, in its own copy of the ledger
+    if not plan.is_outside_edit:  # a read-only process records those too, in its copy of the ledger
         access.store.require_writable()
     if refusal := forbidden(access, plan) or _stated(access, plan):
         return refusal
     with access.store.locked():
         is_refused = plan.caller.kind == "agent" and dismissals.refused_in(access, plan)
         decided_by = None if hold or is_refused else _decided_unasked(access, plan)
-        # The file of an outside edit is there whatever we think of it, so a person must get to see it.
+        # An outside edit's file exists already, so one that cannot be applied must still be shown.
         if plan.is_outside_edit and (not decided_by or commit.obstacle(access.store, plan.changes)):
             return _queue(access, plan)
         if decided_by and plan.caller.kind == "agent" and (error := commit.unseen(access, plan)):
@@ -106,7 +106,7 @@ def reopen(access: Access, plan: Plan) -> Proposal:
 
 
 def conclude(access: Access, proposal_id: str, shown: str, answer: Answer) -> Outcome:
-    """Take whatever came of the question that `submit` left open."""
+    """Carry out the answer to the question that `submit` left open, or keep the plan if there was none."""
     proposals = access.ledger.proposals
     with access.store.locked():
         if not (proposal := proposals.get(proposal_id)):
@@ -127,7 +127,7 @@ def conclude(access: Access, proposal_id: str, shown: str, answer: Answer) -> Ou
 
 
 def forbidden(access: Access, plan: Plan) -> Refused | None:
-    """What no consent can override. The refusal is logged."""
+    """Refuse, and log, a plan that not even the person's consent allows."""
     objections = (admission.objection(each, access.config, bool(plan.undoes)) for each in plan.changes)
     if error := next(filter(None, objections), None):
         return refuse(access, plan.action, error)
@@ -165,7 +165,7 @@ def denial(outcome: str, **details: str) -> WellkeptError:
 
 
 def _stated(access: Access, plan: Plan) -> Refused | None:
-    """A model's new entry that its host already loads from a rule file. Nobody need be asked about that."""
+    """Refuse a model's new entry if its host already loads the same from a rule file."""
     entry, is_proposed = plan.changes[0].entry, plan.origin in ("call", "learning") and not plan.undoes
     if not (plan.caller.kind == "agent" and is_proposed and plan.is_lone_add):
         return None
@@ -197,7 +197,7 @@ def _decided_unasked(access: Access, plan: Plan) -> str | None:
 
 
 def _acknowledge(access: Access, plan: Plan) -> Stored | Refused:
-    """The files are like this already and bring no new text, or are all that a new ledger has to go by."""
+    """Record files as they are: those that were only moved, and those that a new ledger starts from."""
     if plan.action == "restore" and (error := commit.overrun(access.store, plan.changes)):
         return Refused(error)
     commit.record(access, plan, "new ledger" if plan.origin == "adoption" else None)
@@ -207,7 +207,7 @@ def _acknowledge(access: Access, plan: Plan) -> Stored | Refused:
 def _apply(
     access: Access, plan: Plan, decided_by: str, proposed: Plan | None = None, rest: Plan | None = None
 ) -> Stored | Refused:
-    """`proposed` is the plan as it waited, and `rest` what goes on waiting of its batch."""
+    """`proposed` is the plan before the person's edits. `rest` is the part of its batch that still waits."""
     twins = commit.twins(access, plan)
     changes = tuple(change for change in plan.changes if change.entry.id not in twins)
     if error := commit.obstacle(access.store, changes):

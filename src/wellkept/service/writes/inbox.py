@@ -1,6 +1,7 @@
 """The plans that wait for a person."""
 
 from collections.abc import Collection
+from operator import attrgetter
 
 from msgspec.structs import replace
 
@@ -15,7 +16,7 @@ from wellkept.service.access import Access, grant, only
 from wellkept.service.writes import commit
 from wellkept.store.ledger.proposals import SEVERAL_WORKSPACES
 
-CAPACITY = 500  # a workspace
+CAPACITY = 500  # proposals for each workspace
 
 
 def items(access: Access, *, dismissed: bool = False) -> list[Proposal]:
@@ -76,20 +77,18 @@ def split(access: Access, proposal: Proposal, entry_ids: Collection[str]) -> Pro
 
 
 def same_as(access: Access, plan: Plan) -> Proposal | None:
-    """The proposal that asks for this to the letter. An open question may yet be cancelled, and is none."""
+    """The waiting proposal that asks for exactly this. An open question may be cancelled, so it is none."""
 
-    def letter(of: Plan) -> object:
-        entries = [change.entry for change in of.changes]
-        return [
-            (each.title, each.text, each.tags, each.track, each.confidence, each.triggers) for each in entries
-        ]
+    def fields(of: Plan) -> object:
+        entries = (change.entry for change in of.changes)
+        return list(map(attrgetter("title", "text", "tags", "track", "confidence", "triggers"), entries))
 
-    same = (each for each in access.ledger.proposals.in_item(plan) if letter(each.plan) == letter(plan))
+    same = (each for each in access.ledger.proposals.in_item(plan) if fields(each.plan) == fields(plan))
     return next((each for each in same if not is_open_question(access, each)), None)
 
 
 def is_open_question(access: Access, proposal: Proposal) -> bool:
-    """A proposal is logged once its question has ended with no answer, or if none was put."""
+    """Whether somebody is still being asked. Only after that is a proposal logged."""
     return not access.ledger.chain.change_ids(proposal.id, EVERYTHING)
 
 
@@ -103,7 +102,7 @@ def limit_reached(access: Access, plan: Plan) -> str | None:
 
 
 def settle(access: Access, plan: Plan) -> None:
-    """A plan has been applied. It leaves the inbox, with every proposal that now has nothing left to say."""
+    """Take an applied plan out of the inbox, with the proposals that it has made pointless."""
     proposals = access.ledger.proposals
     alike = proposals.owning(proposals.marks_like(plan, dismissed=False))
     stored = [each for each in alike if len(commit.twins(access, each.plan)) == len(each.plan.changes)]

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from wellkept.errors import WellkeptError
 from wellkept.locales import _
-from wellkept.model import GLOBAL, SHARED, Caller, Change, Draft, Edit, Entry, Plan
+from wellkept.model import GLOBAL, SHARED, Caller, Change, Draft, Edit, Entry, Plan, Scope
 from wellkept.rules import names, operations, sameness, validation
 from wellkept.rules.entry_files import Unreadable
 from wellkept.rules.markdown import documents, front_matter
@@ -145,7 +145,7 @@ class Planner:
         return list(changes.values()), entries
 
     def edited(self, plan: Plan, edit: Edit) -> Plan:
-        """A proposal as the person would have it."""
+        """A proposal with the person's edits made."""
         validation.typed(edit)
         if not (proposed := plan.new_text):
             raise invalid(_("Only a change that brings one new text can be edited."))
@@ -157,18 +157,14 @@ class Planner:
         if edit.replaces:
             target = as_shown(self._access.entry(edit.replaces), edit.replaced)
             title = None if entry.pinned or target.pinned else entry.title
-            change = self._update(
-                target,
-                operations.Update(
-                    target.id, title, text, **{key: getattr(entry, key) for key in entry.triggers}
-                ),
-            )
+            triggers = {key: getattr(entry, key) for key in entry.triggers}
+            change = self._update(target, operations.Update(target.id, title, text, **triggers))
             entry, plan = change.entry, replace(plan, action="replace", result=(target.id,))
         fields: dict[str, Value | None] = {}
         if edit.pinned not in (None, entry.pinned):
             fields |= {"pinned": edit.pinned, "track": entry.track}
         if edit.scope not in (None, entry.scope):
-            key, path = self._workspace(Draft(text="", scope=edit.scope, project_path=plan.caller.workspace))
+            key, path = self._workspace(edit.scope, plan.caller.workspace)
             entry = replace(entry, workspace=key, project_path=path)
             fields |= documents.place_fields(entry)
         if edit.title not in (None, entry.title):
@@ -184,10 +180,8 @@ class Planner:
     def _reworked(self, change: Change, entry: Entry, fields: Fields, text: str) -> Change:
         content = documents.revise(entry, change.content, fields, text)
         reread = read_back(content, entry.path, entry.updated_at)
-        after = replace(
-            entry, title=reread.title, text=reread.text, pinned=reread.pinned, digest=reread.digest
-        )
-        after = replace(after, not_secret=reread.not_secret)
+        edited = ("title", "text", "pinned", "digest", "not_secret")
+        after = replace(entry, **{key: getattr(reread, key) for key in edited})
         # A file that is not there yet is named after the person's words, not those that they took out.
         if not (change.before or change.found):
             after = replace(after, path=names.own_path(after))
@@ -210,7 +204,7 @@ class Planner:
 
     def drafted(self, draft: Draft) -> Entry:
         caller, draft = self._access.caller, validation.clean_draft(draft, self._config)
-        workspace, project_path = self._workspace(draft)
+        workspace, project_path = self._workspace(draft.scope, draft.project_path)
         preset = caller.preset if draft.preset is None else draft.preset.strip()
         if caller.kind == "agent" and preset != caller.preset:
             raise WellkeptError("OWNER_ONLY", _("An agent cannot write for another preset."))
@@ -242,11 +236,11 @@ class Planner:
             last_recalled=draft.last_recalled,
         )
 
-    def _workspace(self, draft: Draft) -> tuple[str, str]:
-        """The key and directory that a draft goes to."""
-        if draft.scope == "user-global":
+    def _workspace(self, scope: Scope, named: str | None = None) -> tuple[str, str]:
+        """The key and directory for a scope. The workspace is the caller's, unless a directory is named."""
+        if scope == "user-global":
             return GLOBAL, ""
-        if (named := draft.project_path) not in self._workspaces:
+        if named not in self._workspaces:
             access = self._access
             workspace = access.store.workspaces.resolve(named) if named else access.workspace
             if workspace is None:
@@ -272,7 +266,7 @@ class Planner:
         fields |= {key: value for key, value in new.items() if value != old[key]}
         folder = ""
         if wanted.scope not in (None, entry.scope):
-            key, path = self._workspace(Draft(text="", scope=wanted.scope))
+            key, path = self._workspace(wanted.scope)
             fields |= documents.place_fields(replace(entry, workspace=key, project_path=path))
             folder = names.folder_of(key)
         if not fields and text == entry.text:
@@ -287,19 +281,17 @@ class Planner:
         return self.revise(entry, fields, None if text == entry.text else text, folder=folder)
 
     def _triggered(self, entry: Entry, wanted: operations.Update) -> Entry:
-        after = entry
         if wanted.cues is not None:
-            after = replace(after, cues=validation.clean_cues(wanted.cues))
+            entry = replace(entry, cues=validation.clean_cues(wanted.cues))
         if wanted.paths is not None:
-            after = replace(
-                after, paths=self._relative(validation.clean_paths(wanted.paths), entry.project_path)
-            )
+            paths = validation.clean_paths(wanted.paths)
+            entry = replace(entry, paths=self._relative(paths, entry.project_path))
         if wanted.expires is not None:
-            after = replace(after, expires=validation.clean_expires(wanted.expires))
-        return after
+            entry = replace(entry, expires=validation.clean_expires(wanted.expires))
+        return entry
 
     def _relative(self, patterns: tuple[str, ...], project_path: str) -> tuple[str, ...]:
-        """Agents know files by their full paths, which would match in no other copy of the project."""
+        """Make patterns relative. Agents give full paths, which would match in no other checkout."""
         folders = filter(None, (self._access.caller.workspace, project_path))
         for folder in map(names.normal_path, folders if patterns else ()):
             inside = re.escape(folder.removesuffix("/") + "/").replace("/", r"[/\\]")
@@ -356,7 +348,7 @@ class Planner:
 
 
 def as_shown(entry: Entry, shown: str | None) -> Entry:
-    """`shown` is its digest as the person saw it, or None if they just named it."""
+    """The entry, provided that it still has the digest that the person was `shown`, if they saw one."""
     if shown not in (None, entry.digest):
         message = _("The entry {id} has changed since it was shown, so nothing was stored.")
         raise WellkeptError("STALE_PLAN", message.format(id=one_line(entry.short_id)), reason="unread")
@@ -387,10 +379,9 @@ def _is_born_expired(change: Change) -> bool:
 
 def aimed(access: Access, entry: Entry, content: str) -> Entry:
     """A stored entry in the workspace that its edited file asks for, by `scope` or `projectPath`."""
-    asked = (
-        None if entry.archived else documents.asked_place(access.ledger.entries.content(entry.id), content)
-    )
-    scope, directory = asked or (None, "")
+    if entry.archived:
+        return entry
+    scope, directory = documents.asked_place(access.ledger.entries.content(entry.id), content) or (None, "")
     if scope == "user-global":
         return replace(entry, workspace=GLOBAL, project_path="")
     if not (directory or (scope and entry.workspace == GLOBAL)):
@@ -404,7 +395,7 @@ def aimed(access: Access, entry: Entry, content: str) -> Entry:
 
 
 def as_note(change: Change) -> Change:
-    """A change whose fact finds no room in its budget, bringing a note instead."""
+    """The same change with a note in place of its fact, for a fact that does not fit its budget."""
     fact = change.entry
     content = front_matter.patch(change.content, {"pinned": None, "track": fact.track})
     return Change(change.before, replace(fact, pinned=False, digest=names.digest(content)), content)

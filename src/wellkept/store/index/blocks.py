@@ -11,6 +11,7 @@ from operator import add
 
 import apsw
 import msgspec
+from msgspec.structs import astuple
 
 from wellkept.model import Entry
 from wellkept.rules.visibility import View
@@ -118,7 +119,7 @@ def _resize(db: apsw.Connection, block: int, lengths: bytes, more_bytes: int) ->
 
 
 def _recount(db: apsw.Connection, block: int, size: int) -> None:
-    """Keep ready lanes for the block's frequent terms. A frequent pair gets a row with nothing else."""
+    """Store the lanes of the block's frequent terms. A frequent pair gets a row that holds only its lane."""
     often = max(32, size // 16)
     frequent = "SELECT term FROM postings WHERE block = ? AND length(slots) > ?"
     for term in Table(db).column(frequent, block, SLOT_BYTES * often):
@@ -158,7 +159,7 @@ def _remove(db: apsw.Connection, ids: list[str]) -> None:
             left = without(Postings(*postings), gone)
             if left.slots or any(left.counts):
                 sql = "UPDATE postings SET (slots, followers, counts) = (?, ?, ?) WHERE rowid = ?"
-                db.execute(sql, (*left, row))
+                db.execute(sql, (*astuple(left), row))
             else:
                 db.execute("DELETE FROM postings WHERE rowid = ?", (row,))
                 db.execute(_DROP_UNUSED_WORD, (block, term))
@@ -180,7 +181,7 @@ class _Block(msgspec.Struct, frozen=True):
 
 
 class Blocks(Corpus):
-    """The blocks within a view, end to end. It is valid until the index changes."""
+    """The blocks within a view, as one run of slots. It is valid until the index changes."""
 
     def __init__(self, db: apsw.Connection, view: View) -> None:
         narrowed = "" if view.workspaces is None else f"WHERE workspace IN {_EACH}"

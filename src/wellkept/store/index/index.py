@@ -48,7 +48,7 @@ class Index:
             self._source, self._progress = source, progress
             if self._file is not None and self._file != self._inode():
                 self.close()
-            self._mending(lambda: self._update(LAG))
+            self._with_recovery(lambda: self._update(LAG))
 
     def search(self, query: str, view: View, limit: int) -> list[tuple[str, float]]:
         """Ids and scores, best first."""
@@ -57,7 +57,7 @@ class Index:
     def matches(
         self, query: Query, view: View, limit: int, *, current: bool = True
     ) -> list[tuple[str, Match]]:
-        """Like `search`, with the whole of each match. Unless `current`, see `lagging`."""
+        """Like `search`, with each `Match`. Unless `current`, a few changes may be left to `lagging`."""
 
         def find() -> list[tuple[str, Match]]:
             while True:
@@ -70,7 +70,7 @@ class Index:
                         return [(corpus.entry_id(match.slot), match) for match in rank(query, corpus, limit)]
 
         with self._lock:
-            return self._mending(find)
+            return self._with_recovery(find)
 
     def lagging(self) -> list[tuple[str, Entry | None]]:
         """The changes that the last search left out."""
@@ -97,7 +97,7 @@ class Index:
             self._db = self._file = None
             self._views.clear()
 
-    def _mending(self, action: Callable[[], T]) -> T:
+    def _with_recovery(self, action: Callable[[], T]) -> T:
         """Do something; if the file fails, do it on a new file, and failing that in memory."""
         try:
             return action()

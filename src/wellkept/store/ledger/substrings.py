@@ -8,12 +8,12 @@ from msgspec import Struct
 
 from wellkept.store.table import Table
 
-SHELF_BYTES = 5_000_000  # texts beyond this are read anew each time
+KEPT_BYTES = 12_000_000  # 10,000 notes in any script; texts beyond this are read anew each time
 
 
-class _Shelf(Struct):
+class _Kept(Struct):
     texts: dict[int, str] = {}  # by the row that holds each
-    kept_through: int = 0
+    last_seq: int = 0
     size: int = 0
 
 
@@ -22,18 +22,18 @@ class Substrings(Table):
 
     def __init__(self, db: apsw.Connection) -> None:
         super().__init__(db)
-        self._shelves: dict[tuple[str, bool, str], _Shelf] = {}
+        self._kept: dict[tuple[str, bool, str], _Kept] = {}
 
     def holding(self, needle: str, state: str, pinned: bool, workspace: str) -> list[int]:
-        shelf = self._shelves.setdefault((state, pinned, workspace), _Shelf())
-        found = [seq for seq, text in shelf.texts.items() if needle in text]
+        kept = self._kept.setdefault((state, pinned, workspace), _Kept())
+        found = [seq for seq, text in kept.texts.items() if needle in text]
         later = "INDEXED BY entries_by_layer WHERE state = ? AND pinned = ? AND workspace = ? AND seq > ?"
         sql = f"SELECT seq, folded FROM entries WHERE seq IN (SELECT seq FROM entries {later}) ORDER BY seq"
-        rows: Any = self.db.execute(sql, (state, pinned, workspace, shelf.kept_through))
+        rows: Any = self.db.execute(sql, (state, pinned, workspace, kept.last_seq))
         for seq, text in rows:
             if needle in text:
                 found.append(seq)
-            if shelf.size < SHELF_BYTES:
-                shelf.texts[seq], shelf.kept_through = text, seq
-                shelf.size += sys.getsizeof(text)
+            if kept.size < KEPT_BYTES:
+                kept.texts[seq], kept.last_seq = text, seq
+                kept.size += sys.getsizeof(text)
         return found

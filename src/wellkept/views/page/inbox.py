@@ -17,7 +17,7 @@ _MAX_LINES = 3000  # of a page. No item is cut, so a page of long ones has fewer
 def page(viewer: Viewer, params: Params) -> Json:
     memory, dismissed = viewer.memory, params.show == "dismissed"
     proposals = memory.inbox(dismissed=dismissed)
-    # A no is lifted whole, and the latest is the one that is looked for.
+    # A dismissal is lifted whole, and people mostly look for their latest one.
     items = [inbox.whole(each) for each in reversed(proposals)] if dismissed else inbox.items(proposals)
     size = min(memory.config.panel_entries_limit, _MAX_ROWS)
     offset = params.offset if params.offset < len(items) else 0
@@ -71,7 +71,7 @@ def _row(viewer: Viewer, item: inbox.Item, *, quick: bool) -> Json:
         lines += json_lines(inbox.variant_diff(proposal, variant))
     edit = form_button(_("Edit…"), "proposal", id=pick.id, part="".join(pick.only[:1]))
     return {
-        "key": f"{pick.id}:{proposal.digest}",  # so a tick does not outlive what it was given to
+        "key": f"{pick.id}:{proposal.digest}",  # so that a row loses its tick when the proposal changes
         "pick": pick,
         "open": is_open,
         "lines": lines,
@@ -121,7 +121,7 @@ def _dismissed_row(viewer: Viewer, item: inbox.Item) -> Json:
 
 
 def _whole_batch(viewer: Viewer, proposal: Proposal, count: int) -> list[Json]:
-    """An import may have thousands of parts, and their owner may know them already."""
+    """Buttons for all of a batch, since an import may have thousands of parts that its owner knows."""
     picks = [Pick(proposal.id, proposal.digest)]
     return viewer.buttons(
         button(_("Approve all {count}, on other pages too").format(count=count), "decide", yes=picks),
