@@ -38,7 +38,7 @@ def fill(folder: Path, corpus: Corpus, count: int) -> str:
 
 def commands(folder: Path, note_id: str) -> Iterator[tuple[str, list[str]]]:
     yield "status", ["status"]
-    yield "log", ["log", "--json"]
+    yield "log", ["log"]
     yield "log of one entry", ["log", note_id]
     yield "forget", ["forget", note_id]
     yield "undo", ["undo"]

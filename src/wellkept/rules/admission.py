@@ -61,11 +61,13 @@ def _check_characters(content: str) -> None:
 
 
 def _screen(entry: Entry, content: str, config: Config) -> None:
+    if not config.redact_secrets:
+        return
     labels = (*entry.tags, *entry.cues, *entry.paths)
     values = (entry.title, *labels)
     if entry.not_secret:  # the person has vouched for the title and the text, but not for the other fields
         content, values = front_matter.split(front_matter.patch(content, {"title": None})).head, labels
     # YAML's escapes can hide a value from the file's text.
     hidden = (value for value in values if value not in content)
-    if config.redact_secrets and (kind := find_secret("\n\n".join([content, *hidden]))):
+    if kind := find_secret("\n\n".join([content, *hidden])):
         raise HoldsSecret(kind)

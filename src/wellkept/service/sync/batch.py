@@ -26,6 +26,8 @@ class Batch:
         self._access = access
         self._remote = remote
         self._changing = {difference.id for difference in comparison.incoming}
+        self._has_entries = access.ledger.entries.any_stored()  # a new machine has nothing to compare with
+        self._check_folder = cache(access.store.vault.check_folder)
         self._facts_beside = cache(partial(facts_beside, access.store))
         self.problems: list[Problem] = []
         self.twins: dict[str, str] = {}  # by id, each skipped entry and the one here with the same text
@@ -63,7 +65,7 @@ class Batch:
 
     def _is_wanted(self, change: Change) -> bool:
         """Whether the change adds no copy of an entry here, and no policy forbids it."""
-        if change.before is None:
+        if change.before is None and self._has_entries:
             twin = stored_twin(self._access, change.entry, exactly=True)
             if twin and twin.id not in self._changing:
                 self.twins[change.entry.id] = twin.id
@@ -81,7 +83,7 @@ class Batch:
             return False
         store, after = self._access.store, change.after
         try:
-            store.vault.check_folder(change.entry.path.rpartition("/")[0])
+            self._check_folder(change.entry.path.rpartition("/")[0])
         except OSError as unusable:
             self.problems.append(Problem(change.entry.path, unusable.strerror or ""))
             return False

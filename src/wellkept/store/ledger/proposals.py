@@ -53,7 +53,7 @@ class Proposals(Table):
 
     def marks_like(self, plan: Plan, *, dismissed: bool) -> list[Mark]:
         """Other proposals' marks that this plan has too."""
-        if not self._any(dismissed):
+        if not self._any_besides(plan, dismissed):
             return []
         wanted = msgspec.json.encode([mark for mark, _title, _entry in sameness.marks(plan)]).decode()
         state = "(SELECT dismissed FROM proposals WHERE id = proposal) = ?"
@@ -97,7 +97,7 @@ class Proposals(Table):
 
     def in_item(self, plan: Plan, *, dismissed: bool = False) -> list[Proposal]:
         """The other proposals that ask for what a plan does."""
-        if plan.is_outside_edit or not self._any(dismissed):
+        if plan.is_outside_edit or not self._any_besides(plan, dismissed):
             return []
         where = "item = ? AND +dismissed = ? AND id != ?"
         return self._load(where, sameness.item_key(plan), dismissed, plan.id)
@@ -144,9 +144,10 @@ class Proposals(Table):
         sql = "DELETE FROM proposals WHERE id = ?; DELETE FROM marks WHERE proposal = ?"
         self.db.executemany(sql, [(key, key) for key in ids])
 
-    def _any(self, dismissed: bool) -> bool:
-        """Most inboxes are empty, and then a batch's thousands of texts need not be read."""
-        return bool(self.value("SELECT 1 FROM proposals WHERE dismissed = ? LIMIT 1", dismissed))
+    def _any_besides(self, plan: Plan, dismissed: bool) -> bool:
+        """Usually there is no other proposal, and then a batch's thousands of texts need not be compared."""
+        sql = "SELECT 1 FROM proposals WHERE dismissed = ? AND id != ? LIMIT 1"
+        return bool(self.value(sql, dismissed, plan.id))
 
     def _load(self, where: str, *values: Any) -> list[Proposal]:
         rows = self.rows(f"SELECT plan, created_at FROM proposals WHERE {where} ORDER BY rowid", *values)
