@@ -33,7 +33,7 @@ _WORDS = {
 
 def verb(change: Change, *, done: bool) -> str:
     past, proposed = _WORDS[wording.effect(change)]
-    return _(past if done else proposed)
+    return _(past) if done else _(proposed)
 
 
 def outcome(written: Stored, *, diffs: bool = False) -> list[Line]:
