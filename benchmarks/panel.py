@@ -19,7 +19,7 @@ from wellkept.rules.operations import Add
 
 TARGETS_MS = {"first_page_ms": 300, "search_ms": 100, "inbox_ms": 300, "decision_ms": 100}  # at 10,000 notes
 ROUNDS = 7
-WAITING = 100  # as many as the inbox shows at once
+WAITING = 100  # more than the inbox shows at once
 
 ENTRIES, INBOX = ".wk-results .wk-scroll", ".wk-inbox .wk-scroll"
 
@@ -99,10 +99,11 @@ def _inbox_views(page: Page) -> list[float]:
 
 
 def _decisions(page: Page) -> list[float]:
-    rows, samples = page.locator(".wk-item"), []
-    for decided in range(1, ROUNDS + 1):
-        samples.append(_time(page, "keydown", INBOX, partial(rows.first.press, "a")))
-        expect(rows).to_have_count(WAITING - decided)
+    row, samples = page.locator(".wk-item").first, []
+    for _round in range(ROUNDS):
+        key = row.get_attribute("data-key")
+        samples.append(_time(page, "keydown", INBOX, partial(row.press, "a")))
+        expect(row).not_to_have_attribute("data-key", key)
     return samples
 
 

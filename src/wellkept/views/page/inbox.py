@@ -10,7 +10,7 @@ from wellkept.views.page.forms import replace_button
 from wellkept.views.page.request import Params, Viewer
 from wellkept.views.page.widgets import Json, button, form_button, json_lines, options, paging
 
-_MAX_ROWS = 100  # each costs a search for similar entries
+_MAX_ROWS = 50  # each costs a search for similar entries, and all are drawn again after a decision
 _MAX_LINES = 3000  # of a page. No item is cut, so a page of long ones has fewer.
 
 
