@@ -33,7 +33,7 @@ class Corpus(ABC):
     def words(self, *terms: str) -> Tally:
         """The tally of all these spaced terms together."""
         key = " ".join(terms)
-        return self._keep(key, self._kept.pop(key, None) or self._count_words(terms))
+        return self._keep(key, self._kept.pop(key) if key in self._kept else self._count_words(terms))
 
     def unspaced(self, terms: Collection[str]) -> dict[str, Tally]:
         """The tally of each character and pair. A pair is counted from its first character's postings."""

@@ -19,7 +19,6 @@ from wellkept.search.lexical.corpus import Corpus, PostingsByTerm
 from wellkept.search.lexical.postings import (
     LENGTHS,
     SLOT_BYTES,
-    Document,
     Postings,
     count_into,
     count_pairs_into,
@@ -83,20 +82,13 @@ def _block_with_room(db: apsw.Connection, place: tuple[str, str]) -> tuple[int, 
 
 
 def _append(db: apsw.Connection, block: int, lengths: bytes, entries: list[Entry]) -> None:
-    first = len(lengths)
-    added = bytearray()
-    sizes: list[int] = []
-
-    def stored(entry: Entry) -> Document:
-        document = document_of(entry)
-        terms = (" ".join(document.words), document.characters)
-        row = (entry.id, block, first + len(added), document.text_bytes, *terms)
-        db.execute("INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?)", row)
-        added.append(document.length_class)
-        sizes.append(document.text_bytes)
-        return document
-
-    inverted = invert(map(stored, entries), first)
+    first, documents = len(lengths), list(map(document_of, entries))
+    rows = (
+        (entry.id, block, slot, document.text_bytes, " ".join(document.words), document.characters)
+        for slot, (entry, document) in enumerate(zip(entries, documents, strict=True), first)
+    )
+    db.executemany("INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?)", rows)
+    inverted = invert(documents, first)
     db.executemany(
         "INSERT INTO postings VALUES (?, ?, x'', ?, ?) ON CONFLICT DO UPDATE"
         " SET slots = unhex(hex(slots) || hex(excluded.slots)),"
@@ -108,9 +100,10 @@ def _append(db: apsw.Connection, block: int, lengths: bytes, entries: list[Entry
         " FROM blocks, json_each(?) WHERE blocks.id = ?",
         (_json(term for term, new in inverted.items() if not new.followers), block),
     )
-    _resize(db, block, lengths + added, sum(sizes))
-    if first // RECOUNT_EVERY != (first + len(added)) // RECOUNT_EVERY:
-        _recount(db, block, first + len(added))
+    lengths += bytes(document.length_class for document in documents)
+    _resize(db, block, lengths, sum(document.text_bytes for document in documents))
+    if first // RECOUNT_EVERY != len(lengths) // RECOUNT_EVERY:
+        _recount(db, block, len(lengths))
 
 
 def _resize(db: apsw.Connection, block: int, lengths: bytes, more_bytes: int) -> None:

@@ -28,7 +28,7 @@ _ENTRIES = f"SELECT seq, body, path, count, last FROM entries JOIN bodies USING 
 
 
 def row_of(seq: int, change: Change) -> tuple[Any, ...]:
-    """The row that a change leaves, but for its path and lookup hash. `verify` replays the chain with it."""
+    """The row that a change leaves, without its path and text hash. `verify` replays the chain with it."""
     entry = change.entry
     place = (entry.workspace, entry.preset, int(entry.pinned), entry.track, entry.updated_at)
     if change.after is None:
@@ -114,7 +114,7 @@ class Entries(Table):
         return sorted(by_update, key=lambda fact: fact.created_at)
 
     def budgeted(self, view: View) -> list[Entry]:
-        """The facts that take room. A missing one keeps its own, so that it can always come back."""
+        """The facts that count towards budgets. A missing one does, so that it can always be restored."""
         where, values = visible_in(view)
         stored = self._load(f"state IN ('live', 'missing') AND pinned = 1 AND {where}", *values)
         return list(filter(budgets.counts, stored))
@@ -140,11 +140,11 @@ class Entries(Table):
         return Page(tuple(self.in_rows(seqs[:limit])), len(seqs))
 
     def most_useful(self, wanted: Filter, limit: int) -> list[Entry]:
-        """The lately changed or used first, with a head start for those that are used often."""
+        """The most recently changed or used first. Frequent use counts as more recent use."""
         where, values = self._clause(wanted)
         sql = f"SELECT seq, updated_at FROM entries WHERE {where} ORDER BY updated_at DESC, seq DESC LIMIT ?"
         worths = dict(self.rows(sql, *values, limit))
-        # Where all have a place, their order is all that use decides, so only their own rows are read.
+        # If every entry fits, use decides only their order, and other workspaces' recalls need not be read.
         joined = "entries CROSS JOIN recalls" if len(worths) < limit else "recalls CROSS JOIN entries"
         used = f"SELECT seq, worth FROM {joined} ON entry_id = id WHERE {where} AND worth"
         for seq, earned in self.rows(f"{used} ORDER BY worth DESC LIMIT ?", *values, limit):
@@ -165,7 +165,7 @@ class Entries(Table):
         return self.column(f"SELECT id FROM {source} AND {where} ORDER BY expires_at", _digits(day), *values)
 
     def load_expired(self, view: View, day: str) -> list[Entry]:
-        """Also for a view that would not show them."""
+        """The expired entries, even if the view would hide them."""
         return self.live(self.expired(view, day), replace(view, day=""))
 
     def count(self, wanted: Filter) -> int:
@@ -260,9 +260,7 @@ class Entries(Table):
     def _by_seq(self, where: str, *values: Any) -> dict[int, Entry]:
         rows: Any = self.db.execute(f"{_ENTRIES} WHERE {where}", values)  # one body in memory at a time
         return {
-            seq: msgspec.structs.replace(
-                _entry(body), path=path or "", recall_count=count or 0, last_recalled=last
-            )
+            seq: replace(_entry(body), path=path or "", recall_count=count or 0, last_recalled=last)
             for seq, body, path, count, last in rows
         }
 
