@@ -109,8 +109,10 @@ def install_command(terminal: Terminal, args: Args) -> int:
     if not args.host:
         run.tell(_what_was_found(hosts))
     found = importable(terminal.home, terminal.workspace)
+    offered: list[Path] = []
     for host in hosts:
-        run.change(host, _connect(terminal, args, host, found))
+        run.change(host, _connect(terminal, args, host, offered))
+    found = [path for path in found if path not in offered]
     status = 0
     if run.has_changed_a_host():
         # uv compiles nothing as it installs, and the first hooks have no time to spare for that.
@@ -159,8 +161,8 @@ def _what_was_found(hosts: list[Host]) -> Iterator[str]:
         yield _("Not found, so skipped: {hosts}.").format(hosts=_titles(absent))
 
 
-def _connect(terminal: Terminal, args: Args, host: Host, importable: list[Path]) -> Iterator[str]:
-    """Install into one host. What its own options offer to import is taken out of `importable`."""
+def _connect(terminal: Terminal, args: Args, host: Host, offered: list[Path]) -> Iterator[str]:
+    """Install into one host. The folders that its options offer to import are added to `offered`."""
 
     def may_disable(plugin: str, profiles: list[str]) -> bool:
         question = _(
@@ -171,7 +173,7 @@ def _connect(terminal: Terminal, args: Args, host: Host, importable: list[Path])
     yield from host.install(terminal.home, args.profile or (), may_disable)
     for option in host.options(terminal.home, terminal.workspace):
         yield from _offer(terminal, args, host, option)
-        importable[:] = [path for path in importable if path not in option.imports]
+        offered.extend(option.imports)
 
 
 def _offer(terminal: Terminal, args: Args, host: Host, option: Option) -> list[str]:
@@ -206,10 +208,10 @@ def _recommend(terminal: Terminal, args: Args) -> list[str]:
     return [_("Added the recommended settings to {path}.").format(path=config_path(terminal.home)), *settings]
 
 
-def _advice(importable: list[Path]) -> Iterator[str]:
-    if importable:
+def _advice(found: list[Path]) -> Iterator[str]:
+    if found:
         yield _("Found memory that you could bring in. Each import shows a preview first:")
-        yield from ("  " + shell_line("wellkept", "import", path) for path in importable)
+        yield from ("  " + shell_line("wellkept", "import", path) for path in found)
     if installation.is_temporary():
         yield _(
             "This wellkept runs from a cache, and hosts will lose it when that is emptied."
