@@ -1,6 +1,5 @@
 """Arguments that several commands take."""
 
-import argparse
 import sys
 from contextlib import nullcontext
 from pathlib import Path
@@ -21,15 +20,14 @@ ENTRIES = argument("ids", nargs="+", metavar="ID", help=N_("an entry's id, or an
 ALL_WORKSPACES = argument("--all-workspaces", action="store_true", help=N_("include every workspace"))
 
 
-class _StoreScope(argparse.Action):
-    def __call__(self, _parser: object, args: Args, name: object, _flag: object = None) -> None:
-        args.scope = SCOPE_NAMES[str(name)]
+def _scope_named(name: str) -> str:
+    return SCOPE_NAMES.get(name, name)  # argparse refuses an unknown name, by `choices`
 
 
 def scope(help: str, default: Scope | None = None, *aliases: str) -> Argument:
     names, choices = (*aliases, "--scope"), list(SCOPE_NAMES)
     return argument(
-        *names, dest="scope", action=_StoreScope, choices=choices, default=default, metavar="S", help=help
+        *names, dest="scope", type=_scope_named, choices=choices, default=default, metavar="S", help=help
     )
 
 

@@ -25,20 +25,19 @@ _WHOLE_NOTE_CHARS = 1000  # a longer note would crowd out the other matches
 
 def operation(call: Facts) -> Operation:
     text, match = call.text or "", call.match or ""
+    fields: dict[str, Any] = {"track": call.track, "scope": call.scope, **triggers(call)}
     if call.action == "add":
         require(call, "text")
-        layer: dict[str, Any] = {"track": call.track, "scope": call.scope or "workspace"}
-        return Add(Draft(text=text, pinned=True, tags=call.tags or (), **layer, **triggers(call)))
+        fields["scope"] = call.scope or "workspace"
+        return Add(Draft(text=text, pinned=True, tags=call.tags or (), **fields))
     if call.action == "replace":
         require(call, "match", "text")
-        return Replace(match, text, call.tags, track=call.track, scope=call.scope, **triggers(call))
+        return Replace(match, text, call.tags, **fields)
     if call.action == "remove":
         require(call, "match")
         return Remove(match, track=call.track, scope=call.scope)
     require(call, "matches", "text")
-    return Consolidate(
-        call.matches or (), text, call.tags, track=call.track, scope=call.scope, **triggers(call)
-    )
+    return Consolidate(call.matches or (), text, call.tags, **fields)
 
 
 def written(memory: Memory, call: Facts, stored: Stored) -> Result:

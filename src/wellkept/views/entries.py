@@ -1,5 +1,6 @@
-"""Entries as a person sees them."""
+"""Entries and budgets as a person sees them."""
 
+import math
 from collections.abc import Iterable
 from datetime import date
 from typing import Any, Unpack
@@ -7,13 +8,16 @@ from typing import Any, Unpack
 from msgspec import Struct
 
 from wellkept.locales import _
-from wellkept.model import Entry
+from wellkept.model import Entry, Usage
 from wellkept.rules import wording
+from wellkept.rules.budgets import TIGHT
 from wellkept.rules.filters import Filters
 from wellkept.rules.lines import Line, Span
 from wellkept.rules.text import first_line, one_line
 from wellkept.rules.times import local_day, today
 from wellkept.service.memory import Memory
+
+BAR_WIDTH = 20
 
 
 class Shown(Struct, frozen=True):
@@ -146,3 +150,17 @@ def warnings(shown: Shown) -> dict[str, str]:
         sentence = _("It cites files that no longer exist: {paths}")
         found[_("cites a missing file")] = sentence.format(paths=one_line(", ".join(shown.vanished)))
     return found
+
+
+def budget(usage: Usage) -> str:
+    return f"{usage.used}/{usage.limit}  {wording.layer(usage.track, usage.scope)}"
+
+
+def is_tight(usage: Usage) -> bool:
+    return usage.used >= TIGHT * usage.limit
+
+
+def budget_bar(usage: Usage) -> Line:
+    filled = min(BAR_WIDTH, math.ceil(BAR_WIDTH * usage.used / usage.limit))
+    used = Span("#" * filled, "warning" if is_tight(usage) else "added")
+    return [Span("["), used, Span("." * (BAR_WIDTH - filled), "quiet"), Span(f"] {budget(usage)}")]

@@ -127,10 +127,8 @@ def _find(memory: Memory, id: str, archived: bool) -> entries.Shown:
 
 @command(examples=["wellkept budgets"])
 def budgets_command(terminal: Terminal, args: Args) -> None:
-    from wellkept.views import budgets
-
     usages = terminal.memory.budgets()
-    terminal.result(usages, map(budgets.bar, usages))
+    terminal.result(usages, map(entries.budget_bar, usages))
 
 
 @command(examples=["wellkept snapshot"])

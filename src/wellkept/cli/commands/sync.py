@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from typing import Any
 
+from msgspec.structs import asdict
+
 from wellkept.cli.commands.workspace import link
 from wellkept.cli.parsing import Args, argument, command
 from wellkept.cli.terminal import Terminal
@@ -62,19 +64,10 @@ def _failure(report: Report) -> WellkeptError | None:
 
 
 def _record(terminal: Terminal, report: Report) -> dict[str, Any]:
-    plain = (
-        "remote",
-        "sent",
-        "incoming",
-        "outcome",
-        "change",
-        "dismissed",
-        "problems",
-        "unsent",
-        "elsewhere",
-    )
-    return {name: getattr(report, name) for name in plain} | {
-        "refusedBy": report.refused_by,
+    fields = asdict(report)
+    del fields["push_error"]  # it is reported as `error`
+    fields["refusedBy"] = fields.pop("refused_by")
+    return fields | {
         "conflicts": [terminal.memory.record(entry) for entry in report.conflicts],
         "unpinned": [terminal.memory.record(entry) for entry in report.unpinned],
     }

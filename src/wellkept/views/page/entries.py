@@ -12,7 +12,7 @@ from wellkept.rules.text import one_line
 from wellkept.search.text.snippets import snippet
 from wellkept.service.browsing import in_state
 from wellkept.service.memory import Memory
-from wellkept.views import budgets, entries
+from wellkept.views import entries
 from wellkept.views.entries import Shown
 from wellkept.views.page import history, markdown
 from wellkept.views.page.request import Params, Viewer
@@ -60,7 +60,7 @@ def _budget(usage: Usage) -> Json:
         "used": usage.used,
         "limit": usage.limit,
         "amount": f"{usage.used}/{usage.limit}",
-        "tight": budgets.is_tight(usage),
+        "tight": entries.is_tight(usage),
     }
 
 

@@ -14,9 +14,11 @@ from wellkept.formats.memento import record
 from wellkept.hosts.dsh.bridge.sessions import Asked, Session, answer_in, question
 from wellkept.locales import _
 from wellkept.model import Caller, Draft, LogRow, Scope, Stored, Track, Waiting
-from wellkept.rules.operations import Add, Consolidate, Operation, Remove, Replace, Seed
+from wellkept.rules.operations import Operation, Seed
 from wellkept.rules.validation import MAX_RESULTS, converted, invalid
 from wellkept.service.memory import Memory
+from wellkept.tools import facts
+from wellkept.tools.records import Facts
 
 _SOURCE = "plugin"
 # A plugin may not use these sources, or it would get the write policies that the owner set for them.
@@ -100,14 +102,9 @@ def _operation(action: str, inputs: list[_Input]) -> Operation:
     if action == "seed":
         return Seed(tuple(given.draft() for given in inputs))
     [given] = inputs
-    track, scope, text, tags = given.track, given.scope, given.text, given.tags
-    if action == "replace":
-        return Replace(given.match, text, tags, track=track, scope=scope)
-    if action == "remove":
-        return Remove(given.match, track=track, scope=scope)
-    if action == "consolidate":
-        return Consolidate(given.matches, text, tags, track=track, scope=scope)
-    return Add(given.draft())
+    # The other writes take the same fields as the `memory` tool, which also follows dsh-memento.
+    fields = {name: getattr(given, name) for name in ("track", "scope", "text", "match", "matches", "tags")}
+    return facts.operation(converted({"action": action, **fields}, Facts))
 
 
 def _result(action: str, memory: Memory, stored: Stored) -> dict[str, object]:

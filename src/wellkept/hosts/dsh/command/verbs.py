@@ -29,7 +29,7 @@ from wellkept.rules.validation import invalid
 from wellkept.rules.wording import SCOPE_NAMES
 from wellkept.service.memory import Memory
 from wellkept.tools.records import TASKS
-from wellkept.views import budgets, changes, decisions, entries, log, reminders
+from wellkept.views import changes, decisions, entries, log, reminders
 
 _ADAPTER: Flags = {"adapter": None}
 _STORING: Flags = {**LAYER, "not-secret": {}}
@@ -165,7 +165,7 @@ def _written(call: Invocation, written: Stored) -> str:
     layers = {(change.entry.track, change.entry.scope) for change in written.changes if change.entry.pinned}
     usages = [usage for usage in call.memory.budgets(call.preset) if (usage.track, usage.scope) in layers]
     first, *more = map(plain, changes.outcome(written))
-    return bullets(first, [*more, *map(budgets.summary, usages)])
+    return bullets(first, [*more, *map(entries.budget, usages)])
 
 
 def _proposals(call: Invocation) -> str:
@@ -229,7 +229,7 @@ def _undo(call: Invocation) -> str:
 
 def _budgets(call: Invocation) -> str:
     usages = call.memory.budgets(call.preset)
-    return bullets(_("Characters of facts, used and allowed:"), map(budgets.summary, usages))
+    return bullets(_("Characters of facts, used and allowed:"), map(entries.budget, usages))
 
 
 def _audit(call: Invocation) -> str:
