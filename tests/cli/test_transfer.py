@@ -99,7 +99,7 @@ def test_importing_a_changed_file_shows_and_makes_the_difference(wellkept, works
     wellkept("import", str(source), "--yes")
     sources.write(source, "## Style\nUse 4-space indents.\n## New\nAsk before deploying.")
     preview = wellkept("import", str(source), "--dry-run").out
-    for expected in ("- Use 2-space indents.", "+ Use 4-space indents.", "archived: 1", "Use Grunt."):
+    for expected in ("- Use 2-space indents.", "+ Use 4-space indents.", "rewritten them: 1", "Use Grunt."):
         assert expected in preview
     report = json.loads(wellkept("import", str(source), "--yes", "--json").out)
     assert [[entry["title"] for entry in report[key]] for key in ("entries", "updated", "removed")] == [
