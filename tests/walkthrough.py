@@ -35,7 +35,7 @@ class Week:
         self.user = folder.resolve() / "me"
         self.project = self.user / "shop"
         self.project.mkdir(parents=True)
-        (self.user / ".claude").mkdir()
+        (self.user / ".claude" / "projects").mkdir(parents=True)  # so that `install` finds Claude Code
         self.env = {
             "HOME": str(self.user),
             "USERPROFILE": str(self.user),
