@@ -45,7 +45,7 @@ def measure(notes: int = 10_000, language: str = "en") -> dict[str, float]:
     with TemporaryDirectory() as root:
         site = Site(Path(root))
         with site.owner() as memory:
-            memory.seed(corpus.note() for _note in range(notes))
+            memory.seed(corpus.notes(notes))
             memory.search("index")  # builds the index, which a store in daily use has
         with site.running(), chromium() as browser, site.visit(browser) as page:
             send(page, "Hello")

@@ -10,6 +10,7 @@ import shutil
 import subprocess
 import sys
 from contextlib import ExitStack
+from itertools import product
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
@@ -206,7 +207,8 @@ def main() -> None:
                 with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
                     part(Path(folder), notes, language, options)
     if "panel" in options.parts:
-        measured = {f"{size:,} notes": panel.measure(size) for size in options.sizes}
+        runs = product(options.sizes, options.languages)
+        measured = {f"{size:,}, {language}": panel.measure(size, language) for size, language in runs}
         table(
             "Panel",
             {

@@ -384,6 +384,14 @@ class LogRow(Struct, frozen=True):
     event: Event
     change: Change | None = None
 
+    @property
+    def may_be_undone(self) -> bool:
+        """Whether it is of a kind that `undo` takes back. Only `undo` can tell if that is still possible."""
+        event = self.event
+        if event.outcome in ("dismissed", "rejected") or event.action in ("link", "unlink"):
+            return bool(event.decided_by)
+        return event.outcome == "applied" and self.change is not None and event.action != "adopt"
+
 
 class Purged(Struct, frozen=True, rename="camel"):
     """What a purge erased, and where copies may remain."""

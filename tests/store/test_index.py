@@ -193,7 +193,7 @@ def test_scrubbing_leaves_no_word_behind(index, path):
     log.changes.append(("0", None))
     with closing(Index(path)) as other:
         other.catch_up(log)
-        index.scrub()
+        index.scrub(log)
         assert not any(b"zanzibar" in file.read_bytes() for file in path.parent.iterdir())
         assert ids(other, log, "pnpm") == ["1"]
 

@@ -190,10 +190,11 @@ class Memory(Reader):
 
     # The inbox
 
-    def inbox(self, *, dismissed: bool = False) -> builtins.list[Proposal]:
+    def inbox(self, *, dismissed: bool = False, thorough: bool = True) -> builtins.list[Proposal]:
+        """If `thorough`, it first scans for outside edits even the folders that are being watched."""
         from wellkept.service.writes import inbox
 
-        with enter(self, thorough=True) as access:
+        with enter(self, thorough=thorough) as access:
             return inbox.items(access, dismissed=dismissed)
 
     def proposal(self, id: str) -> Proposal:

@@ -103,10 +103,10 @@ class Reader(Client):
 
     def vanished(self, entry: Entry) -> builtins.list[str]:
         """The files of its workspace that an entry cites and that are gone."""
-        if not stale_paths.paths_in(entry):
+        if not (cited := stale_paths.paths_in(entry)):
             return []
         with enter(self, look=False) as access:
-            return stale_paths.vanished(access, entry)
+            return stale_paths.vanished(access, entry, cited)
 
     def tags(self) -> dict[str, int]:
         with enter(self) as access:

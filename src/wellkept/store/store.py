@@ -135,12 +135,16 @@ class Store:
 
     def index(self) -> "Index":
         """The search index, brought up to date."""
+        index = self._open_index()
+        index.catch_up(self.ledger.entries, self.progress)
+        return index
+
+    def _open_index(self) -> "Index":
         if self._index is None:
             from wellkept.store.index.index import Index
 
             index = Index(self.index_path, read_only=self.read_only)
             self._index = self._opened.enter_context(closing(index))
-        self._index.catch_up(self.ledger.entries, self.progress)
         return self._index
 
     def claim_deferred_scan(self) -> bool:
@@ -159,7 +163,7 @@ class Store:
         with self.locked(), suppress(OSError, apsw.BusyError, apsw.FullError, apsw.IOError):
             self.journal.sweep()
             database.scrub(self.ledger.db, seconds)
-            self.index().scrub()
+            self._open_index().scrub(self.ledger.entries)
             self.approvals.rewrite(self.ledger.entries)
             self.ledger.set(SCRUB_DUE, None)
         return not self.ledger.setting(SCRUB_DUE)

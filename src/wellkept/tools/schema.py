@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from contextlib import suppress
+from functools import cache
 from typing import Any
 
 import msgspec
@@ -58,17 +59,21 @@ def _schema(kind: inspect.Type) -> dict[str, Any]:
     raise TypeError(f"no schema for {kind}")
 
 
+@cache
+def _required(tool: type[Tool]) -> set[str]:
+    return {field.encode_name for field in msgspec.structs.fields(tool) if field.required}
+
+
 def parse(tool: type[Tool], arguments: object) -> Tool:
     """The validated call. Hosts do not enforce the schema, and models send null, 0 or "" for nothing."""
     if arguments is None:
         arguments = {}
     if isinstance(arguments, Mapping):
-        needs = {field.encode_name for field in msgspec.structs.fields(tool) if field.required}
         given = {key: value for key, value in arguments.items() if value is not None}
         arguments = {
             key: _corrected(tool, key, value)
             for key, value in given.items()
-            if key in needs or isinstance(value, bool) or value not in ("", 0)
+            if key in _required(tool) or isinstance(value, bool) or value not in ("", 0)
         }
     try:
         return msgspec.convert(arguments, tool, strict=False)

@@ -76,11 +76,10 @@ class Index:
         """The changes that the last search left out."""
         return list(self._source.changed_since(self._seq)) if self._source else []
 
-    def scrub(self) -> None:
+    def scrub(self, source: Source) -> None:
         """Erase the whole index, and purged entries' vectors. The next search indexes what is left."""
         with self._lock:
-            if self._source:
-                vectors.scrub(vectors.path_beside(self._path), self._source)
+            vectors.scrub(vectors.path_beside(self._path), source)
             self.close()
             try:
                 db = self._open()

@@ -28,14 +28,12 @@ def _card(viewer: Viewer, row: LogRow, names: log.Names, *, of_entry: bool) -> J
     after, is_applied = row.change and row.change.after, event.outcome == "applied"
     if of_entry and is_applied and after and not (after.archived or after.missing):
         title = _("Version {number}").format(number=after.version)
-    is_decision = event.outcome in ("dismissed", "rejected") or event.action in ("link", "unlink")
-    can_undo = (is_applied and row.change and event.action != "adopt") or (is_decision and event.decided_by)
     return {
         "key": str(row.seq),
         "title": title,
         "about": f"{log.when(event)} · {log.who(event, names)}",
         "lines": json_lines(log.changed(viewer.memory, row)),
         "buttons": viewer.buttons(
-            button(_("Undo this change"), "undo", id=event.change_id) if can_undo else None
+            button(_("Undo this change"), "undo", id=event.change_id) if row.may_be_undone else None
         ),
     }

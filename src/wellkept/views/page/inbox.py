@@ -16,7 +16,7 @@ _MAX_LINES = 3000  # of a page. No item is cut, so a page of long ones has fewer
 
 def page(viewer: Viewer, params: Params) -> Json:
     memory, dismissed = viewer.memory, params.show == "dismissed"
-    proposals = memory.inbox(dismissed=dismissed)
+    proposals = memory.inbox(dismissed=dismissed, thorough=params.compared > 0)  # a redraw scans no folder
     # A dismissal is lifted whole, and people mostly look for their latest one.
     items = [inbox.whole(each) for each in reversed(proposals)] if dismissed else inbox.items(proposals)
     size = min(memory.config.panel_entries_limit, _MAX_ROWS)
@@ -26,7 +26,9 @@ def page(viewer: Viewer, params: Params) -> Json:
     for item in items[offset : offset + size]:
         if room <= 0:
             break
-        row = _dismissed_row(viewer, item) if dismissed else _row(viewer, item, quick=params.quick)
+        row = (
+            _dismissed_row(viewer, item) if dismissed else _row(viewer, item, compare=shown < params.compared)
+        )
         group = groups.setdefault(
             item.group,
             {"key": item.group, "title": f"{item.heading} ({totals[item.group]})", "buttons": [], "rows": []},
@@ -60,7 +62,7 @@ def _nothing(dismissed: bool) -> list[str]:
     return [_("Nothing is waiting."), _("What an agent learns or proposes waits here for your decision.")]
 
 
-def _row(viewer: Viewer, item: inbox.Item, *, quick: bool) -> Json:
+def _row(viewer: Viewer, item: inbox.Item, *, compare: bool) -> Json:
     proposal, pick, is_open = item.proposal, item.pick, not item.proposal.is_outdated
     lines = json_lines([*inbox.changed(proposal), *inbox.quotation(proposal), *inbox.outdated(proposal)])
     for number, variant in enumerate(proposal.variants, 1):
@@ -75,7 +77,7 @@ def _row(viewer: Viewer, item: inbox.Item, *, quick: bool) -> Json:
         "pick": pick,
         "open": is_open,
         "lines": lines,
-        "similar": None if quick else _similar(viewer, item),
+        "similar": _similar(viewer, item) if compare else None,
         "about": inbox.about(proposal),
         "buttons": viewer.buttons(
             button(_("Approve"), "decide", yes=[pick]) | {"key": "a", "primary": True} if is_open else None,

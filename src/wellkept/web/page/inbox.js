@@ -3,6 +3,7 @@ import { buttons, diff, empty, find, h, loader, moveAmong, pager, plainButton, r
 /** @import { Answers, Context, Group, Item, Section } from './answers.js' */
 
 const PAUSE_MS = 1000
+const IN_SIGHT = 12 // rows; no window shows more, so none that is in sight moves when the rest are compared
 
 /** @param {Context} context @returns {Section} */
 export function createInbox(context) {
@@ -22,25 +23,32 @@ export function createInbox(context) {
   const list = h('div', { class: 'wk-scroll', tabindex: -1, onkeydown })
   const foot = h('div', { class: 'wk-foot' })
   const rows = () => /** @type {HTMLElement[]} */ ([...list.querySelectorAll('.wk-item')])
-  let quick = false
+  /** @type {number | ''} */
+  let compared = ''
   let movesOn = true // the keyboard goes to the next row only if the person has decided the one that it was on
   /** @type {ReturnType<typeof setTimeout> | undefined} */
   let pause
   const ask = loader(context, list, 'inbox', () => params, draw, withSimilar)
 
   async function withSimilar() {
-    const answer = await context.connection.ask('inbox', { ...params, quick: quick ? 1 : '' })
+    const answer = await context.connection.ask('inbox', { ...params, compared })
     const known = new Map(items.map(({ key, similar }) => [key, similar]))
     for (const item of answer.groups.flatMap((group) => group.rows)) item.similar ??= known.get(item.key) ?? []
     return answer
   }
 
-  /** Similar entries are slow to find, so a reload reuses the known ones and fetches them after a pause. */
+  /**
+   * Similar entries are slow to find. A first view asks for those of the rows in sight, and a reload reuses the
+   * known ones. All are fetched after a pause.
+   */
   function load(hasActed = false, isAgain = items.length > 0) {
     clearTimeout(pause)
     movesOn ||= hasActed
-    quick = isAgain
-    if (quick) pause = setTimeout(load, PAUSE_MS, false, false)
+    compared = isAgain ? 0 : IN_SIGHT
+    pause = setTimeout(() => {
+      compared = ''
+      void ask()
+    }, PAUSE_MS)
     return ask()
   }
 
