@@ -82,7 +82,7 @@ def overview(terminal: Terminal, _args: Args) -> None:
     if waiting:
         step = _("Review the waiting changes, with `wellkept ui` in the browser or `wellkept review` here.")
     elif not hosts:
-        step = _("Connect your agent: `wellkept install dsh`, or claude-code or codex in place of dsh.")
+        step = _("Connect your agent with `wellkept install`.")
     elif not facts + notes:
         step = _("Tell your agent to remember something, or bring in your rules with `wellkept import`.")
     else:

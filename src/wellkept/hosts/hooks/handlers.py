@@ -4,7 +4,6 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
-from wellkept.hosts import touched
 from wellkept.hosts.caller import Invoker, owner
 from wellkept.hosts.hooks import events
 from wellkept.hosts.hooks.events import PARTS, Event, Hook
@@ -82,6 +81,8 @@ class Handler:
                 memory.heard(prompt)
 
     def _tool(self) -> None:
+        from wellkept.hosts import touched
+
         event = self._event
         files = touched.files_of(event.tool_name, event.tool_input, event.cwd or str(self._invoker.workspace))
         opened = event.tool_name in _AFTER_READING
