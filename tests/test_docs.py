@@ -8,7 +8,9 @@ import msgspec
 import pytest
 import yaml
 
+from tests import walkthrough
 from tests.cli.conftest import wellkept  # noqa: F401
+from tests.platforms import not_on_windows
 from wellkept import Memory
 from wellkept.config import Config, config_path, load_config
 from wellkept.errors import Code
@@ -31,6 +33,13 @@ def flattened(settings, prefix=""):
             yield from flattened(value, f"{prefix}{key}.")
         else:
             yield prefix + key, value
+
+
+@not_on_windows("the pages show POSIX paths")
+@pytest.mark.parametrize("page", walkthrough.PAGES, ids=lambda page: page.name)
+def test_the_walkthrough_shows_what_really_happens(page, tmp_path):
+    played = walkthrough.played(page, tmp_path)
+    assert page.read_text(encoding="utf-8") == played, "run: python -m tests.walkthrough"
 
 
 def test_every_setting_is_documented_with_its_default():
