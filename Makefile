@@ -49,6 +49,7 @@ generated: .venv/test.done
 	$(BIN)/python -m tests.tools.reference
 	$(BIN)/python -m tests.cli.commands_page
 	$(BIN)/python -m tests.locales.catalogue
+	$(BIN)/python -m tests.walkthrough
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

@@ -190,7 +190,7 @@ def test_an_inode_alone_is_only_a_hint(workspace, tmp_path, remember, told):
     """A folder that has inherited a deleted one's inode looks just like a renamed one."""
     remember(workspace)
     moved = workspace.rename(folder(tmp_path / "moved") / workspace.name)
-    assert "seems to have been" in told(moved)
+    assert "seems to have moved here" in told(moved)
     assert "may be this project" in told(moved.rename(tmp_path / "unrelated"))
 
 

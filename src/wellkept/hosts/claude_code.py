@@ -71,6 +71,11 @@ class ClaudeCode(SettingsHost):
                 "Claude Code's auto memory saves without asking you. Import it (folders: {count}) "
                 "and switch it off until wellkept is uninstalled?"
             )
+            if not found:
+                question = _(
+                    "Claude Code's auto memory saves without asking you. "
+                    "Switch it off until wellkept is uninstalled?"
+                )
             accept = partial(self._replace_auto_memory, home, found)
             yield Option("replace-auto-memory", question.format(count=len(found)), accept, tuple(found))
 

@@ -46,7 +46,7 @@ class Decision(Struct, frozen=True):
         if self.error:
             return f"{one_line(self.id[:8])}: {self.error.message}"
         if self.put_back:
-            return _("Dismissed {id}, and took it out of the vault.").format(id=self.id[:8])
+            return _("Dismissed {id}, and undid it in the vault.").format(id=self.id[:8])
         sentences = {"dismissed": _("Dismissed {id}."), "lifted": _("{id} waits in the inbox again.")}
         return sentences.get(self.outcome, _("You changed nothing.")).format(id=self.id[:8])
 

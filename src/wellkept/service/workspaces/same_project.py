@@ -8,11 +8,13 @@ from wellkept.store.vault.workspaces import Label, checkout_of, identity_of, lab
 
 # The most certain reason comes first.
 REASONS = {
-    "renamed": N_("This folder seems to have been {path}, which has memory. Entries: {count}."),
-    "worktree": N_("{path} is a work tree of the same repository, and has memory. Entries: {count}."),
-    "subfolder": N_("This folder lies inside {path}, which has memory. Entries: {count}."),
-    "clone": N_("{path} is a clone of the same repository, and has memory. Entries: {count}."),
-    "gone": N_("{path} has memory, is not on this machine, and may be this project. Entries: {count}."),
+    "renamed": N_(
+        "This folder seems to have moved here from {path}. Entries stored for that folder: {count}."
+    ),
+    "worktree": N_("{path} is a work tree of the same repository. Entries stored for it: {count}."),
+    "subfolder": N_("This folder lies inside {path}. Entries stored for that folder: {count}."),
+    "clone": N_("{path} is a clone of the same repository. Entries stored for it: {count}."),
+    "gone": N_("{path} is not on this machine, and may be this project. Entries stored for it: {count}."),
 }
 
 
