@@ -67,3 +67,9 @@ def test_the_cache_of_the_settings_never_outlives_an_edit_or_damage(home, worksp
     assert load_config(home).write_policy == "off"
     save(home, "writePolicy: ask")
     assert load_config(home).write_policy == "ask"
+
+
+def test_any_valid_number_survives_the_cache(home, workspace):
+    save(home, f"standingBudgetChars: {10**20}")
+    Memory(workspace=workspace).close()
+    assert load_config(home).standing_budget_chars == 10**20

@@ -11,7 +11,7 @@ import msgspec
 from msgspec import Meta, Struct
 
 from wellkept.errors import WellkeptError
-from wellkept.home import locate, settings_file
+from wellkept.home import CACHE_SEPARATOR, cached_settings, locate, settings_cache, settings_file
 from wellkept.locales import _
 from wellkept.model import Policy, Scope, Track
 
@@ -21,7 +21,6 @@ ToolName = Literal[
 ]
 HostName = Literal["dsh", "claude-code", "codex"]
 YAML_BOOLEAN = "tag:yaml.org,2002:bool"
-_CACHE = ".cache"
 _NAMES = ("vaultPath", "dbPath")
 SOURCE_NAME = r"[a-z0-9-]{1,64}"
 _POLICY_KEY = rf"(user|agent)/(user-global|workspace)|source:{SOURCE_NAME}"
@@ -129,9 +128,8 @@ def vault_path(home: Path, config: Config) -> Path:
 
 def load_config(home: Path, overrides: Mapping[str, Any] | None = None, origin: str = "config") -> Config:
     """The file's settings under `overrides`, which errors name as `origin`."""
-    path = config_path(home)
-    saved = _read(path)
-    config = validated(saved, str(path))
+    saved = _read(home)
+    config = validated(saved, str(config_path(home)))
     if overrides:
         validated(overrides, origin)
         config = validated(merged(saved, overrides), origin)
@@ -144,30 +142,23 @@ def boolean_or_word(_loader: object, node: Any) -> bool | str:
     return {"true": True, "false": False}.get(word.lower(), word)
 
 
-def _read(path: Path) -> Any:
-    if not os.path.exists(path):  # noqa: PTH110 (a folder that cannot be entered is the store's to report)
-        return {}
+def _read(home: Path) -> Any:
+    with suppress(ValueError, msgspec.DecodeError):  # there is no current cache, or it is torn
+        return msgspec.json.decode(cached_settings(home) or b"")
     try:
-        data = path.read_bytes()
+        return parse_settings(config_path(home).read_bytes(), config_path(home))
     except OSError as error:
-        raise _invalid(str(path), str(error)) from None
-    return _cached(path).get(data) or parse_settings(data, path)
+        raise _invalid(str(config_path(home)), str(error)) from None
 
 
 def cache_settings(home: Path) -> None:
     """Keep what the settings file says, so that each hook need not spend 12 ms on loading PyYAML."""
-    path = config_path(home)
-    with suppress(OSError, WellkeptError):
-        if (data := path.read_bytes()) not in _cached(path):
-            validated(values := parse_settings(data, path), str(path))
-            path.with_suffix(_CACHE).write_bytes(msgspec.msgpack.encode({data: values}))
-
-
-def _cached(path: Path) -> dict[bytes, Any]:
-    """The parsed settings by the file's bytes, so that any edit misses. So does a cache that is torn."""
-    with suppress(OSError, ValueError, msgspec.DecodeError):
-        return msgspec.msgpack.decode(path.with_suffix(_CACHE).read_bytes(), type=dict[bytes, Any])
-    return {}
+    path, cache = config_path(home), Path(settings_cache(home))
+    if not (cached_settings(home) or b"").endswith(b"}"):
+        with suppress(OSError, ValueError, WellkeptError):
+            validated(values := parse_settings(data := path.read_bytes(), path), str(path))
+            cache.touch(0o600)
+            cache.write_bytes(data + CACHE_SEPARATOR + msgspec.json.encode(values))
 
 
 def parse_settings(data: bytes, path: Path | str) -> Any:

@@ -76,6 +76,13 @@ def test_notes_of_a_ledger_elsewhere_still_come(read, owner, wellkept, home, wor
     assert "advisory lock" in read(workspace / "db" / "env.py")[0]
 
 
+def test_notes_of_a_vault_that_was_never_opened_come(read, note, owner, configure, workspace, tmp_path):
+    (file := tmp_path / "vault" / "global" / "api.md").parent.mkdir(parents=True)
+    file.write_bytes(b"---\npaths: [api/**]\n---\nVersion every route.")
+    configure(vaultPath=str(tmp_path / "vault"))
+    assert "Version every route" in read(workspace / "api" / "a.py")[0]
+
+
 def test_the_file_hook_still_answers_the_doctor(process, note):
     assert "post-tool-use" in process("hook", "post-tool-use", data=PROBE)[0]
 
@@ -122,12 +129,51 @@ def test_in_a_large_folder_an_entry_whose_file_has_gone_is_withheld(
     assert owner.count_missing() == 1
 
 
-def test_the_rest_of_a_large_folder_is_left_to_one_scan_a_minute(wellkept, owner, note, scans, home):
-    (owner.vault / note.path).with_name("mine.md").write_bytes(b"Typed by hand")
+def test_an_edit_in_place_is_left_to_one_scan_a_minute(wellkept, owner, note, scans, home, monkeypatch):
+    wellkept("search", "alembic")
+    with (owner.vault / owner.search("Filler")[0].entry.path).open("ab") as file:
+        file.write(b"Typed by hand")
+    wellkept("search", "alembic")
+    assert scans == []
+    later = time.time() + 61
+    monkeypatch.setattr(time, "time", lambda: later)
     for _again in range(2):
         assert "Alembic" in wellkept("search", "alembic").out
     assert (scans, owner.waiting(look=False)) == ([home], 0)
-    assert "Typed by hand" in wellkept("list").out
+    assert "edited outside" in wellkept("list").out
+
+
+def test_files_that_come_to_a_large_folder_or_leave_it_are_noticed_at_once(wellkept, owner, scans, tmp_path):
+    file = owner.vault / owner.add("Uses pnpm").path
+    assert "pnpm" in wellkept("snapshot").out
+    file.rename(tmp_path / "away")
+    assert "pnpm" not in wellkept("snapshot").out + wellkept("snapshot").out
+    (tmp_path / "away").rename(file)
+    assert "pnpm" in wellkept("snapshot").out
+    time.sleep(0.1)  # until the file's time can be trusted
+    assert "Typed" not in wellkept("search", "typed").out + wellkept("search", "typed").out
+    file.with_name("mine.md").write_bytes(b"Typed by hand")
+    assert "Typed by hand" in wellkept("search", "typed").out
+
+
+def test_a_served_file_that_was_edited_in_place_is_noticed_at_once(wellkept, configure, owner, note, scans):
+    configure(writePolicy="auto")
+    wellkept("search", "alembic")
+    file = owner.vault / note.path
+    file.write_bytes(file.read_bytes().replace(b"advisory", b"table"))
+    assert "table lock" in wellkept("search", "alembic").out
+
+
+def test_the_background_scan_makes_no_new_home(tmp_path):
+    subprocess.run([sys.executable, "-m", catch_up.__name__, tmp_path / "gone", "index"], check=True)
+    assert not (tmp_path / "gone").exists()
+
+
+def test_a_purge_need_not_wait_for_a_process_that_is_indexing(owner, open_memory, note):
+    owner.seed(Draft(text=f"Filler number {number}") for number in range(3))
+    indexing = open_memory()._store.ledger.entries.changed_since(0)
+    next(indexing)
+    assert owner.purge(note.id).id == note.id
 
 
 def test_a_small_folder_is_scanned_at_once(wellkept, owner, note, home):
@@ -136,12 +182,18 @@ def test_a_small_folder_is_scanned_at_once(wellkept, owner, note, home):
     assert not ledger_path(home).with_name("ledger.db.scanned").exists()
 
 
-def test_the_scan_in_the_background_finds_an_outside_edit(process, owner):
+def test_the_scan_in_the_background_finds_an_outside_edit(process, owner, home):
     notes = owner.seed(Draft(text=f"Filler number {number}") for number in range(watcher.DEFER_ABOVE + 1))
-    (owner.vault / notes[0].path).with_name("mine.md").write_bytes(b"Typed by hand")
+    process("hook", "user-prompt-submit", prompt="Good evening")
+    stamp = ledger_path(home).with_name("ledger.db.scanned")
+    stamp.write_text(
+        json.dumps({key: [own, 0] for key, (own, _time) in json.loads(stamp.read_bytes()).items()}), "utf-8"
+    )
+    with (owner.vault / notes[0].path).open("ab") as file:
+        file.write(b"Typed by hand")
     process("hook", "user-prompt-submit", prompt="Good morning")
     deadline = time.monotonic() + 120
     while not owner.waiting(look=False):
         assert time.monotonic() < deadline
         time.sleep(0.05)
-    assert owner.inbox()[0].plan.changes[0].entry.text == "Typed by hand"
+    assert "Typed by hand" in owner.inbox()[0].plan.changes[0].entry.text

@@ -11,6 +11,7 @@ from wellkept.cli.commands import COMMANDS
 from wellkept.config import config_path, load_config
 from wellkept.errors import WellkeptError
 from wellkept.hosts.dsh import command
+from wellkept.locales import spaced
 from wellkept.tools import calls
 from wellkept.tools.schema import declarations
 from wellkept.views.page import api, request
@@ -34,6 +35,10 @@ def wellkept(workspace, monkeypatch, capsys):
         return "".join(capsys.readouterr())
 
     return run
+
+
+def test_a_latin_name_stands_between_spaces():
+    assert spaced("通过Claude Code发起，通过终端发起") == "通过 Claude Code 发起，通过终端发起"
 
 
 def test_commands_answer_and_refuse_in_chinese(wellkept):

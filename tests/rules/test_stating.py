@@ -244,3 +244,8 @@ def test_an_entry_is_stated_in_any_spelling_of_the_same_words(file, text):
 def test_a_file_is_not_parsed_for_an_entry_with_a_phrase_that_it_lacks(monkeypatch):
     monkeypatch.delattr(outline, "blocks")
     assert Statements(FILE).line_of_entry(Entry(id="a", title="Indents", text="Use tabs."), "") is None
+
+
+@pytest.mark.parametrize("text", ["Use the cafe\u0301 API", "ヒ\u3099ルト\u3099する", "हिन्दी में लिखें"])
+def test_combining_marks_do_not_hide_a_stated_entry(text):
+    assert Statements(f"- {text}\n").line_of_entry(Entry(id="a", title="", text=text, pinned=True), "") == 1

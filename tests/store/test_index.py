@@ -3,6 +3,7 @@ import subprocess
 import sys
 from contextlib import closing
 
+import apsw
 import pytest
 from msgspec.structs import replace
 
@@ -209,3 +210,13 @@ def test_a_word_is_guessed_for_as_long_as_any_entry_in_view_has_it(index, monkey
     assert ids(index, log, "kuberenets") == []
     assert "kubernet" not in blocks.Blocks(index._open(), SHOP).vocabulary()
     assert ids(index, log, "kuberenets", EVERYTHING) == ["blog"]
+
+
+def test_an_index_of_another_format_leaves_no_word_behind(index, path):
+    path.parent.mkdir()
+    with closing(apsw.Connection(str(path))) as db:
+        db.execute(
+            "CREATE TABLE other (word); INSERT INTO other VALUES ('zanzibar'); PRAGMA user_version = 1"
+        )
+    assert len(ids(index, Log("pnpm install"), "pnpm")) == 1
+    assert not any(b"zanzibar" in file.read_bytes() for file in path.parent.glob(f"{path.name}*"))

@@ -14,7 +14,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         if sys.argv[1:3] == ["hook", "post-tool-use"]:
             from wellkept.hosts.hooks import prefilter
 
-            if prefilter.rules_out(sys.argv[3:]):
+            if prefilter.finish_early(sys.argv[3:]):
                 return 0
     from wellkept.cli.app import run
 

@@ -1,5 +1,6 @@
 """Translation. Wrap every sentence that a person or a model reads: `_("No {id}.").format(id=...)`."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -7,6 +8,7 @@ from functools import cache
 from gettext import NullTranslations, translation
 from pathlib import Path
 
+_BETWEEN_SCRIPTS = "(?<=[\u4e00-\u9fff])(?=[A-Za-z])|(?<=[A-Za-z])(?=[\u4e00-\u9fff])"
 _language = ContextVar("language", default="en")
 
 
@@ -24,6 +26,11 @@ def _(message: str) -> str:
 def N_(message: str) -> str:
     """Mark a constant for the catalogue; `_` translates it where it is used."""
     return message
+
+
+def spaced(sentence: str) -> str:
+    """For a sentence filled with a name in either script: Chinese has a space beside Latin letters."""
+    return sentence if sentence.isascii() else re.sub(_BETWEEN_SCRIPTS, " ", sentence)
 
 
 @contextmanager

@@ -39,7 +39,7 @@ class Statements:
     def line_of_entry(self, entry: Entry, folder: str, *, is_copy: bool = False) -> int | None:
         """The line at which an entry is stated, in its own words or as `share` writes it from `folder`."""
         # Nearly every entry has a phrase that the file lacks, and this test spares a hook all that follows.
-        if not all(_letters(phrase) in self._letters for phrase in re.split(r"[^\w ]", entry.text)):
+        if not all(_letters(phrase) in self._letters for phrase in re.split(r"[^\w ]", folded(entry.text))):
             return None
         if line := self.line_of(entry.text, own_title(entry), is_copy=is_copy):
             return line

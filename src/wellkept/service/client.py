@@ -50,7 +50,7 @@ class Client:
 
     def claim_deferred_scan(self) -> bool:
         """Under `defer_scans`: whether the caller should now have another process scan the large folders."""
-        return self._store.claim_deferred_scan()
+        return self._store.watcher.claim_deferred_scan()
 
     @contextmanager
     def alone(self) -> Iterator[None]:

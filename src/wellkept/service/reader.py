@@ -90,6 +90,11 @@ class Reader(Client):
         result = fetch(access)
         return fetch(access) if self._recheck(entries_of(result)) else result
 
+    def build_index(self) -> None:
+        """Do now what the next search would have to."""
+        with enter(self, look=False) as access:
+            access.store.index()
+
     def _recheck(self, entries: Sequence[Entry]) -> bool:
         return outside_edits.recheck(self._store, entries)
 

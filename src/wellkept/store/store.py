@@ -21,6 +21,7 @@ from wellkept.store.journal import Journal
 from wellkept.store.ledger import ledger
 from wellkept.store.ledger.ledger import Ledger
 from wellkept.store.ledger.migrations import migrate
+from wellkept.store.vault.scans import LastScans
 from wellkept.store.vault.vault import ID_NAME, Vault
 from wellkept.store.vault.watcher import Watcher
 from wellkept.store.vault.workspaces import Workspaces
@@ -29,7 +30,6 @@ if TYPE_CHECKING:
     from wellkept.store.index.index import Index
 
 SCRUB_DUE = "scrub-due"  # set with a purge, and cleared once its bytes are gone
-SCAN_EVERY_SECONDS = 60
 
 
 class Store:
@@ -147,17 +147,6 @@ class Store:
             self._index = self._opened.enter_context(closing(index))
         return self._index
 
-    def claim_deferred_scan(self) -> bool:
-        """True for one process a minute. The time is kept in a file, since the ledger may be busy."""
-        stamp = self.ledger_path.with_name(f"{self.ledger_path.name}.scanned")
-        if self.read_only or not self.watcher.deferred:
-            return False
-        with suppress(OSError):
-            if not stamp.exists() or abs(time.time() - stamp.stat().st_mtime) >= SCAN_EVERY_SECONDS:
-                stamp.touch(0o600)
-                return True
-        return False
-
     def scrub(self, seconds: float) -> bool:
         """Finish a purge: leave no erased byte in ledger, index or side files. False if that must wait."""
         with self.locked(), suppress(OSError, apsw.BusyError, apsw.FullError, apsw.IOError):
@@ -214,7 +203,9 @@ class Store:
             return
         self.approvals = Approvals(self.ledger_path, read_only=self.read_only)
         self.journal = Journal(self.ledger, self.vault)
-        self.watcher = Watcher(self.vault, self.ledger.file_states, defers=self._defers_scans)
+        scans = LastScans(self.ledger_path.with_name(f"{self.ledger_path.name}.scanned"))
+        defers = self._defers_scans and not self.read_only  # from a sandbox, no later scan could take effect
+        self.watcher = Watcher(self.vault, self.ledger.file_states, scans if defers else None)
         self._opened.callback(self.watcher.close)
         if not self.read_only:
             self._finish_interrupted()

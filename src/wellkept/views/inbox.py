@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from msgspec import Struct
 from msgspec.structs import replace
 
-from wellkept.locales import N_, _
+from wellkept.locales import N_, _, spaced
 from wellkept.model import GLOBAL, Entry, Proposal, Related
 from wellkept.rules import approval, wording
 from wellkept.rules.diffs import diff
@@ -100,7 +100,7 @@ def about(proposal: Proposal) -> str:
     if plan.origin == "outside-edit":
         return _("Changed outside wellkept, noticed {age}").format(age=age(proposal.created_at))
     source = wording.source(plan.caller.source, plan.caller.host)
-    return _("From {source}, {age}").format(age=age(proposal.created_at), source=source)
+    return spaced(_("From {source}, {age}").format(age=age(proposal.created_at), source=source))
 
 
 def quotation(proposal: Proposal) -> list[Line]:

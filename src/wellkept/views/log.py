@@ -6,7 +6,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from wellkept.locales import N_, _
+from wellkept.locales import N_, _, spaced
 from wellkept.model import Event, LogRow
 from wellkept.rules import wording
 from wellkept.rules.diffs import diff
@@ -161,7 +161,7 @@ def who(event: Event, names: Names) -> str:
     """Who asked, through which interface and in which session, and who decided."""
     host, title = names.sessions.get(event.session or "", ("", ""))
     source = wording.source(event.source, event.host or (host if event.actor == "agent" else ""))
-    parts = [_asker(event).format(source=source)]
+    parts = [spaced(_asker(event).format(source=source))]
     if title:
         parts.append(_("in «{title}»").format(title=title))
     if event.decided_by not in (None, "person", "new ledger"):

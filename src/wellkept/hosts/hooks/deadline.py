@@ -47,7 +47,7 @@ def _give_up(hook: Hook, invoker: Invoker, reply: Reply) -> None:
     if hook.event in ("session-start", "user-prompt-submit") and hook.part in (None, 1):
         from wellkept.hosts import catch_up
 
-        catch_up.start(invoker.home)
+        catch_up.start(invoker.home, index=True)
 
 
 def _explain(hook: Hook, reply: Reply, cause: str) -> None:

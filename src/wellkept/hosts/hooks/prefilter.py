@@ -13,8 +13,8 @@ from wellkept.hosts.hooks import stdin
 from wellkept.service.known_paths import known_paths
 
 
-def rules_out(flags: list[str]) -> bool:
-    """True only if the hook has certainly nothing to say. Otherwise it finds its input as it was."""
+def finish_early(flags: list[str]) -> bool:
+    """Read the event, and return True if it certainly brings no note. The full hook can read it again."""
     given = dict(zip(flags[::2], flags[1::2], strict=False))
     if len(flags) % 2 or given.keys() - {"--home", "--host"} or not sys.stdin or sys.stdin.isatty():
         return False

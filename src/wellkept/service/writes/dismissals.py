@@ -55,9 +55,8 @@ def dismiss(access: Access, proposal: Proposal, outcome: str, undoes: str | None
         nos = proposals.marks_of(plan.id)
         for other in proposals.owning(proposals.marks_like(plan, dismissed=False)):
             ids = {entry_id for _no, entry_id in _holding(access, other.plan, nos)}
-            if (
-                ids and not other.plan.is_outside_edit
-            ):  # that would remove a file which the person has not seen
+            # Dismissing an outside edit would remove a file that the person has not seen.
+            if ids and not other.plan.is_outside_edit:
                 _set(access, [inbox.split(access, other, ids).plan], outcome, decision, undoes)
     return decision
 

@@ -89,6 +89,7 @@ def _append(db: apsw.Connection, block: int, lengths: bytes, entries: list[Entry
     )
     db.executemany("INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?)", rows)
     inverted = invert(documents, first)
+    # SQLite's `||` joins only text, so the blobs pass through hex.
     db.executemany(
         "INSERT INTO postings VALUES (?, ?, x'', ?, ?) ON CONFLICT DO UPDATE"
         " SET slots = unhex(hex(slots) || hex(excluded.slots)),"

@@ -218,10 +218,12 @@ class Entries(Table):
         return int(self.value("SELECT count(*) FROM entries WHERE seq > ?", seq))
 
     def changed_since(self, seq: int) -> Iterator[tuple[str, Entry | None]]:
-        sql = "SELECT id, iif(state = 'live', body, NULL) FROM entries LEFT JOIN bodies USING (seq)"
-        row: Any
-        for row in self.db.execute(f"{sql} WHERE seq > ? ORDER BY seq", (seq,)):
-            yield row[0], _entry(row[1]) if row[1] else None
+        """Read a page at a time, because a reader that stays open while indexing would hold up a purge."""
+        last = self.head()[0]
+        sql = "SELECT seq, id, iif(state = 'live', body, NULL) FROM entries LEFT JOIN bodies USING (seq)"
+        while page := self.rows(f"{sql} WHERE seq > ? AND seq <= ? ORDER BY seq LIMIT 100", seq, last):
+            yield from ((entry_id, _entry(body) if body else None) for _seq, entry_id, body in page)
+            seq = page[-1][0]
 
     def _clause(self, wanted: Filter) -> Clause:
         where, values = _shown_in(wanted.view)

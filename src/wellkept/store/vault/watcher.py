@@ -10,6 +10,7 @@ from pathlib import Path
 from wellkept.rules.entry_files import is_entry_name
 from wellkept.rules.names import top_folder
 from wellkept.store.ledger.file_states import UNSURE, FileStates, checksum_of
+from wellkept.store.vault.scans import LastScans
 from wellkept.store.vault.vault import Vault
 
 WATCH_ABOVE = 200  # files; below this, a scan at every call is cheaper than a watcher
@@ -19,15 +20,15 @@ DEFER_ABOVE = 1000  # files; scanning this many takes about 4 ms
 class Watcher:
     """Scans folders, and has two ways to avoid scanning a large one.
 
-    A process that keeps coming back to the folder has it watched. A process that `defers` answers once and
-    ends, so it leaves the scan to another. Both still check the files that they serve.
+    A process that keeps coming back to the folder has it watched. A process with `last_scans` answers once
+    and ends, so it defers the scan to another, unless files have come or gone. Both check what they serve.
     """
 
-    def __init__(self, vault: Vault, file_states: FileStates, *, defers: bool = False) -> None:
+    def __init__(self, vault: Vault, file_states: FileStates, last_scans: LastScans | None = None) -> None:
         self._vault = vault
         self._file_states = file_states
-        self._defers = defers
-        self.deferred: set[str] = set()  # the folders that still need a scan
+        self._last_scans = last_scans
+        self._deferred: set[str] = set()  # the folders that still need a scan
         self._large: set[str] = set()
         self._watched: set[str] = set()  # scanned since the watcher began
         self._events: _Events | None = None
@@ -36,15 +37,15 @@ class Watcher:
     def changed(self, folders: Iterable[str], *, thorough: bool = False) -> set[str]:
         changed = self.differing(self._reported())
         for folder in folders:
-            if not thorough and self._defers and self._file_states.has_more_than(DEFER_ABOVE, folder):
-                self.deferred.add(folder)
+            if not thorough and self._may_defer(folder):
+                self._deferred.add(folder)
             elif thorough or folder not in self._watched:
                 changed |= self._scan(folder, routine=not thorough)
         return changed
 
     def changed_among(self, served: Iterable[str]) -> set[str]:
         """Check the served files of folders that were not scanned. If one differs, so may its neighbours."""
-        unscanned = self._watched | self.deferred
+        unscanned = self._watched | self._deferred
         with suppress(OSError):  # the scan names a folder that cannot be read
             if not self.differing(path for path in served if top_folder(path) in unscanned):
                 return set()
@@ -65,17 +66,27 @@ class Watcher:
         """Scan again next time, because what was found could not be dealt with."""
         self._watched.clear()
 
+    def claim_deferred_scan(self) -> bool:
+        """Whether this process should have its deferred folders scanned. One process a minute does."""
+        return bool(self._last_scans and self._deferred and self._last_scans.claim(self._deferred))
+
     def close(self) -> None:
         if self._events:
             self._events.close()
 
+    def _may_defer(self, folder: str) -> bool:
+        if self._last_scans and self._file_states.has_more_than(DEFER_ABOVE, folder):
+            with suppress(OSError):
+                return self._last_scans.has_same_files(folder, self._vault.signature(folder))
+        return False
+
     def _scan(self, folder: str, *, routine: bool) -> set[str]:
-        self.deferred.discard(folder)
+        self._deferred.discard(folder)
         if routine and folder in self._large and self._events is None:
             self._events = _Events(self._vault.root)
         watching = self._events is not None and self._events.ready
         try:
-            on_disk = self._vault.signatures(folder)
+            own, on_disk = self._vault.signature(folder), self._vault.signatures(folder)
         except OSError as error:
             self.unreadable[folder] = error.strerror or type(error).__name__  # which is not the same as empty
             return set()
@@ -85,6 +96,8 @@ class Watcher:
             if watching:
                 self._watched.add(folder)
         if checksum_of(on_disk) == self._file_states.checksum(folder):
+            if self._last_scans and len(on_disk) > DEFER_ABOVE:
+                self._last_scans.note(folder, own)
             return set()
         seen = self._file_states.signatures(folder)
         return {f"{folder}/{name}" for name in on_disk | seen if on_disk.get(name) != seen.get(name, UNSURE)}
