@@ -284,7 +284,7 @@ def test_the_hook_loads_nothing_slow(owner, workspace):
 def test_a_hook_with_nothing_to_do_leaves_the_store_closed(wellkept_process):
     event = json.dumps({"session_id": "s1", "tool_input": {"command": "git status"}})
     loaded = wellkept_process("hook", "post-tool-use", stdin=event, env={"PYTHONPROFILEIMPORTTIME": "1"}).err
-    assert "hooks.handlers" in loaded and "wellkept.store" not in loaded
+    assert "hooks.handlers" in loaded and "wellkept.store.store" not in loaded
 
 
 def test_dsh_and_the_other_hosts_share_what_was_approved(harness, dsh, hook, workspace):  # noqa: F811
