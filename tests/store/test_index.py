@@ -1,6 +1,7 @@
 import random
 import subprocess
 import sys
+import threading
 from contextlib import closing
 
 import apsw
@@ -219,4 +220,21 @@ def test_an_index_of_another_format_leaves_no_word_behind(index, path):
             "CREATE TABLE other (word); INSERT INTO other VALUES ('zanzibar'); PRAGMA user_version = 1"
         )
     assert len(ids(index, Log("pnpm install"), "pnpm")) == 1
+    assert not any(b"zanzibar" in file.read_bytes() for file in path.parent.glob(f"{path.name}*"))
+
+
+def test_scrubbing_waits_for_another_connections_checkpoint(index, path):
+    log, waiting, may_go_on = Log("zanzibar"), threading.Event(), threading.Event()
+    ids(index, log, "zanzibar")
+    with closing(apsw.Connection(str(path))) as writer, closing(apsw.Connection(str(path))) as other:
+        # A checkpoint that waits for a writer keeps the lock that all checkpoints need.
+        writer.execute("BEGIN IMMEDIATE")
+        other.set_busy_handler(lambda _attempt: waiting.set() or not may_go_on.wait())
+        checkpoint = threading.Thread(target=lambda: other.execute("PRAGMA wal_checkpoint(FULL)").fetchall())
+        checkpoint.start()
+        waiting.wait()
+        writer.execute("ROLLBACK")
+        threading.Timer(0.3, may_go_on.set).start()
+        index.scrub(log)
+        checkpoint.join()
     assert not any(b"zanzibar" in file.read_bytes() for file in path.parent.glob(f"{path.name}*"))

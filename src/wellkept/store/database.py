@@ -96,11 +96,24 @@ def scrub(db: apsw.Connection, seconds: float = 10) -> None:
     """Leave no deleted bytes in the database or its log. That must wait for readers, but not for long."""
     db.set_busy_timeout(int(seconds * 1000))
     try:
-        db.wal_checkpoint("main", apsw.SQLITE_CHECKPOINT_TRUNCATE)  # fails before the costly part, if at all
+        _empty_log(db, seconds)  # fails before the costly part, if at all
         db.execute("VACUUM")
-        db.wal_checkpoint("main", apsw.SQLITE_CHECKPOINT_TRUNCATE)
+        _empty_log(db, seconds)
     finally:
         db.set_busy_handler(_wait_for_turn)
+
+
+def _empty_log(db: apsw.Connection, seconds: float) -> None:
+    """While another process makes a checkpoint, SQLite fails at once and calls no busy handler."""
+    deadline = time.monotonic() + seconds
+    while True:
+        try:
+            db.wal_checkpoint("main", apsw.SQLITE_CHECKPOINT_TRUNCATE)
+            return
+        except apsw.BusyError:
+            if time.monotonic() > deadline:
+                raise
+            time.sleep(0.01)
 
 
 def _wait_for_turn(attempts: int) -> bool:
