@@ -94,26 +94,26 @@ def transaction(db: apsw.Connection) -> Iterator[None]:
 
 def scrub(db: apsw.Connection, seconds: float = 10) -> None:
     """Leave no deleted bytes in the database or its log. That must wait for readers, but not for long."""
-    db.set_busy_timeout(int(seconds * 1000))
-    try:
-        _empty_log(db, seconds)  # fails before the costly part, if at all
-        db.execute("VACUUM")
-        _empty_log(db, seconds)
-    finally:
-        db.set_busy_handler(_wait_for_turn)
+    _empty_log(db, seconds)  # fails before the costly part, if at all
+    db.execute("VACUUM")
+    _empty_log(db, seconds)
 
 
 def _empty_log(db: apsw.Connection, seconds: float) -> None:
-    """While another process makes a checkpoint, SQLite fails at once and calls no busy handler."""
+    """It tries again by itself: during another process's checkpoint, SQLite calls no busy handler."""
     deadline = time.monotonic() + seconds
-    while True:
-        try:
-            db.wal_checkpoint("main", apsw.SQLITE_CHECKPOINT_TRUNCATE)
-            return
-        except apsw.BusyError:
-            if time.monotonic() > deadline:
-                raise
-            time.sleep(0.01)
+    db.set_busy_handler(lambda attempts: _wait_for_turn(attempts) and time.monotonic() < deadline)
+    try:
+        while True:
+            try:
+                db.wal_checkpoint("main", apsw.SQLITE_CHECKPOINT_TRUNCATE)
+                return
+            except apsw.BusyError:
+                if time.monotonic() >= deadline:
+                    raise
+                time.sleep(0.01)
+    finally:
+        db.set_busy_handler(_wait_for_turn)
 
 
 def _wait_for_turn(attempts: int) -> bool:
