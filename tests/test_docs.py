@@ -1,6 +1,8 @@
 """The manual is checked against the code, and its examples run."""
 
+import json
 import re
+import tomllib
 from pathlib import Path
 from typing import get_args
 
@@ -89,6 +91,13 @@ def test_the_recommended_settings_are_those_that_install_adds(wellkept, home):  
     wellkept("install", "codex", "--recommended")
     shown = blocks("yaml", "docs/configuration.md")[1]
     assert yaml.safe_load(shown) == yaml.safe_load(config_path(home).read_text(encoding="utf-8"))
+
+
+def test_the_packages_and_the_changelog_have_one_version():
+    version = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]["version"]
+    for folder in (ROOT, ROOT / "src/wellkept/hosts/dsh/plugin"):
+        assert json.loads((folder / "package.json").read_bytes())["version"] == version
+    assert PAGES["CHANGELOG.md"].startswith(f"# Changelog\n\n## {version}\n")
 
 
 def without_blocks(text):

@@ -1,13 +1,17 @@
 """`install` and `uninstall` with no host named."""
 
 import sys
+import sysconfig
+from pathlib import Path
 
 import pytest
 
 from tests.dsh.homes import files_in, make_profile
 from tests.platforms import program
 from wellkept.hosts.dsh.setup import executables
+from wellkept.hosts.dsh.setup.executables import find_dsh
 from wellkept.hosts.known import connected_hosts
+from wellkept.service.host_files import rewrite
 
 
 @pytest.fixture(autouse=True)
@@ -76,7 +80,60 @@ def test_a_dry_run_names_the_files_and_changes_none(wellkept, home, every_host, 
 
 
 def test_a_profile_needs_its_host_named(wellkept):
-    assert "dsh --profile" in wellkept("install", "--profile", "web", status=2).err
+    assert "wellkept uninstall dsh --profile web" in wellkept("uninstall", "--profile", "web", status=2).err
+
+
+@pytest.mark.parametrize(
+    ("flags", "typed"), [([], None), (["--yes"], None), (["--yes"], "y\n"), ([], "n\nn\n")]
+)
+def test_a_later_run_adds_no_host_without_a_yes_to_that(wellkept, home, every_host, flags, typed):
+    wellkept("install", "codex", "--recommended")
+    ran = wellkept("install", *flags, typed=typed)
+    assert connected_hosts(home) == ["codex"] and "Already installed" in ran.out
+    assert ("run: wellkept install claude-code\n" in ran.out) != ("Connect it?" in ran.err)
+    wellkept("install", typed="y\nn\n")
+    assert connected_hosts(home) == ["dsh", "codex"]
+
+
+def test_a_later_run_adds_no_profile(wellkept, home):
+    left_out = make_profile(home, "web")
+    wellkept("install", "dsh", "--profile", "sdk")
+    assert "Already installed in profile sdk" in wellkept("install").out
+    assert "wellkept" not in left_out.bundles()
+
+
+@pytest.mark.parametrize("flags", [[], ["--dry-run"]])
+@pytest.mark.parametrize(
+    ("host", "name", "text"),
+    [
+        ("claude-code", ".claude/settings.json", '{"permissions": {"allow": "Bash"}}'),
+        ("claude-code", ".claude/settings.json", '{"hooks": []}'),
+        ("claude-code", ".claude.json", '{"projects": []}'),
+        ("codex", ".codex/config.toml", "mcp_servers = {a = {}}"),
+        ("dsh", ".dsh/profiles/web/package.json", "{"),
+    ],
+)
+def test_a_broken_file_stops_a_run_and_a_dry_run_before_any_change(wellkept, home, host, name, text, flags):
+    rewrite(home.parent / name, text.encode())
+    assert name.rpartition("/")[2] in wellkept("install", host, *flags, status=1).err
+    assert files_in(home.parent) == {home.parent / name: text.encode()}
+
+
+def test_stray_files_and_a_namesake_are_no_hosts(wellkept, home, tmp_path, monkeypatch):
+    for folder in (".claude", ".codex"):
+        rewrite(home.parent / folder / ".DS_Store", b"")
+    program(tmp_path / "bin", "dsh", "print('Distributed Shell version 0.25.10')\nsys.exit(1)")
+    monkeypatch.setattr(executables, "find_dsh", find_dsh)
+    assert Path(find_dsh()).parent == Path(sysconfig.get_path("scripts"))
+    monkeypatch.setattr(sysconfig, "get_path", lambda name: str(tmp_path))
+    assert "were not found" in wellkept("install", status=1).err
+
+
+def test_the_doctor_speaks_only_of_hosts_that_are_here(wellkept, tmp_path):
+    assert "install" not in wellkept("doctor").out
+    program(tmp_path / "bin", "codex", "")
+    said = wellkept("doctor").out
+    assert "Codex is here, but not connected.\n  → wellkept install codex\n" in said and "DSH" not in said
 
 
 def test_a_wellkept_in_a_cache_warns_that_it_will_not_last(wellkept, tmp_path, monkeypatch):

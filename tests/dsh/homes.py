@@ -62,5 +62,5 @@ def files_in(folder):
 
 def fake_dsh(folder, script):
     """A `dsh` that is a Python script, standing for a build that cannot be had here. Returns its folder."""
-    program(folder, "dsh", script)
+    program(folder, "dsh", f"if '--version' in sys.argv:\n    print('0.2.1')\n{script}")
     return str(folder)

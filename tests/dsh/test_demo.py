@@ -28,6 +28,7 @@ def test_a_correction_is_proposed_approved_and_given_to_the_next_session(
     assert quotation in proposal and f"+ {fact}" in proposal
     assert "--yes" in approval and ".md" in approval
     assert f"- {fact}" in next_session
+    assert next_session.endswith("uv tool install .\n  wellkept install\n")  # it is not on this PATH
     assert [*home.parent.iterdir(), *workspace.iterdir(), *temporary.iterdir()] == []
 
 

@@ -169,8 +169,9 @@ def test_a_profiles_own_row_is_checked(home, patch, checks, words):
 
 
 def test_broken_settings_do_not_stop_the_other_checks(doctor, home):
+    install(home, ["web"])
     make_profile(home, "sdk")
-    config_path(home).parent.mkdir()
+    config_path(home).parent.mkdir(exist_ok=True)
     config_path(home).write_text("writePolcy: ask\n", encoding="utf-8")
     settings, plugin = doctor()
     assert "writePolcy" in settings["message"]

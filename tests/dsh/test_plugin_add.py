@@ -80,7 +80,7 @@ def test_without_python_it_says_what_to_run_and_that_mends_it(home, url, start):
     plugin_add(url)
     tools, printed, answer = start(os.defpath)
     assert tools == 0 and answer in printed
-    assert f"`uv tool install {url}`" in answer and "`wellkept install dsh`" in answer
+    assert f"`uv tool install --reinstall {url}`" in answer and "`wellkept install dsh`" in answer
     install(home, ["sdk"])
     assert start(os.defpath)[:2] == (1, "")
 
@@ -122,6 +122,6 @@ def test_pnpms_spelling_of_the_source_becomes_pythons(tmp_path, added, advised):
     copy = shutil.copytree(SOURCES[PLUGIN], tmp_path / "node_modules" / PLUGIN)
     (tmp_path / "package.json").write_text(json.dumps({"dependencies": {PLUGIN: added}}), encoding="utf-8")
     script = "import('./python.js').then((python) => console.log(python.neverStarted()))"
-    assert f"uv tool install {advised}" in subprocess.check_output(
+    assert f"uv tool install --reinstall {advised}" in subprocess.check_output(
         ["node", "-e", script], cwd=copy, text=True
     )

@@ -9,6 +9,7 @@ import tomllib
 import pytest
 import tomlkit
 
+from tests.dsh.homes import files_in
 from tests.platforms import needs_powershell
 from wellkept.config import Config
 from wellkept.errors import WellkeptError
@@ -349,6 +350,42 @@ def test_the_hosts_own_variables_move_their_files(home, tmp_path, monkeypatch):
     assert names == {".claude.json", "settings.json", "config.toml", "hooks.json", "skills"}
     monkeypatch.delenv("CODEX_HOME")  # as for the server that Codex starts
     assert folders.as_installed(home, "codex") == tmp_path / "moved"
+
+
+@running_hooks
+def test_every_folder_is_checked_refreshed_and_cleaned_without_its_variable(
+    wellkept, home, host, monkeypatch
+):
+    work = home.parent / "work"
+    write(home, {"work/settings.json": '{\n  "autoMemoryEnabled": true\n}\n'})
+    before = files_in(home.parent)
+    wellkept("install", host.name, "--yes")
+    monkeypatch.setenv(host.variable, str(work))
+    wellkept("install", host.name, "--yes")
+    monkeypatch.delenv(host.variable)
+    (work / host.files()[0].path.name).unlink()
+    findings = wellkept("doctor", "--json", status=1).json["findings"]
+    [mend] = [finding["mend"] for finding in findings if finding["level"] == "action"]
+    assert mend == shell_line("wellkept", "install", host.name, env={host.variable: str(work)})
+    wellkept("install")
+    assert wellkept("doctor").out.count("they run") == 2
+    wellkept("uninstall")
+    assert files_in(home.parent) == before
+
+
+@pytest.mark.parametrize("is_noted", [True, False])
+def test_an_older_record_is_kept_until_its_folder_is_cleaned(wellkept, home, monkeypatch, is_noted):
+    work, record = home.parent / "work", install_record(home, "claude-code")
+    monkeypatch.setenv("CLAUDE_CONFIG_DIR", str(work))
+    wellkept("install", "claude-code", "--yes")
+    record.write_text(json.dumps(json.loads(record.read_bytes())["folders"][str(work)]), encoding="utf-8")
+    monkeypatch.delenv("CLAUDE_CONFIG_DIR")
+    if not is_noted:
+        folders.note_of(home, "claude-code").unlink()
+        assert "not installed there" in wellkept("uninstall").out
+        monkeypatch.setenv("CLAUDE_CONFIG_DIR", str(work))
+    wellkept("uninstall")
+    assert files_in(home.parent) == {}
 
 
 @pytest.mark.parametrize(

@@ -78,6 +78,18 @@ def test_usage_lines_align_under_the_wide_heading(wellkept):
     assert cell_len(first.partition("[")[0]) == len(second) - len(second.lstrip())
 
 
+def test_sentences_and_names_are_joined_the_chinese_way(wellkept, home):
+    assert "。 " not in wellkept("lsit", status=2)
+    for name in (".claude/projects", ".codex/sessions"):
+        (home.parent / name).mkdir(parents=True)
+    assert "Claude Code、Codex。" in wellkept("install", "--dry-run")
+
+
+def test_a_change_of_language_is_answered_in_the_new_one(wellkept):
+    assert not HAN.search(wellkept("config", "set", "language", "en"))
+    assert HAN.search(wellkept("config", "set", "language", "zh"))
+
+
 def test_english_returns_with_the_setting(wellkept, home):
     assert "缺少必需的参数" in wellkept("add", status=2)
     config_path(home).unlink()

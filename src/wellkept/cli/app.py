@@ -11,7 +11,7 @@ from wellkept.cli.commands import COMMANDS, FOR_MACHINES, GROUPS, QUICK
 from wellkept.cli.parsing import Command, Parser, UsageError, Version, named_command
 from wellkept.cli.terminal import Terminal, use_utf8
 from wellkept.errors import WellkeptError, is_broken_pipe
-from wellkept.locales import _, speaking
+from wellkept.locales import _, sentences, speaking
 
 
 def run(words: list[str]) -> int:
@@ -76,7 +76,7 @@ def _unknown(name: str) -> UsageError:
 
     close = get_close_matches(name.lower(), COMMANDS, n=1)
     advice = _("Did you mean `{command}`?").format(command=close[0]) if close else _("See `wellkept --help`.")
-    return UsageError(_("There is no command `{name}`.").format(name=name[:40]) + " " + advice)
+    return UsageError(sentences(_("There is no command `{name}`.").format(name=name[:40]), advice))
 
 
 def build_parser(names: Collection[str]) -> Parser:

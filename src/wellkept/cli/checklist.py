@@ -12,7 +12,7 @@ from prompt_toolkit.layout import FormattedTextControl, HSplit, Layout, Window
 from prompt_toolkit.output import create_output
 from rich.cells import chop_cells
 
-from wellkept.locales import _
+from wellkept.locales import _, sentences
 from wellkept.rules.lines import Line, plain
 from wellkept.views.decisions import Pick
 from wellkept.views.inbox import Item
@@ -132,7 +132,7 @@ class Checklist:
         keys = _("↑ ↓ move · Space ticks · a ticks all · q goes back")
         ends = _("Ticked: Enter approves · d dismisses · x approves, and dismisses the rest")
         width = max(10, self._app.output.get_size().columns - 1)
-        lines = (("reverse", f"{counts} {self._complaint}".strip()), ("", keys), ("", ends))
+        lines = (("reverse", sentences(counts, self._complaint)), ("", keys), ("", ends))
         rows = [(style, part) for style, text in lines for part in chop_cells(text, width)]
         return [(style, "\n" * bool(at) + text) for at, (style, text) in enumerate(rows)]
 

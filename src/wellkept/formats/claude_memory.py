@@ -26,14 +26,14 @@ def usual_folder(workspace: str) -> Path:
     return folders.claude_code() / "projects" / _name(workspace) / "memory"
 
 
-def all_folders(workspaces: Iterable[str]) -> dict[Path, str | None]:
-    """Every folder that holds memory, with its project's folder, or None if that is gone or ambiguous.
+def all_folders(root: Path, workspaces: Iterable[str]) -> dict[Path, str | None]:
+    """Every memory folder under Claude Code's `root`, with its project, or None if that is gone or ambiguous.
 
     A folder is named for a repository's root, which may lie above the workspaces that are known.
     """
     found: dict[Path, str | None] = {}
     known = list(workspaces)
-    for folder in sorted({file.parent for file in folders.claude_code().glob("projects/*/memory/*.md")}):
+    for folder in sorted({file.parent for file in root.glob("projects/*/memory/*.md")}):
         starts = map(Path, [*known, *_worked_in(folder.parent)])
         places = {str(place) for start in starts for place in (start, *start.parents)}
         fitting = [place for place in places if _is_named_for(folder.parent, place) and os.path.isdir(place)]  # noqa: PTH112

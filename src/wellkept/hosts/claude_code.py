@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import ClassVar
 
 from wellkept.errors import WellkeptError
-from wellkept.formats import claude_memory, folders
+from wellkept.formats import claude_memory
 from wellkept.hosts.caller import owner
 from wellkept.hosts.hooks.events import PARTS, STARTS
 from wellkept.hosts.host import ConfirmImport, Option
@@ -31,16 +31,19 @@ _NO_AUTO_MEMORY = "CLAUDE_CODE_DISABLE_AUTO_MEMORY"
 class ClaudeCode(SettingsHost):
     name = "claude-code"
     program = "claude"
+    variable, usual_folder = "CLAUDE_CONFIG_DIR", ".claude"
+    signs = ("settings.json", "projects")
     servers_key = "mcpServers"
     server: ClassVar = {"type": "stdio", "alwaysLoad": True}  # the first request waits for such a server
     file_tools = "Read|Edit|MultiEdit|Write|NotebookEdit|Grep|Bash|PowerShell"
     next_steps = (N_("Restart Claude Code. It sends the memory that it is shown to its model provider."),)
 
     def files(self) -> tuple[SettingsFile, SettingsFile]:
-        return SettingsFile(folders.claude_code_state()), _settings()
+        """The list of servers is beside the usual folder, but inside a moved one."""
+        return SettingsFile(Path(self.moved or Path.home(), ".claude.json")), self._settings()
 
-    def folder(self) -> Path:
-        return folders.claude_code()
+    def _settings(self) -> SettingsFile:
+        return SettingsFile(self.folder() / "settings.json")
 
     def handlers(self, event: str, words: list[str]) -> list[Entry]:
         """Claude Code limits each handler's output, so a long snapshot comes through several."""
@@ -54,9 +57,7 @@ class ClaudeCode(SettingsHost):
             yield self.hooks_are_off(hooks, "disableAllHooks")
         if _has_auto_memory(hooks):
             message = _("Claude Code's auto memory runs beside wellkept, and saves without asking you.")
-            yield note(
-                self.name, message, shell_line("wellkept", "install", self.name, "--replace-auto-memory")
-            )
+            yield note(self.name, message, self.install_line("--replace-auto-memory"))
 
     def options(self, home: Path, workspace: Path) -> Iterator[Option]:
         servers, settings = self.files()
@@ -64,7 +65,9 @@ class ClaudeCode(SettingsHost):
             question = _("Allow wellkept's tools in Claude Code, so that only wellkept asks before a save?")
             yield Option("allow-tools", question, partial(self._allow_tools, home))
         if _has_auto_memory(settings):
-            found = claude_memory.all_folders([str(workspace), *(servers.get(["projects"], dict) or {})])
+            found = claude_memory.all_folders(
+                self.folder(), [str(workspace), *(servers.get(["projects"], dict) or {})]
+            )
             if isinstance(moved := settings.data.get("autoMemoryDirectory"), str):
                 found[Path(os.path.expanduser(moved))] = None  # noqa: PTH111 (it never raises)
             question = _(
@@ -86,7 +89,7 @@ class ClaudeCode(SettingsHost):
         record.put_back(hooks, _ALLOWED[:1], {})
 
     def _allow_tools(self, home: Path, _confirm: ConfirmImport) -> list[str]:
-        settings, record = _settings(), Record(home, self.name)
+        settings, record = self._settings(), self.record(home)
         record.put_default(settings, _ALLOWED[:1], {})
         record.put_default(settings, _ALLOWED, [])
         record.append(settings, _ALLOWED, _RULE)
@@ -103,14 +106,10 @@ class ClaudeCode(SettingsHost):
             except WellkeptError as error:
                 # With auto memory off too, nothing would give Claude those memories.
                 return [*lines, f"{folder}: {error.message}", _("Claude Code's auto memory stays on.")]
-        settings, record = _settings(), Record(home, self.name)
+        settings, record = self._settings(), self.record(home)
         record.put(settings, [_AUTO_MEMORY], False)
         record.save(settings)
         return [*lines, _("Switched Claude Code's auto memory off. Its files stay where they are.")]
-
-
-def _settings() -> SettingsFile:
-    return SettingsFile(folders.claude_code() / "settings.json")
 
 
 def _has_auto_memory(settings: SettingsFile) -> bool:

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import ClassVar
 
-from wellkept.formats import folders
 from wellkept.hosts.hooks.events import EVENTS, STARTS
 from wellkept.hosts.settings.files import SettingsFile, TomlFile
 from wellkept.hosts.settings.install import NAME, Entry, SettingsHost, our_hooks
@@ -17,6 +16,8 @@ from wellkept.tools.records import TASKS
 
 class Codex(SettingsHost):
     name = program = "codex"
+    variable, usual_folder = "CODEX_HOME", ".codex"
+    signs = ("config.toml", "auth.json", "sessions")
     servers_key = "mcp_servers"
     server: ClassVar = {
         # The SDK is slow to load on a cold disk, and a call lasts while the person reads its question.
@@ -36,11 +37,8 @@ class Codex(SettingsHost):
     )
 
     def files(self) -> tuple[SettingsFile, SettingsFile]:
-        folder = folders.codex()
+        folder = self.folder()
         return TomlFile(folder / "config.toml", self.servers_key, NAME), SettingsFile(folder / "hooks.json")
-
-    def folder(self) -> Path:
-        return folders.codex()
 
     def own_files(self) -> dict[Path, bytes]:
         """Codex does not offer an MCP server's prompts, so each task is installed as a skill."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
-from typing import Protocol
+from typing import Protocol, Self
 
 from msgspec import Struct
 
@@ -36,8 +36,14 @@ class Host(Protocol):
     def is_connected(self, home: Path) -> bool:
         """Whether wellkept is installed in it. `check` tells whether that works."""
 
+    def connections(self, home: Path) -> list[Self]:
+        """The host, kept to where wellkept is installed in it, once for each folder of settings."""
+
+    def install_line(self, *flags: str) -> str:
+        """The command that installs wellkept there."""
+
     def places(self, home: Path, profiles: Sequence[str]) -> list[Path]:
-        """The host's files and folders that installing and uninstalling change."""
+        """The files and folders that installing and uninstalling change. It raises if one is broken."""
 
     def install(self, home: Path, profiles: Sequence[str], may_disable: Consent) -> list[str]: ...
 

@@ -1,7 +1,7 @@
 """Translation. Wrap every sentence that a person or a model reads: `_("No {id}.").format(id=...)`."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cache
@@ -31,6 +31,16 @@ def N_(message: str) -> str:
 def spaced(sentence: str) -> str:
     """For a sentence filled with a name in either script: Chinese has a space beside Latin letters."""
     return sentence if sentence.isascii() else re.sub(_BETWEEN_SCRIPTS, " ", sentence)
+
+
+def sentences(*parts: str) -> str:
+    """Sentences on one line. Chinese punctuation has its space built in."""
+    return "".join(part if part[-1] in "。！？" else part + " " for part in parts if part).removesuffix(" ")
+
+
+def listed(names: Iterable[str]) -> str:
+    """Names within a sentence."""
+    return ("、" if _language.get() == "zh" else ", ").join(names)
 
 
 @contextmanager

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from wellkept.config import Config
 from wellkept.errors import Code, WellkeptError
-from wellkept.locales import _
+from wellkept.locales import _, listed
 from wellkept.model import GLOBAL, SCOPES, Caller, Entry
 from wellkept.rules import names
 from wellkept.rules.filters import Filter, Filters
@@ -130,5 +130,5 @@ def only(prefix: str, ids: Sequence[str], code: Code, missing: str) -> str:
     if not ids:
         raise WellkeptError(code, missing.format(id=shown), id=shown)
     sentence = _("Several ids start with {id}: {ids}. Give more of it.")
-    message = sentence.format(id=shown, ids=", ".join(one_line(each[:13]) for each in ids[:5]))
+    message = sentence.format(id=shown, ids=listed(one_line(each[:13]) for each in ids[:5]))
     raise WellkeptError("AMBIGUOUS_MATCH", message, id=shown, candidates=len(ids), sample=list(ids[:5]))

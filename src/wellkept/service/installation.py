@@ -6,7 +6,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from wellkept.errors import WellkeptError
-from wellkept.locales import _
+from wellkept.locales import _, sentences
 from wellkept.rules.commands import shell_line
 
 # Each extra, and the modules that it brings.
@@ -19,7 +19,7 @@ _EXTRAS = {
 def require_extra(extra: str) -> None:
     if not _has(extra):
         message = _("This needs wellkept's [{extra}] extra.").format(extra=extra)
-        raise WellkeptError("MISSING_EXTRA", f"{message} {how_to_add(extra)}", extra=extra)
+        raise WellkeptError("MISSING_EXTRA", sentences(message, how_to_add(extra)), extra=extra)
 
 
 def how_to_add(extra: str) -> str:

@@ -4,7 +4,7 @@ import json
 from collections import Counter
 from pathlib import Path
 
-from wellkept.locales import N_, _
+from wellkept.locales import N_, _, sentences
 from wellkept.rules import wording
 from wellkept.rules.commands import shell_line
 from wellkept.rules.text import one_line
@@ -113,9 +113,7 @@ def _refusal(access: Access, host: str, outcome: str, amount: int) -> str:
         sentence = _("{count} of the agent's changes to memory were not stored: {reason}.")
     told = [sentence.format(count=amount, reason=wording.refusal(outcome))]
     told += [_(_ADVICE[outcome])] if outcome in _ADVICE else []
-    return " ".join(
-        [f"({wording.source('', host)})", *told] if host not in ("", access.caller.host) else told
-    )
+    return sentences(f"({wording.source('', host)})" if host not in ("", access.caller.host) else "", *told)
 
 
 def has_new_proposals(access: Access) -> bool:

@@ -12,7 +12,7 @@ import yaml
 
 from wellkept.config import Config, config_path, merged, parse_settings, validated
 from wellkept.errors import WellkeptError
-from wellkept.locales import _
+from wellkept.locales import _, sentences
 from wellkept.rules.text import one_line
 from wellkept.service.host_files import rewrite
 
@@ -35,7 +35,7 @@ def read_setting(key: str, typed: str) -> tuple[tuple[str, ...], Any]:
         if close := get_close_matches(key.lower(), known, n=1):
             advice = _("Did you mean `{command}`?").format(command=".".join(known[close[0]][0]))
         message = _("There is no setting `{key}`.").format(key=one_line(key[:60]))
-        raise WellkeptError("INVALID_CONFIG", f"{message} {advice}")
+        raise WellkeptError("INVALID_CONFIG", sentences(message, advice))
     path, default = known[key.lower()]
     if isinstance(default, str):
         return path, typed

@@ -1,6 +1,6 @@
 """What sharing would do to a team's file, and what it has done."""
 
-from wellkept.locales import N_, _
+from wellkept.locales import N_, _, sentences
 from wellkept.model import SharedItem, SharePreview
 from wellkept.rules.commands import shell_line
 from wellkept.rules.diffs import compare
@@ -57,10 +57,10 @@ def _remark(item: SharedItem, to: str, with_commands: bool) -> list[Line]:
     if item.state not in _REMARKS:
         return []
     command = shell_line("wellkept", "share", item.id, *(["--to", to] if to else []))
-    sentences = [_REMARKS[item.state]]
+    parts = [_REMARKS[item.state]]
     if with_commands and item.state in _ADVICE:
-        sentences.append(_ADVICE[item.state])
-    sentence = one_line(" ".join(map(_, sentences)).format(id=item.id, command=command, line=item.line))
+        parts.append(_ADVICE[item.state])
+    sentence = one_line(sentences(*map(_, parts)).format(id=item.id, command=command, line=item.line))
     sides = _diff(item.theirs, item.ours) if item.state == "conflict" else []
     return [[Span(sentence, "warning" if item.is_conflict else "quiet")], *indented(sides)]
 

@@ -1,17 +1,20 @@
 """`doctor` and `repair`."""
 
 from collections.abc import Iterator
+from pathlib import Path
 
 from wellkept.cli.parsing import Args, command
 from wellkept.cli.terminal import Terminal
 from wellkept.config import Config, config_path
 from wellkept.errors import WellkeptError
 from wellkept.hosts.caller import owner
+from wellkept.hosts.host import Host
 from wellkept.hosts.known import HOSTS
 from wellkept.locales import N_, _
+from wellkept.rules import wording
 from wellkept.rules.lines import Line, Span
 from wellkept.service.doctor.checks import check_store
-from wellkept.service.doctor.findings import Finding, action, fine
+from wellkept.service.doctor.findings import Finding, action, fine, note
 from wellkept.service.repair import set_damaged_ledger_aside
 
 _MARKS: dict[str, Span] = {"ok": Span("✓", "added"), "note": Span("·", "id"), "action": Span("✗", "removed")}
@@ -42,10 +45,21 @@ def _examine(terminal: Terminal) -> Iterator[Finding]:
         mend = _("Correct {path} and run `wellkept doctor` again. The store cannot be checked until then.")
         yield action("settings", error.message, mend.format(path=config_path(terminal.home)))
     for host in HOSTS.values():
-        yield from host.check(terminal.home, config)
+        try:
+            yield from _examine_host(host, terminal.home, config)
+        except OSError as error:
+            yield action(host.name, str(error), _("Give yourself access to it."))
     if config:
         yield fine("settings", _("The settings are valid."))
         yield from check_store(terminal.home, config, owner(terminal.workspace, "cli"), terminal.progress)
+
+
+def _examine_host(host: Host, home: Path, config: Config | None) -> Iterator[Finding]:
+    for connection in host.connections(home):
+        yield from connection.check(home, config)
+    if not host.is_connected(home) and host.is_present(home):
+        message = _("{host} is here, but not connected.")
+        yield note(host.name, message, host.install_line(), host=wording.source("", host.name))
 
 
 def _lines(finding: Finding) -> Iterator[Line]:

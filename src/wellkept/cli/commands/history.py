@@ -6,7 +6,7 @@ from wellkept.cli.options import ALL_WORKSPACES, ENTRIES, one_or_all, selected_m
 from wellkept.cli.parsing import Args, argument, command, count
 from wellkept.cli.terminal import Terminal
 from wellkept.errors import WellkeptError
-from wellkept.locales import N_, _
+from wellkept.locales import N_, _, listed
 from wellkept.rules.lines import indented
 from wellkept.rules.operations import Undo
 from wellkept.service.memory import Memory
@@ -107,7 +107,7 @@ def _sessions_shown(memory: Memory, sessions: Sequence[str]) -> str:
         return _("No session has been shown it.")
     titles = log.session_names(memory, sessions[:MAX_LISTED])
     named = (f"«{titles[each][1]}» ({each})" if each in titles else each for each in sessions[:MAX_LISTED])
-    sentence = _("Shown to these sessions: {sessions}").format(sessions=", ".join(named))
+    sentence = _("Shown to these sessions: {sessions}").format(sessions=listed(named))
     more = _("More of these: {count}. `--json` lists them all.").format(count=len(sessions) - MAX_LISTED)
     return f"{sentence}\n{more}" if sessions[MAX_LISTED:] else sentence
 

@@ -1,7 +1,7 @@
 """`wellkept install` and `wellkept uninstall`."""
 
 import compileall
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from textwrap import indent
 
@@ -11,7 +11,7 @@ from wellkept.config import config_path
 from wellkept.errors import WellkeptError
 from wellkept.hosts.host import Host, Option
 from wellkept.hosts.known import HOSTS
-from wellkept.locales import N_, _
+from wellkept.locales import N_, _, listed, sentences
 from wellkept.rules import wording
 from wellkept.rules.commands import shell_line
 from wellkept.service import installation, recommended
@@ -31,14 +31,12 @@ class _Run:
     def __init__(self, terminal: Terminal, args: Args) -> None:
         terminal.require_person()
         if args.profile and args.host != "dsh":
-            raise UsageError(_("Only dsh has profiles. Name it: `dsh --profile NAME`."))
+            flags = (word for name in args.profile for word in ("--profile", name))
+            line = shell_line("wellkept", args.command, "dsh", *flags)
+            raise UsageError(_("Only DSH has profiles. Run: {command}").format(command=line))
         self._terminal, self._args = terminal, args
         self._messages: list[str] = []
         self._outcomes = dict.fromkeys(HOSTS, "skipped")
-
-    def hosts(self, is_wanted: Callable[[Host], bool]) -> list[Host]:
-        """The named host, or else all that are wanted."""
-        return [HOSTS[self._args.host]] if self._args.host else list(filter(is_wanted, HOSTS.values()))
 
     def tell(self, lines: Iterable[str], margin: str = "") -> None:
         for line in lines:
@@ -51,7 +49,8 @@ class _Run:
         self.tell([_titles([host]) + ":"])
         try:
             self.tell(self._preview(host) if self._args.dry_run else steps, "  ")
-            self._outcomes[host.name] = "planned" if self._args.dry_run else "done"
+            if self._outcomes[host.name] != "failed":  # as it may have in another of its folders
+                self._outcomes[host.name] = "planned" if self._args.dry_run else "done"
         except (WellkeptError, OSError) as error:
             if self._args.host and isinstance(error, OSError):
                 raise WellkeptError("INSTALL_FAILED", str(error)) from None
@@ -77,13 +76,14 @@ class _Run:
 
     def _preview(self, host: Host) -> list[str]:
         paths = host.places(self._terminal.home, self._args.profile or ())
-        may_create = self._args.command == "install"
+        if may_create := self._args.command == "install":
+            list(host.options(self._terminal.home, self._terminal.workspace))  # they read more settings
         return [_("Would update {path}").format(path=path) for path in paths if may_create or path.exists()]
 
 
 @command(
     *_SHARED_ARGUMENTS,
-    argument("--yes", action="store_true", help=N_("say yes to every question about a host")),
+    argument("--yes", action="store_true", help=N_("say yes to every question about a host's settings")),
     argument(
         "--recommended", action="store_true", help=N_("add the recommended settings that you have not set")
     ),
@@ -99,15 +99,14 @@ class _Run:
         "wellkept install claude-code --allow-tools --replace-auto-memory",
     ],
     details=N_(
-        "With no HOST, it connects each host that it finds on this machine.\n"
-        "For DSH it covers every existing profile and `web`.\nRun it again after an upgrade."
+        "With no HOST, the first run connects each host that it finds on this machine.\n"
+        "Later runs refresh what is connected, and ask before adding a host.\n"
+        "`install dsh` covers every existing profile and `web`.\nRun it again after an upgrade."
     ),
 )
 def install_command(terminal: Terminal, args: Args) -> int:
     run = _Run(terminal, args)
-    hosts = run.hosts(lambda host: host.is_present(terminal.home))
-    if not args.host:
-        run.tell(_what_was_found(hosts))
+    hosts = [HOSTS[args.host]] if args.host else _wanted_hosts(terminal, args, run)
     found = importable(terminal.home, terminal.workspace)
     offered: list[Path] = []
     for host in hosts:
@@ -136,7 +135,8 @@ def uninstall_command(terminal: Terminal, args: Args) -> int:
         yield from host.uninstall(terminal.home, args.profile or ())
 
     run = _Run(terminal, args)
-    hosts = run.hosts(lambda host: host.is_connected(terminal.home))
+    named = [HOSTS[args.host]] if args.host else []
+    hosts = _connections(terminal.home, named or HOSTS.values()) or named
     for host in hosts:
         run.change(host, disconnect(host))
     if not hosts:
@@ -145,7 +145,30 @@ def uninstall_command(terminal: Terminal, args: Args) -> int:
 
 
 def _titles(hosts: Iterable[Host]) -> str:
-    return ", ".join(wording.source("", host.name) for host in hosts)
+    return listed(wording.source("", host.name) for host in hosts)
+
+
+def _connections(home: Path, hosts: Iterable[Host]) -> list[Host]:
+    return [each for host in hosts for each in host.connections(home)]
+
+
+def _wanted_hosts(terminal: Terminal, args: Args, run: _Run) -> list[Host]:
+    """At first, all that are here. Later, one that is not connected may have been left out on purpose."""
+    home = terminal.home
+    wanted = _connections(home, HOSTS.values())
+    new = [host for host in HOSTS.values() if not host.is_connected(home) and host.is_present(home)]
+    if not wanted:
+        run.tell(_what_was_found(new))
+        return new
+    for host in new:
+        found = _("{host} is here, but not connected.").format(host=_titles([host]))
+        if args.yes or args.dry_run or not terminal.interactive:
+            run.tell(
+                [sentences(found, _("To connect it, run: {command}").format(command=host.install_line()))]
+            )
+        elif terminal.confirm(sentences(found, _("Connect it? Its model provider will get your memory."))):
+            wanted.append(host)
+    return wanted
 
 
 def _what_was_found(hosts: list[Host]) -> Iterator[str]:
@@ -155,7 +178,7 @@ def _what_was_found(hosts: list[Host]) -> Iterator[str]:
             "Install one of them and run this again, or name one that is here: `wellkept install codex`.\n"
             "Any other MCP host can run `wellkept mcp` as a server.\nThe [dsh] extra brings DSH."
         )
-        raise WellkeptError("INSTALL_FAILED", f"{message} {installation.how_to_add('dsh')}")
+        raise WellkeptError("INSTALL_FAILED", sentences(message, installation.how_to_add("dsh")))
     yield _("Found: {hosts}.").format(hosts=_titles(hosts))
     if absent := [host for host in HOSTS.values() if host not in hosts]:
         yield _("Not found, so skipped: {hosts}.").format(hosts=_titles(absent))
@@ -168,10 +191,11 @@ def _connect(terminal: Terminal, args: Args, host: Host, offered: list[Path]) ->
         question = _(
             "{plugin} collides with wellkept in: {profiles}. Disable it until wellkept is uninstalled?"
         )
-        return args.yes or terminal.confirm(question.format(plugin=plugin, profiles=", ".join(profiles)))
+        return args.yes or terminal.confirm(question.format(plugin=plugin, profiles=listed(profiles)))
 
+    options = list(host.options(terminal.home, terminal.workspace))  # first, as a broken setting stops us
     yield from host.install(terminal.home, args.profile or (), may_disable)
-    for option in host.options(terminal.home, terminal.workspace):
+    for option in options:
         yield from _offer(terminal, args, host, option)
         offered.extend(option.imports)
 
@@ -187,8 +211,8 @@ def _offer(terminal: Terminal, args: Args, host: Host, option: Option) -> list[s
         return option.accept(confirm)
     if terminal.interactive:
         return []
-    line = shell_line("wellkept", "install", host.name, f"--{option.flag}")
-    return [_("{question} To say yes, run: {command}").format(question=option.question, command=line)]
+    line = host.install_line(f"--{option.flag}")
+    return [sentences(option.question, _("To say yes, run: {command}").format(command=line))]
 
 
 def _recommend(terminal: Terminal, args: Args) -> list[str]:
@@ -198,7 +222,7 @@ def _recommend(terminal: Terminal, args: Args) -> list[str]:
         return []
     if not args.recommended:
         if args.yes or terminal.json or not terminal.interactive:
-            return [_("Most people want the recommended settings: add --recommended.")]
+            return [_("Most people want the recommended settings. Run: wellkept install --recommended")]
         terminal.say("\n".join([_("Recommended settings:"), *settings]))
         is_wanted, settings = terminal.confirm(_("Use them?")), []
         recommended.note_offered(terminal.home)

@@ -13,7 +13,7 @@ from wellkept.cli.parsing import Args, argument, command
 from wellkept.cli.terminal import Terminal
 from wellkept.config import Config, config_path, vault_path
 from wellkept.errors import WellkeptError
-from wellkept.locales import N_, _
+from wellkept.locales import N_, _, speaking
 from wellkept.rules.lines import Line, Span
 
 SHELLS = ("bash", "zsh", "fish", "tcsh", "powershell")
@@ -53,7 +53,8 @@ def _set(terminal: Terminal, key: str, typed: str) -> None:
     path, value = settings.read_setting(key, typed)
     settings.change(terminal.home, {path: value})
     record = {"key": ".".join(path), "value": value}
-    sentence = _("{key} is now {value}. Restart the hosts and pages that are running.")
+    with speaking(value if path == ("language",) else terminal.language):
+        sentence = _("{key} is now {value}. Restart the hosts and pages that are running.")
     terminal.result(record, sentence.format(key=record["key"], value=json.dumps(value, ensure_ascii=False)))
 
 

@@ -7,7 +7,7 @@ import msgspec
 
 from wellkept.cli.parsing import Args, argument, command, count
 from wellkept.cli.terminal import Terminal
-from wellkept.locales import N_, _
+from wellkept.locales import N_, _, listed
 from wellkept.model import Entry
 from wellkept.rules import wording
 from wellkept.rules.lines import Line, Span, indented
@@ -94,7 +94,7 @@ def overview(terminal: Terminal, _args: Args) -> None:
         "waiting": waiting,
         "hosts": hosts,
     }
-    names = ", ".join(wording.source("", host) for host in hosts) or _("none")
+    names = listed(wording.source("", host) for host in hosts) or _("none")
     lines = [
         [Span(_("Memory in {path}").format(path=one_line(str(terminal.workspace))), "heading")],
         [Span(_("Facts: {facts}. Notes: {notes}. Waiting for you: {waiting}.").format(**record))],

@@ -9,7 +9,7 @@ from wellkept.cli.commands.workspace import link
 from wellkept.cli.parsing import Args, argument, command
 from wellkept.cli.terminal import Terminal
 from wellkept.errors import WellkeptError
-from wellkept.locales import N_, _
+from wellkept.locales import N_, _, sentences
 from wellkept.rules.text import one_line
 from wellkept.service.sync.exchange import Report, sync
 from wellkept.service.workspaces import links
@@ -47,11 +47,11 @@ def sync_command(terminal: Terminal, args: Args) -> int:
 
 def _offer_link(terminal: Terminal, path: str) -> None:
     sentence = _("Memory arrived for {path}, a clone of this repository.").format(path=one_line(path))
-    if terminal.confirm(sentence + " " + _("Use it in this folder too?")):
+    if terminal.confirm(sentences(sentence, _("Use it in this folder too?"))):
         link(terminal, path)
     else:
         advice = _("To use it in this folder, run `{link}`.").format(link=links.link_command(path))
-        terminal.say(advice if terminal.interactive else f"{sentence} {advice}")
+        terminal.say(advice if terminal.interactive else sentences(sentence, advice))
 
 
 def _failure(report: Report) -> WellkeptError | None:
@@ -89,7 +89,7 @@ def _sentences(report: Report, clones: list[str]) -> Iterator[str]:
     conflict = _("Changed both here and on the remote, and both sides are kept for review: {entry}")
     unpinned = _("Arrives as a note, because its budget has no room: {entry}")
     foreign = _("Memory arrived for {path}. If that project has another folder here, run `{link}` in it.")
-    for sentences in (
+    for remarks in (
         [conflict.format(entry=label(entry)) for entry in report.conflicts],
         [unpinned.format(entry=label(entry)) for entry in report.unpinned],
         [_("Left on the remote: {problem}").format(problem=one_line(str(each))) for each in report.problems],
@@ -100,6 +100,6 @@ def _sentences(report: Report, clones: list[str]) -> Iterator[str]:
             if path not in clones
         ],
     ):
-        yield from sentences[:MAX_LISTED]
-        if more := len(sentences[MAX_LISTED:]):
+        yield from remarks[:MAX_LISTED]
+        if more := len(remarks[MAX_LISTED:]):
             yield _("More of these: {count}. `--json` lists them all.").format(count=more)

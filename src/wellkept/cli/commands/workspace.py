@@ -4,7 +4,7 @@ from argparse import ArgumentParser
 
 from wellkept.cli.parsing import Args, argument, command
 from wellkept.cli.terminal import Terminal
-from wellkept.locales import N_, _
+from wellkept.locales import N_, _, sentences
 from wellkept.rules.text import one_line
 from wellkept.service.workspaces import links
 from wellkept.views import workspaces
@@ -61,6 +61,6 @@ def _list(terminal: Terminal) -> None:
 def link(terminal: Terminal, path: str) -> None:
     linked = links.link(terminal.memory, path)
     advice = _("To undo that, run `wellkept workspace unlink`.")
-    terminal.result({"linked": linked}, f"{workspaces.linked(linked)} {advice}")
+    terminal.result({"linked": linked}, sentences(workspaces.linked(linked), advice))
     for warning in workspaces.link_warnings(terminal.memory):
         terminal.note(warning)

@@ -9,7 +9,7 @@ from wellkept.cli.options import ENTRIES, SCOPE_FILTER, TRACK_FILTER, given_text
 from wellkept.cli.parsing import Args, UsageError, argument, command
 from wellkept.cli.terminal import Terminal
 from wellkept.errors import WellkeptError
-from wellkept.locales import N_, _
+from wellkept.locales import N_, _, sentences
 from wellkept.model import CONFIDENCES, Draft, Stored
 from wellkept.rules import operations
 from wellkept.rules.wording import SCOPE_NAMES
@@ -48,7 +48,7 @@ def suggesting_not_secret(terminal: Terminal) -> Iterator[None]:
         if error.code != "SECRET_DETECTED" or terminal.shell_of:
             raise
         advice = _("If it is not a secret, run the command again with --not-secret.")
-        raise WellkeptError(error.code, f"{error.message} {advice}", **error.details) from None
+        raise WellkeptError(error.code, sentences(error.message, advice), **error.details) from None
 
 
 def print_written(terminal: Terminal, written: Stored) -> None:

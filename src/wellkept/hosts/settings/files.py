@@ -49,7 +49,7 @@ class SettingsFile:
         """Whether there was a change to write."""
         # JSON may hold half a surrogate pair, which goes back as the escape that it was.
         return self.data != self._as_read and rewrite(
-            self.path, (self._mark + self._render()).encode("utf-8", "backslashreplace")
+            self.path, (self._mark + self.render()).encode("utf-8", "backslashreplace")
         )
 
     def _parse(self, text: str) -> Any:
@@ -57,7 +57,7 @@ class SettingsFile:
         json.dumps(data, allow_nan=False)  # a number such as 1e999 could not be written back
         return data
 
-    def _render(self) -> str:
+    def render(self) -> str:
         body = self._text.rstrip()
         indented = re.search(r"\n([ \t]+)", body)
         text = json.dumps(self.data, indent=indented[1] if indented else 2, ensure_ascii=False)
@@ -78,7 +78,7 @@ class TomlFile(SettingsFile):
     def _parse(self, text: str) -> Any:
         return tomllib.loads(text)
 
-    def _render(self) -> str:
+    def render(self) -> str:
         """The result is read again, because tomlkit can move a user's keys into another table."""
         with suppress(ValueError):
             text, empty = self._with_numbers(self._with_table()), dict[str, Any]({self._parent: {}})

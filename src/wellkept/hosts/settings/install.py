@@ -5,12 +5,11 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 from wellkept.config import Config
 from wellkept.errors import WellkeptError
 from wellkept.formats import folders
-from wellkept.hosts.caller import install_record
 from wellkept.hosts.hooks.events import EVENTS, STARTS
 from wellkept.hosts.host import Consent, Option
 from wellkept.hosts.settings import trial
@@ -35,11 +34,26 @@ class SettingsHost(ABC):
 
     name: str
     program: str  # its command
+    variable: str  # moves its folder
+    usual_folder: str  # in the user's home
+    signs: tuple[str, ...]  # what the host itself puts in its folder
     servers_key: str
     server: ClassVar[Entry]  # the server's keys beside `command` and `args`
     beside_servers: ClassVar[Entry] = {}  # top-level settings, for a user who has not set them
     file_tools: str  # matches the tools that read or edit files
     next_steps: tuple[str, ...]
+
+    def __init__(self, moved: str | None = None) -> None:
+        """`moved` stands in for the host's variable, and "" means the usual folder."""
+        self._moved = moved
+
+    @property
+    def moved(self) -> str:
+        return self._moved_here() if self._moved is None else self._moved
+
+    def _moved_here(self) -> str:
+        folder = folders.moved(self.variable)
+        return str(folder.resolve()) if folder else ""
 
     @abstractmethod
     def files(self) -> tuple[SettingsFile, SettingsFile]:
@@ -53,9 +67,19 @@ class SettingsHost(ABC):
     def advice(self, servers: SettingsFile, hooks: SettingsFile) -> Iterable[Finding]:
         """Findings about the host's own settings that keep wellkept from working well."""
 
-    @abstractmethod
     def folder(self) -> Path:
         """Where it keeps its transcripts, among other things."""
+        return Path(self.moved) if self.moved else Path.home() / self.usual_folder
+
+    def record(self, home: Path) -> Record:
+        noted = folders.noted(home, self.name)
+        usual = Path.home() / self.usual_folder
+        likeliest = "" if noted == usual else str(noted or self._moved_here())
+        return Record(home, self.name, self.moved, likeliest)
+
+    def install_line(self, *flags: str) -> str:
+        env = {self.variable: self.moved} if self.moved or self._moved_here() else {}
+        return shell_line("wellkept", "install", self.name, *flags, env=env)
 
     def own_files(self) -> dict[Path, bytes]:
         """The files in its folder that are wholly ours, each in a subfolder of its own."""
@@ -73,19 +97,27 @@ class SettingsHost(ABC):
 
     def is_present(self, home: Path) -> bool:
         """An editor's extension brings no command, but it fills the folder."""
-        return find_program(self.program) is not None or any(self.folder().glob("*"))
+        return find_program(self.program) is not None or any(
+            (self.folder() / sign).exists() for sign in self.signs
+        )
 
     def is_connected(self, home: Path) -> bool:
-        return install_record(home, self.name).exists()
+        return self.moved in self.record(home).folders
+
+    def connections(self, home: Path) -> list[Self]:
+        return [type(self)(moved) for moved in self.record(home).folders]
 
     def places(self, home: Path, profiles: Sequence[str]) -> list[Path]:
-        return [*(file.path for file in self.files()), *self.own_files()]
+        servers, hooks = self.files()
+        self._add(home, servers, hooks, self.record(home))  # a rehearsal, since nothing is saved
+        servers.render()
+        return [servers.path, hooks.path, *self.own_files()]
 
     def install(
         self, home: Path, profiles: Sequence[str] = (), may_disable: Consent | None = None
     ) -> list[str]:
         servers, hooks = files = self.files()
-        record, lines = Record(home, self.name), []
+        record, lines = self.record(home), []
         self._add(home, servers, hooks, record)
         if not _is_ours(self._server_in(servers), _SERVER_WORDS):
             sentence = _("{path} has a server named wellkept that you wrote. It stays.")
@@ -95,12 +127,12 @@ class SettingsHost(ABC):
         lines += [_("Added wellkept to {path}.").format(path=file.path) for file in changed]
         for path, content in self.own_files().items():
             rewrite(path, content)
-        rewrite(folders.note_of(home, self.name), os.fsencode(self.folder().absolute()))
+        rewrite(folders.note_of(home, self.name), os.fsencode(self.folder()))
         return [*lines, *map(_, self.next_steps)] if changed else [*lines, _("Already installed.")]
 
     def uninstall(self, home: Path, profiles: Sequence[str] = ()) -> list[str]:
         servers, hooks = files = self.files()
-        record, lines = Record(home, self.name), []
+        record, lines = self.record(home), []
         if _is_ours(self._server_in(servers), _SERVER_WORDS):
             del servers.data[self.servers_key][NAME]
         for event in EVENTS:
@@ -113,9 +145,12 @@ class SettingsHost(ABC):
                 lines.append(_("Removed wellkept from {path}.").format(path=file.path))
                 if record.has_made(file) and file.path.read_bytes().strip() in (b"", b"{}"):
                     file.path.unlink()
-        for path in (record.path, folders.note_of(home, self.name), *self.own_files()):
-            path.unlink(missing_ok=True)
+        if lines or not record.is_guess:  # otherwise it may be for a folder that still needs it
+            record.drop()
+        if not record.folders:
+            folders.note_of(home, self.name).unlink(missing_ok=True)
         for path in self.own_files():
+            path.unlink(missing_ok=True)
             with suppress(OSError):  # a folder that holds more by now stays
                 path.parent.rmdir()
                 path.parent.parent.rmdir()
@@ -131,9 +166,10 @@ class SettingsHost(ABC):
         except WellkeptError as error:
             fault = error.message
         if fault:
-            yield action(self.name, fault, shell_line("wellkept", "install", self.name))
+            yield action(self.name, fault, self.install_line())
         else:
-            yield fine(self.name, _("{host} has wellkept's server and hooks, and they run."), host=self.name)
+            host = f"{self.name} ({self.moved})" if self.moved else self.name
+            yield fine(self.name, _("{host} has wellkept's server and hooks, and they run."), host=host)
 
     def _fault(
         self, home: Path, servers: SettingsFile, hooks: SettingsFile, config: Config | None

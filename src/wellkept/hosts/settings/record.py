@@ -11,16 +11,29 @@ from wellkept.service.host_files import rewrite
 
 
 class Record:
-    """Maps a file's path or a setting's dotted name to what was there before, which is None for nothing."""
+    """Maps a file's path or a setting's dotted name to what was there before, which is None for nothing.
 
-    def __init__(self, home: Path, host: str) -> None:
-        self.path = install_record(home, host)
+    One file holds such a map for each of the host's folders. `moved` is this one's, or "" for the usual one.
+    """
+
+    def __init__(self, home: Path, host: str, moved: str, likeliest: str) -> None:
+        """An older record is for one folder, which it does not name. It is taken to be `likeliest`."""
+        self._path, self._moved = install_record(home, host), moved
+        self.folders: dict[str, dict[str, Any]] = {}
+        self.is_guess = False
+        if self._path.exists():
+            kept = self._read()
+            self.is_guess = "folders" not in kept
+            self.folders = {likeliest: kept} if self.is_guess else kept["folders"]
+        self._before = self.folders.get(moved, {})
+
+    def _read(self) -> dict[str, Any]:
         try:
-            kept = msgspec.json.decode(self.path.read_bytes(), type=dict[str, Any] | list[str])
-        except (FileNotFoundError, msgspec.DecodeError):
+            kept = msgspec.json.decode(self._path.read_bytes(), type=dict[str, Any] | list[str])
+        except msgspec.DecodeError:
             kept = {}
         # The first release kept only a list of what it had made.
-        self._before: dict[str, Any] = kept if isinstance(kept, dict) else dict.fromkeys(kept)
+        return kept if isinstance(kept, dict) else dict.fromkeys(kept)
 
     def put(self, file: SettingsFile, keys: list[str], value: Any) -> None:
         parent = file.get(keys[:-1], dict)
@@ -56,5 +69,17 @@ class Record:
         if not file.existed:
             self._before[str(file.path)] = None
         is_changed = file.save()
-        rewrite(self.path, msgspec.json.encode(self._before))
+        self.folders[self._moved] = self._before
+        self._write()
         return is_changed
+
+    def drop(self) -> None:
+        """Forget this folder, whose settings have been put back."""
+        self.folders.pop(self._moved, None)
+        self._write()
+
+    def _write(self) -> None:
+        if self.folders:
+            rewrite(self._path, msgspec.json.encode({"folders": self.folders}))
+        else:
+            self._path.unlink(missing_ok=True)

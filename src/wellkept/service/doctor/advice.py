@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
-from wellkept.locales import _
+from wellkept.locales import _, listed
 from wellkept.model import GLOBAL, SHARED, Entry
 from wellkept.rules.commands import shell_line
 from wellkept.rules.filters import Filter
@@ -61,7 +61,7 @@ def _vanished_files(access: Access, entries: Sequence[Entry]) -> Iterator[str]:
     for entry in entries:
         if gone := stale_paths.vanished(access, entry):
             sentence = _("{entry} cites what is no longer in its workspace: {paths}")
-            yield sentence.format(entry=_named(entry), paths=", ".join(gone))
+            yield sentence.format(entry=_named(entry), paths=listed(gone))
 
 
 def _named(entry: Entry) -> str:

@@ -11,7 +11,7 @@ import msgspec
 
 from wellkept.config import drafts_folder, exports_folder
 from wellkept.formats import folders
-from wellkept.locales import _
+from wellkept.locales import _, listed
 from wellkept.rules import names
 from wellkept.store import binding, files
 from wellkept.store.store import Store
@@ -61,7 +61,7 @@ class Copies:
             yield _("The vault's git history, here and on every remote, holds a copy if it was ever synced.")
         if quotations:
             sentence = _("These other entries, their histories or proposals quote it and were kept: {ids}")
-            yield sentence.format(ids=", ".join(quotations))
+            yield sentence.format(ids=listed(quotations))
         for file, command in shared.items():
             sentence = _(
                 "It was shared in {path}, which was not changed. The repository's history and its clones "

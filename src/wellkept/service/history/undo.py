@@ -5,7 +5,7 @@ from contextlib import closing
 from msgspec.structs import replace
 
 from wellkept.errors import WellkeptError
-from wellkept.locales import _
+from wellkept.locales import _, sentences
 from wellkept.model import Change, Entry, Event, LogRow, Plan, Proposal, Stored
 from wellkept.rules import names
 from wellkept.rules.markdown import documents
@@ -106,7 +106,7 @@ def _is_resolved(access: Access, event: Event) -> bool:
 
 
 def _cannot(event: Event, advice: str) -> WellkeptError:
-    sentences = {
+    reasons = {
         "purge": _("The last action was a purge, which cannot be undone. Nothing was changed."),
         "push": _("The last action was a sync, and what it sent cannot be taken back. Nothing was changed."),
         "share": _(
@@ -114,7 +114,7 @@ def _cannot(event: Event, advice: str) -> WellkeptError:
         ),
     }
     other = _("The last action changed no entry, or cannot be undone. Nothing was changed.")
-    return WellkeptError("CHANGE_NOT_FOUND", f"{sentences.get(event.action, other)} {advice}".strip())
+    return WellkeptError("CHANGE_NOT_FOUND", sentences(reasons.get(event.action, other), advice))
 
 
 def _is_in_force(access: Access, event: Event) -> bool:

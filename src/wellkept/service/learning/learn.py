@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from wellkept.formats.transcripts.transcript import Header, Message, Transcript
-from wellkept.locales import N_, _
+from wellkept.locales import N_, _, sentences
 from wellkept.model import Proposal
 from wellkept.rules import messages
 from wellkept.rules.filters import Filter
@@ -83,13 +83,13 @@ def unread(access: Access, headers: Sequence[Header]) -> dict[Header, int]:
 
 
 def _closing(left: int) -> str:
-    sentences = [_("Make the call even with no items: it marks these sessions as read.")]
+    said = [_("Make the call even with no items: it marks these sessions as read.")]
     if left:
         more = _(
             "Sessions that are still unread after these: {count}. Tell the user that they can run this again."
         )
-        sentences.append(more.format(count=left))
-    return " ".join(sentences)
+        said.append(more.format(count=left))
+    return sentences(*said)
 
 
 def _session(transcript: Transcript, start: int, room: int) -> tuple[str, Handed]:

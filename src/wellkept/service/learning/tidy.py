@@ -8,7 +8,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from wellkept.errors import WellkeptError
-from wellkept.locales import N_, _
+from wellkept.locales import N_, _, sentences
 from wellkept.model import Change, Entry, Part
 from wellkept.rules import admission
 from wellkept.rules.filters import Filter
@@ -124,7 +124,7 @@ def propose(access: Access, items: Sequence[Any], handed_at: int) -> list[runs.V
     if any(verdict.outcome == "mend" for verdict in verdicts):
         return [*verdicts, runs.Verdict("mend", again)]
     if overrun := commit.overrun(access.store, batch.changes):  # one item may make room for another
-        return [*verdicts, runs.Verdict("mend", f"{overrun.message} {again}")]
+        return [*verdicts, runs.Verdict("mend", sentences(overrun.message, again))]
     for entry in access.ledger.entries.load_expired(access.view, today()):
         batch.add([Planner(access).archive(entry)], _("It expired on {day}.").format(day=entry.expires))
     plan = new_plan(access.caller, "tidy", batch.changes, origin="learning", parts=tuple(batch.parts))

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import msgspec
 from msgspec import Struct
 
-from wellkept.locales import _
+from wellkept.locales import _, sentences
 from wellkept.model import GLOBAL, Event, Stored
 from wellkept.rules import names
 from wellkept.rules.commands import shell_line
@@ -46,7 +46,7 @@ def suggestions(memory: Client) -> list[str]:
     """Sentences for the person about memory that this folder may be missing. It only reads."""
     advice = _("To share it with this folder, run `{link}`. To stop this message, use `unlink` instead.")
     found = same_projects(memory)
-    return [f"{each.sentence} {advice.format(link=link_command(each.path))}" for each in found]
+    return [sentences(each.sentence, advice.format(link=link_command(each.path))) for each in found]
 
 
 def same_projects(memory: Client) -> list[Suggestion]:

@@ -6,7 +6,7 @@ from typing import Literal
 from msgspec import Struct
 
 from wellkept.errors import WellkeptError
-from wellkept.locales import _
+from wellkept.locales import _, sentences
 from wellkept.model import Change, Draft, Edit, Scope, Stored, Track
 from wellkept.rules import operations
 from wellkept.rules.diffs import diff
@@ -168,7 +168,7 @@ def _write(memory: Memory, action: Action) -> Stored:
 
 
 def _decided(made: list[Decision]) -> Json:
-    said = " ".join(decisions.totals(made))
+    said = sentences(*decisions.totals(made))
     if said and sum(each.size for each in made) == 1:
         said += f" «{_name(made[0])}»"
     undo = None

@@ -11,7 +11,7 @@ from wellkept.errors import WellkeptError
 from wellkept.hosts.dsh.command.cards import Ask
 from wellkept.hosts.dsh.command.grammar import BadUsage, bullets
 from wellkept.hosts.dsh.command.verbs import ALIASES, VERBS, Invocation
-from wellkept.locales import _, speaking
+from wellkept.locales import _, sentences, speaking
 from wellkept.model import SHARED
 from wellkept.rules.text import one_line, visible
 from wellkept.rules.validation import invalid
@@ -81,9 +81,11 @@ def _reminders(memory: Memory, listed: str = "") -> list[str]:
 def _with_advice(error: WellkeptError, verb: str) -> str:
     """The error's message, with advice that names verbs of /memory instead of terminal commands."""
     if error.code == "SECRET_DETECTED" and verb in ("add", "save"):
-        return error.message + " " + _("If it is not a secret, type it again with --not-secret.")
+        return sentences(error.message, _("If it is not a secret, type it again with --not-secret."))
     if error.code == "BUDGET_EXCEEDED":
-        return error.message + " " + _("The verbs that make room are consolidate, remove, unpin and save.")
+        return sentences(
+            error.message, _("The verbs that make room are consolidate, remove, unpin and save.")
+        )
     if error.code in ("ENTRY_NOT_FOUND", "CHANGE_NOT_FOUND", "STALE_PLAN"):
         return re.sub(rf"`wellkept ({'|'.join([*VERBS, 'log'])})\b", r"`/memory \1", error.message)
     return error.message

@@ -6,7 +6,7 @@ from typing import Any
 
 from wellkept.errors import WellkeptError
 from wellkept.hosts.dsh.command.grammar import bullets
-from wellkept.locales import _
+from wellkept.locales import _, sentences
 from wellkept.model import Entry, Proposal
 from wellkept.rules.lines import Line, Span, plain_text
 from wellkept.rules.validation import invalid
@@ -25,7 +25,7 @@ def review(memory: Memory, ask: Ask, *, dismissed: bool) -> str:
     decisions = loop.review(memory, cards, dismissed=dismissed)
     if not cards.was_shown:
         return _("Nothing is dismissed.") if dismissed else _("Nothing is waiting.")
-    counts = " ".join([*totals(decisions), _("Still waiting: {count}.").format(count=memory.waiting())])
+    counts = sentences(*totals(decisions), _("Still waiting: {count}.").format(count=memory.waiting()))
     if failures := [each.sentence() for each in decisions if each.error]:
         raise invalid(bullets(_("Not all of it was stored."), [*failures, counts, *cards.remarks]))
     return bullets(counts, cards.remarks)
@@ -66,7 +66,7 @@ class _Cards:
             if "approve" in choices
             else _("What do you want to do with this change?")
         )
-        question, self._refusal = f"{self._refusal} {question}".strip(), ""
+        question, self._refusal = sentences(self._refusal, question), ""
         answer = self._answer_to(
             {**self._card, "question": question, "options": [{"label": label} for label in options]}
         )

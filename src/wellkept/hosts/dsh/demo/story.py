@@ -22,6 +22,7 @@ from wellkept.hosts.dsh.setup.bundles import PLUGIN
 from wellkept.hosts.dsh.setup.executables import scratch_in
 from wellkept.hosts.dsh.setup.install import install
 from wellkept.locales import _
+from wellkept.rules.commands import find_program
 from wellkept.rules.lines import plain_text
 from wellkept.service.learning.turns import EVERY
 from wellkept.service.memory import Memory
@@ -58,7 +59,13 @@ def play(say: Say, approve: Approve, language: str) -> Ending:
                 ending = story.next_session(*story.decide(approve))
         except (HarnessError, TimeoutError) as error:
             raise _failed(str(error)) from None
-    say("\n" + _("The throw-away home is gone. To use wellkept for real, run: wellkept install"))
+    last = _("The throw-away home is gone. To use wellkept for real, run: wellkept install")
+    if not find_program("wellkept"):  # as under `make run`
+        last = _(
+            "The throw-away home is gone. To use wellkept for real, run these in the clone:\n"
+            "  uv tool install .\n  wellkept install"
+        )
+    say("\n" + last)
     return ending
 
 

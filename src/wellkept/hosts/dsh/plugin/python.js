@@ -21,9 +21,9 @@ export function neverStarted() {
   if (existsSync(RECORDED)) return 'Memory is off: the Python bridge did not start ({cause}). Run `wellkept doctor`.'
   const url = repository()
   return (
-    "Memory is off: wellkept's Python part is missing or too old ({cause}). If you have no `wellkept` command, run " +
-    (url ? `\`uv tool install ${url}\` or \`pipx install ${url}\`.` : '`uv tool install .` or `pipx install .` in a clone.') +
-    ' Then run `wellkept install dsh` and restart DSH.'
+    "Memory is off: wellkept's Python part is missing or too old ({cause}). To install or upgrade it, run " +
+    `\`uv tool install --reinstall ${url ?? '.'}\` or \`pipx install --force ${url ?? '.'}\`${url ? '' : ' in a clone'},` +
+    ' with any extras that you had. Then run `wellkept install dsh` and restart DSH.'
   )
 }
 

@@ -34,9 +34,6 @@ def check_dsh(home: Path, config: Config | None) -> Iterator[Finding]:
     except WellkeptError as error:
         yield action("plugin", error.message, _("Give yourself access to it."))
         return
-    if not profiles:
-        yield note("plugin", _("DSH has no profiles in {home}."), "wellkept install dsh", home=home)
-        return
     checks = _Checks(config)
     yield from checks.find_dsh()
     for profile in profiles:

@@ -4,6 +4,7 @@ Each question is put in a throw-away home, and none of them starts a profile.
 """
 
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -23,7 +24,19 @@ _PATIENCE_SECONDS = 60
 
 def find_dsh() -> str | None:
     """The `dsh` that the person's shell runs, else the one that the [dsh] extra put beside wellkept."""
-    return find_program("dsh", [*os.get_exec_path(), sysconfig.get_path("scripts")])
+    found = (find_program("dsh", [folder]) for folder in [*os.get_exec_path(), sysconfig.get_path("scripts")])
+    return next((dsh for dsh in found if dsh and not _is_another_program(dsh)), None)
+
+
+def _is_another_program(dsh: str) -> bool:
+    """Others have the same name, such as Debian's distributed shell. DSH's version is a bare number."""
+    try:
+        with _scratch_profile([]) as profile:
+            answer = _ask(dsh, profile, "--version")
+    except WellkeptError:
+        return False
+    is_broken = answer.returncode and not answer.stdout  # so it may be DSH, and the doctor reports it
+    return not (is_broken or re.match(r"\d+\.\d+", answer.stdout))
 
 
 def command_line(dsh: str, home: Path, *arguments: str) -> str:

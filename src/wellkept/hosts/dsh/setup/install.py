@@ -13,7 +13,7 @@ from wellkept.hosts.dsh.setup.bundles import GUARD, PLUGIN, RUNTIME, SOURCES, WE
 from wellkept.hosts.dsh.setup.patches import PATCH
 from wellkept.hosts.dsh.setup.profiles import Profile, existing_profiles, named_profile, shared_packages
 from wellkept.hosts.host import Consent
-from wellkept.locales import _
+from wellkept.locales import _, listed, sentences
 from wellkept.rules.commands import own_command
 from wellkept.service.host_files import is_link, remove, rewrite
 from wellkept.service.installation import how_to_add
@@ -25,18 +25,23 @@ def is_present(home: Path) -> bool:
 
 
 def is_connected(home: Path) -> bool:
-    """The second place is where `dsh plugin add` puts the plugin."""
-    return (shared_packages(home) / PLUGIN).exists() or any(home.glob(f"profiles/*/node_modules/{PLUGIN}"))
+    """Whether the plugin's files are there, or a profile asks for them, even in a broken manifest."""
+    manifests = (path.read_bytes() for path in home.glob("profiles/*/package.json"))
+    return (shared_packages(home) / PLUGIN).exists() or any(
+        f'"{PLUGIN}"'.encode() in each for each in manifests
+    )
+
+
+def connected_profiles(home: Path) -> list[str]:
+    return [profile.name for profile in existing_profiles(home) if PLUGIN in profile.bundles()]
 
 
 def places(home: Path, profiles: Sequence[str]) -> list[Path]:
-    return [shared_packages(home) / PLUGIN, *(each.manifest_path for each in _chosen(home, profiles))]
+    return [shared_packages(home) / PLUGIN, *(each.manifest_path for each in _readable(home, profiles))]
 
 
 def install(home: Path, profiles: Sequence[str] = (), may_disable: Consent | None = None) -> list[str]:
-    chosen = _chosen(home, profiles)
-    for profile in filter(Profile.exists, chosen):
-        profile.rows()  # a broken file stops us before anything has changed
+    chosen = _readable(home, profiles)
     first_time = not (shared_packages(home) / PLUGIN).exists()
     refreshed = _copy_package(home, PLUGIN)
     _write_guard(home)
@@ -88,6 +93,14 @@ def _chosen(home: Path, names: Sequence[str]) -> list[Profile]:
     """The named profiles, or else every existing one and `web`."""
     names = names or sorted({"web", *(profile.name for profile in existing_profiles(home))})
     return [named_profile(home, name) for name in dict.fromkeys(names)]
+
+
+def _readable(home: Path, names: Sequence[str]) -> list[Profile]:
+    """The chosen profiles. A broken file in one stops us before anything has changed."""
+    chosen = _chosen(home, names)
+    for profile in filter(Profile.exists, chosen):
+        profile.rows()
+    return chosen
 
 
 def _copy_package(home: Path, name: str) -> bool:
@@ -156,7 +169,7 @@ def _settle_conflicts(profiles: list[Profile], may_disable: Consent | None) -> I
             yield _(
                 "{plugin} is still on in: {profiles}. Its names collide with wellkept's, so one of the two"
                 " will not load. To disable it, run this command again with --yes."
-            ).format(plugin=package, profiles=", ".join(names))
+            ).format(plugin=package, profiles=listed(names))
     for path in sorted({str(conflict.vault_path) for _profile, conflict in found if conflict.vault_path}):
         line = _("dsh-memory-lite keeps its vault at {path}. To go on using it, set `vaultPath` in {file}.")
         yield line.format(path=path, file=config_path(profiles[0].home))
@@ -176,5 +189,5 @@ def _disable(profile: Profile, conflict: conflicts.Conflict) -> str:
 def _how_to_start(home: Path, dsh: str | None) -> str:
     if dsh is None:
         absent = _("No `dsh` command was found. DSH Desktop needs none; wellkept's [dsh] extra brings one.")
-        return f"{absent} {how_to_add('dsh')}"
+        return sentences(absent, how_to_add("dsh"))
     return _("Start it with: {command}").format(command=executables.command_line(dsh, home, "web"))

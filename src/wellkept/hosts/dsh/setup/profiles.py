@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from wellkept.errors import WellkeptError
 from wellkept.hosts.dsh.setup.patches import PATCH, Row, compose, read_patch, unreadable
-from wellkept.locales import _
+from wellkept.locales import _, listed
 from wellkept.service.host_files import rewrite
 
 DESKTOP = "desktop"
@@ -92,9 +92,9 @@ class Profile(Struct, frozen=True):
         for name, data in _FIRST_FILES.items():
             if not (self.folder / name).exists():
                 rewrite(self.folder / name, data)
-        listed = TEMPLATES[self.name] if bundles is None else bundles
+        chosen = TEMPLATES[self.name] if bundles is None else bundles
         manifest = {"name": f"dsh-profile-{self.name}", "private": True, "dependencies": {}}
-        self._write({**manifest, "dsh": {"profile": {"bundles": listed}}})
+        self._write({**manifest, "dsh": {"profile": {"bundles": chosen}}})
 
     def add_bundle(self, name: str) -> bool:
         """Switch on a shared package. False if it was on."""
@@ -144,7 +144,7 @@ def named_profile(home: Path, name: str) -> Profile:
         message = _("DSH Desktop has no profile in {home} yet. Open it once, quit it, and try again.")
     else:
         message = _("There is no DSH profile `{name}` in {home}. Choose from: {known}.")
-    raise WellkeptError("INVALID_INPUT", message.format(name=name, home=home, known=", ".join(known)))
+    raise WellkeptError("INVALID_INPUT", message.format(name=name, home=home, known=listed(known)))
 
 
 def _bundle_patch(package: Path) -> list[Row]:
