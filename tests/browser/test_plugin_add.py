@@ -16,7 +16,9 @@ def test_the_page_says_how_to_get_python_and_then_works(new_site, browser, url, 
     plugin_add(url, "web")
     monkeypatch.setenv("PATH", os.defpath)
     with new_site.running() as site, site.visit(browser) as page:
-        expect(page.locator(".wk-dock").get_by_role("alert")).to_contain_text(f"uv tool install {url}")
+        expect(page.locator(".wk-dock").get_by_role("alert")).to_contain_text(
+            f"uv tool install --reinstall {url}"
+        )
     monkeypatch.setenv("PATH", WITH_WELLKEPT)
     with new_site.running() as site, site.visit(browser) as page:
         send(page, "Hello")
