@@ -3,8 +3,9 @@
 import os
 import time
 from array import array
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from itertools import count
 from pathlib import Path
 
 import apsw
@@ -53,15 +54,8 @@ def holding(lock: apsw.Connection) -> Iterator[None]:
 
 def use_wal(db: apsw.Connection) -> None:
     """Switch to write-ahead logging, without an fsync at each commit."""
-    attempt = 0
-    while True:
-        try:
-            db.execute("PRAGMA journal_mode = WAL").fetchall()
-            break
-        except apsw.BusyError:
-            # The first switch upgrades a read lock, and SQLite calls no busy handler for that.
-            if not _wait_for_turn(attempt := attempt + 1):
-                raise
+    # The first switch upgrades a read lock, and SQLite calls no busy handler for that.
+    _retry_while_busy(lambda: db.execute("PRAGMA journal_mode = WAL").fetchall(), _wait_for_turn)
     db.execute("PRAGMA synchronous = NORMAL; PRAGMA journal_size_limit = 8000000").fetchall()
     db.execute("PRAGMA fullfsync = ON")  # macOS's plain fsync leaves the data in the drive's cache
     # A reader in a read-only sandbox cannot create the side files, so they stay when we close.
@@ -100,20 +94,28 @@ def scrub(db: apsw.Connection, seconds: float = 10) -> None:
 
 
 def _empty_log(db: apsw.Connection, seconds: float) -> None:
-    """It tries again by itself: during another process's checkpoint, SQLite calls no busy handler."""
     deadline = time.monotonic() + seconds
-    db.set_busy_handler(lambda attempts: _wait_for_turn(attempts) and time.monotonic() < deadline)
+
+    def wait(attempts: int) -> bool:
+        return _wait_for_turn(attempts) and time.monotonic() < deadline
+
+    db.set_busy_handler(wait)
     try:
-        while True:
-            try:
-                db.wal_checkpoint("main", apsw.SQLITE_CHECKPOINT_TRUNCATE)
-                return
-            except apsw.BusyError:
-                if time.monotonic() >= deadline:
-                    raise
-                time.sleep(0.01)
+        # During another process's checkpoint, SQLite calls no busy handler.
+        _retry_while_busy(lambda: db.wal_checkpoint("main", apsw.SQLITE_CHECKPOINT_TRUNCATE), wait)
     finally:
         db.set_busy_handler(_wait_for_turn)
+
+
+def _retry_while_busy(action: Callable[[], object], wait: Callable[[int], bool]) -> None:
+    """Use `wait` as SQLite uses a busy handler."""
+    for attempts in count(1):
+        try:
+            action()
+            return
+        except apsw.BusyError:
+            if not wait(attempts):
+                raise
 
 
 def _wait_for_turn(attempts: int) -> bool:
