@@ -32,7 +32,7 @@ class Corpus:
     def notes(self, count: int) -> list[Draft]:
         """Random words can spell a wallet's seed phrase, about once in 100,000 notes. Those are left out."""
         drawn = iter(self.note, None)
-        return list(islice((note for note in drawn if not find_secret(note.text)), count))
+        return list(islice((note for note in drawn if not find_secret(f"{note.title}\n{note.text}")), count))
 
     def query(self) -> str:
         """One to six words, the commonest included."""

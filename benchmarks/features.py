@@ -8,14 +8,12 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterator
-from itertools import islice
 from pathlib import Path
 
 from benchmarks.corpus import Corpus
 from benchmarks.growth import owner
 from tests.learning import transcripts
 from wellkept import Caller, Memory
-from wellkept.rules.secrets import find_secret
 from wellkept.tools import calls
 
 TURNS = 20  # in each past session
@@ -24,9 +22,7 @@ TURNS = 20  # in each past session
 def fill(folder: Path, corpus: Corpus, count: int) -> str:
     """A home with that many notes, and a past session for each fifty. Returns the id of a note."""
     with owner(folder) as memory:
-        # Among very many random texts, one looks like a wallet's seed phrase.
-        drafts = (each for each in iter(corpus.note, None) if not find_secret(f"{each.title}\n{each.text}"))
-        notes = memory.seed(islice(drafts, count))
+        notes = memory.seed(corpus.notes(count))
         memory.search("first")
     for _session in range(count // 50):
         turns = [(corpus.phrase(25), corpus.note().text, corpus.note().text * 10) for _turn in range(TURNS)]
