@@ -181,9 +181,8 @@ def _state(db: apsw.Connection) -> Head | None:
     """The source's head when it was last indexed."""
     if not (version := db.execute("PRAGMA user_version").get):
         return None
-    if (
-        version != FORMAT
-    ):  # the file is replaced whole, since another release may have left purged words in it
+    if version != FORMAT:
+        # The file is replaced whole, since another release may have left purged words in it.
         raise apsw.CorruptError("the index has another format")
     state: Head | None = db.execute("SELECT seq, token FROM state").get
     return state
